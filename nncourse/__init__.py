@@ -1,0 +1,61 @@
+"""The math, the data and the models behind the lessons: `import nncourse as nc`."""
+
+from nncourse.datasets.digits import load_digits
+from nncourse.datasets.splits import split
+from nncourse.datasets.toys import bars, toy_data
+from nncourse.features import count_features, polynomial_features
+from nncourse.gradient_check import check_gradients, numerical_gradient, relative_difference
+from nncourse.logistic import logistic_cost, logistic_gradient, one_vs_all, predict_one_vs_all
+from nncourse.model.trained import Network, load_network
+from nncourse.model.training import train
+from nncourse.network import activations, backprop, cost, feedforward, one_hot, predict
+from nncourse.neurons import (
+    binary_threshold,
+    linear,
+    rectified_linear,
+    sigmoid,
+    sigmoid_gradient,
+    stochastic_binary,
+)
+from nncourse.optimizers import gradient_descent
+from nncourse.propagation import with_bias
+from nncourse.templates import template_update, train_templates
+from nncourse.weights import random_weights, reshape, unroll
+
+__all__ = [
+    "Network",
+    "activations",
+    "backprop",
+    "bars",
+    "binary_threshold",
+    "check_gradients",
+    "cost",
+    "count_features",
+    "feedforward",
+    "gradient_descent",
+    "linear",
+    "load_digits",
+    "load_network",
+    "logistic_cost",
+    "logistic_gradient",
+    "numerical_gradient",
+    "one_hot",
+    "one_vs_all",
+    "polynomial_features",
+    "predict",
+    "predict_one_vs_all",
+    "random_weights",
+    "rectified_linear",
+    "relative_difference",
+    "reshape",
+    "sigmoid",
+    "sigmoid_gradient",
+    "split",
+    "stochastic_binary",
+    "template_update",
+    "toy_data",
+    "train",
+    "train_templates",
+    "unroll",
+    "with_bias",
+]

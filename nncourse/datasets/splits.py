@@ -1,0 +1,30 @@
+"""Hold some examples out of training."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Array, Seed
+
+
+def split(
+    X: ArrayLike, y: ArrayLike, held_out: float = 0.2, seed: Seed = 0
+) -> tuple[Array, Array, Array, Array]:
+    """X_train, y_train, X_val, y_val: shuffled, with the same share of every class held out.
+
+    The classes are evenly mixed, so the first rows of X_train are a fair smaller training set.
+    """
+    X = inputs.as_examples(X)
+    y = inputs.as_any_labels(y, len(X))
+    if inputs.as_number(held_out, "held_out") >= 1:
+        raise ValueError(f"held_out should be a share below 1, such as 0.2, but it is {held_out}.")
+    rng = np.random.default_rng(seed)
+    place = np.empty(len(y))  # how far along its own class each example is, from 0 up to 1
+    for label in np.unique(y):
+        members = np.flatnonzero(y == label)
+        place[members] = rng.permutation(len(members)) / len(members)
+    order = np.lexsort([rng.random(len(y)), place])
+    train, val = np.split(order, [int(np.sum(place < 1 - held_out - 1e-12))])
+    if len(val) == 0:
+        raise ValueError(f"{len(y)} examples are too few to hold out {held_out:.0%} of any class.")
+    return X[train], y[train], X[val], y[val]

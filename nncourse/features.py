@@ -1,0 +1,32 @@
+"""Polynomial features: the way to bend a linear classifier before there were hidden layers."""
+
+import math
+from itertools import combinations_with_replacement
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Array
+
+MOST_ENTRIES = 100_000_000  # 800 MB of float64
+
+
+def count_features(n: int, degree: int) -> int:
+    """The number of products of at most `degree` of n inputs, the constant 1 included."""
+    n, degree = inputs.as_count(n, "n", least=0), inputs.as_count(degree, "degree", least=0)
+    return math.comb(n + degree, degree)
+
+
+def polynomial_features(X: ArrayLike, degree: int) -> Array:
+    """(m, n) -> (m, count_features(n, degree) - 1). The constant is left out: it is the bias."""
+    X, degree = inputs.as_examples(X), inputs.as_count(degree, "degree")
+    m, n = X.shape
+    count = count_features(n, degree) - 1
+    if m * count > MOST_ENTRIES:
+        raise ValueError(
+            f"{n} inputs have {count:,} products up to degree {degree}. For {m:,} examples that is "
+            f"more than the limit of {MOST_ENTRIES:,} numbers. Lower the degree."
+        )
+    terms = (combinations_with_replacement(range(n), d) for d in range(1, degree + 1))
+    return np.hstack([math.prod(X[:, i] for i in np.transpose(list(term))) for term in terms])

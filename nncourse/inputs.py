@@ -1,0 +1,204 @@
+"""Turn what a learner passes into clean arrays, or say what is wrong with it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[Any]
+Thetas = Sequence[ArrayLike]
+Seed = int | np.random.Generator | None
+
+
+def as_floats(values: ArrayLike, name: str) -> Array:
+    """`values` as float64, unless they are float32 already."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO" or values is None:
+            raise TypeError("it holds text" if array.dtype.kind in "US" else f"got {values!r:.40}")
+        return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"{name} should hold only real numbers, with none missing, in rows of equal length "
+            f"({error})."
+        ) from None
+
+
+def as_finite(values: ArrayLike, name: str) -> Array:
+    array = as_floats(values, name)
+    if not np.isfinite(array).all():
+        first = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
+        raise ValueError(
+            f"{name} should hold finite numbers, with no NaN or infinity, but "
+            f"{name}{list(first) or ''} is {array[first]}."
+        )
+    return array
+
+
+def as_vector(values: ArrayLike, name: str) -> Array:
+    return flat(as_finite(values, name), name)
+
+
+def flat(array: Array, name: str) -> Array:
+    """An (m,) array, from one of shape (m,) or (m, 1)."""
+    if array.shape[1:] not in [(), (1,)] or array.ndim == 0:
+        raise ValueError(f"{name} should be a vector, but it has shape {array.shape}.")
+    return array.reshape(len(array))
+
+
+def as_examples(X: ArrayLike, n: int | None = None) -> Array:
+    """X as (m, n). Pass `n` when weights already fix the number of features."""
+    X = as_finite(X, "X")
+    if X.shape[:1] == (0,):
+        raise ValueError(f"X has no examples (its shape is {X.shape}). It needs at least one row.")
+    if X.ndim != 2 or X.size == 0:
+        advice = {1: " For one example x, pass [x].", 3: " Unroll images: X.reshape(len(X), -1)."}
+        raise ValueError(
+            f"X should have shape (m, {n or 'n'}), one row per example and one column per "
+            f"feature, but it has shape {X.shape}.{advice.get(X.ndim, '')}"
+        )
+    if n is not None and X.shape[1] != n:
+        advice_text = " Examples are rows: is X transposed?" if len(X) == n else ""
+        if X.shape[1] == n + 1:
+            advice_text = " If X holds a bias column of ones, leave it out: it is added for you."
+        raise ValueError(
+            f"X has {X.shape[1]} columns (shape {X.shape}), but the weights expect {n} "
+            f"features.{advice_text}"
+        )
+    return X
+
+
+def one_per_example(y: Array, m: int | None) -> Array:
+    """Labels of any type as (m,)."""
+    if y.ndim == 2 and y.shape[1] > 1:
+        raise ValueError(
+            f"y should hold one label per example, shape ({m or 'm'},), but it has shape "
+            f"{y.shape}. If it is the one-hot matrix Y, pass Y.argmax(axis=1)."
+        )
+    y = flat(y, "y")
+    if m is not None and len(y) != m:
+        raise ValueError(f"X has {m} examples, so y should have {m} labels, but it has {len(y)}.")
+    if len(y) == 0:
+        raise ValueError("y has no examples. It needs at least one label.")
+    return y
+
+
+def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
+    """y as (m,) integers from 0 to num_classes - 1."""
+    y = one_per_example(as_finite(y, "y"), m)
+    wrong = (y != np.round(y)) | (y < 0) | (y >= num_classes)
+    if wrong.any():
+        from_one = y.min() == 1 and y.max() == num_classes
+        raise ValueError(
+            f"Labels should be whole numbers from 0 to {num_classes - 1}, but y holds "
+            f"{y[wrong][0]:g}." + from_one * " Labels count from 0 here, not from 1."
+        )
+    return y.astype(np.intp)
+
+
+def as_any_labels(y: ArrayLike, m: int) -> Array:
+    """y as (m,) numbers or words, with none missing."""
+    labels = one_per_example(np.asarray(y), m)
+    if labels.dtype.kind in "OU":  # look at each: NumPy would turn a NaN among words into "nan"
+        given = np.asarray(y, dtype=object).ravel()
+        words = np.array([isinstance(label, str) for label in given])
+        if words.all():
+            return labels.astype(str)
+        if words.any():
+            row = words.argmin()
+            raise ValueError(
+                f"Labels should be all words or all numbers, with none missing, but y[{row}] is "
+                f"{given[row]!r}."
+            )
+        as_finite(labels, "y")
+        return np.array(given.tolist())
+    if labels.dtype.kind == "f":
+        as_finite(labels, "y")
+    return labels
+
+
+def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
+    """Y as an (m, K) matrix of 0s and 1s."""
+    Y = as_finite(Y, "Y")
+    if Y.shape == (m,) and K == 1:
+        Y = Y[:, None]
+    if Y.shape != (m, K):
+        labels = Y.shape in [(m,), (m, 1)]
+        raise ValueError(
+            f"Y should have shape {(m, K)}, one row per example and one column per output, but it "
+            f"has shape {Y.shape}." + labels * f" If these are labels, pass one_hot(y, {K})."
+        )
+    wrong = (Y != 0) & (Y != 1)
+    if wrong.any():
+        raise ValueError(
+            f"Y should hold only 0s and 1s, but it holds {Y[wrong][0]:g}. "
+            "If these are labels, convert them with one_hot."
+        )
+    return Y
+
+
+def as_matrices(thetas: Thetas, name: str = "thetas") -> list[Array]:
+    given = thetas if isinstance(thetas, Iterable) else []
+    matrices = [as_finite(theta, f"{name}[{l}]") for l, theta in enumerate(given)]
+    if not matrices or any(theta.ndim != 2 or theta.size == 0 for theta in matrices):
+        got = f"shapes {[theta.shape for theta in matrices[:4]]}" if matrices else repr(thetas)
+        raise ValueError(
+            f"{name} should be a list of matrices, such as [Theta1, Theta2], each with at least "
+            f"one row, but got {got}."
+        )
+    return matrices
+
+
+def as_thetas(thetas: Thetas, name: str = "thetas") -> list[Array]:
+    """Weight matrices whose shapes chain into a network."""
+    matrices = as_matrices(thetas, name)
+    for l in range(1, len(matrices)):
+        units, shape = len(matrices[l - 1]), matrices[l].shape
+        if shape[1] != units + 1:
+            raise ValueError(
+                f"{name}[{l}] has shape {shape}, but it should have {units + 1} columns: one for "
+                f"the bias and one for each of the {units} rows of {name}[{l - 1}]."
+            )
+    return matrices
+
+
+def as_gradients(given: Thetas, thetas: list[Array]) -> list[Array]:
+    """What a learner's backprop returned. NaN stays in, for a check to fail on."""
+    gradients = [as_floats(g, "A gradient") for g in given] if isinstance(given, Iterable) else []
+    got, wanted = [g.shape for g in gradients], [theta.shape for theta in thetas]
+    if got != wanted:
+        raise ValueError(
+            f"backprop should return a list of gradients with shapes {wanted}, like thetas, but "
+            f"it returned {got[:4] or given}."
+        )
+    return gradients
+
+
+def as_number(value: Any, name: str, *, zero_allowed: bool = False) -> float:
+    """A finite number above zero. A Python float, so that it leaves float32 arrays float32."""
+    number = as_floats(value, name)
+    if number.ndim or not 0 <= number < np.inf or (number == 0 and not zero_allowed):
+        expected = "0 or more" if zero_allowed else "greater than 0"
+        raise ValueError(f"{name} should be one finite number, {expected}, but it is {value}.")
+    return float(number)
+
+
+def as_lam(lam: float) -> float:
+    return as_number(lam, "lam (λ)", zero_allowed=True)
+
+
+def as_count(value: Any, name: str, least: int = 1) -> int:
+    number = as_floats(value, name)
+    if number.ndim or not least <= number < np.inf or number != np.round(number):
+        raise ValueError(f"{name} should be a whole number, at least {least}, but it is {value}.")
+    return int(number)
+
+
+def as_layer_sizes(layer_sizes: Sequence[int]) -> list[int]:
+    if np.ndim(layer_sizes) != 1 or len(layer_sizes) < 2:
+        raise ValueError(
+            "layer_sizes should list the units in each layer, from inputs to outputs, such as "
+            f"[400, 25, 10], but it is {layer_sizes!r}."
+        )
+    return [as_count(size, "The number of units in a layer") for size in layer_sizes]

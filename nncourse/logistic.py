@@ -1,0 +1,43 @@
+"""Logistic regression, which is a network with no hidden layer."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs, network
+from nncourse.inputs import Array
+from nncourse.neurons import SIGMOID
+from nncourse.optimizers import lbfgs
+from nncourse.scaling import centring
+
+
+def as_network(theta: ArrayLike, X: ArrayLike, y: ArrayLike) -> tuple[list[Array], Array, Array]:
+    theta, X = inputs.as_vector(theta, "theta"), inputs.as_examples(X)
+    return [theta[None]], X, inputs.as_labels(y, 2, len(X))
+
+
+def logistic_cost(theta: ArrayLike, X: ArrayLike, y: ArrayLike, lam: float) -> float:
+    """The regularized cost. theta is (n + 1,), X is (m, n), and y is (m,) of 0s and 1s."""
+    return network.cost(*as_network(theta, X, y), lam)
+
+
+def logistic_gradient(theta: ArrayLike, X: ArrayLike, y: ArrayLike, lam: float) -> Array:
+    """The gradient of `logistic_cost`, (n + 1,)."""
+    return network.backprop(*as_network(theta, X, y), lam)[0][0]
+
+
+def one_vs_all(X: ArrayLike, y: ArrayLike, num_classes: int, lam: float) -> Array:
+    """all_theta (K, n + 1), where row k is trained to tell class k from all the others."""
+    X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
+    Y = network.one_hot(inputs.as_labels(y, K, len(X)), K)
+    # The K costs share no weights, so minimising their sum minimises each of them.
+    zeros = [np.zeros((K, X.shape[1] + 1))]
+    thetas, _ = lbfgs(zeros, X, Y, inputs.as_lam(lam), SIGMOID, centring(X), 1000, tolerance=1e-6)
+    return thetas[0]
+
+
+def predict_one_vs_all(all_theta: ArrayLike, X: ArrayLike) -> Array:
+    """For each example, the class (m,) whose classifier is the most confident."""
+    all_theta = inputs.as_finite(all_theta, "all_theta")
+    if all_theta.ndim != 2:
+        raise ValueError(f"all_theta should have shape (K, n + 1), not {all_theta.shape}.")
+    return network.predict([all_theta], X)

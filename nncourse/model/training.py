@@ -1,0 +1,57 @@
+"""`train`: from examples and any labels to a network, in one call."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Seed, Thetas
+from nncourse.model.trained import Network
+from nncourse.network import one_hot
+from nncourse.neurons import neuron_named
+from nncourse.optimizers import Callback, lbfgs
+from nncourse.scaling import scaling_for
+from nncourse.weights import random_weights, sizes_of
+
+
+def train(
+    X: ArrayLike,
+    y: ArrayLike,
+    hidden: int | Sequence[int] | None = None,
+    lam: float = 1.0,
+    iterations: int = 100,
+    activation: str = "sigmoid",
+    start: Thetas | None = None,
+    seed: Seed = 0,
+    callback: Callback | None = None,
+) -> Network:
+    """Train a network on X (m, n) and labels y (m,), numbers or words, with L-BFGS.
+
+    `hidden` lists the units in each hidden layer: by default (25,), or the layers of `start`, a
+    list of thetas to begin from. Features beyond about ±2 are rescaled for training, and λ then
+    acts on the rescaled weights. `callback(iteration, cost, thetas)` runs after each iteration and
+    may raise StopIteration to end the run. The run also ends when the cost stops falling.
+    """
+    X = inputs.as_examples(X)
+    classes, labels = np.unique(inputs.as_any_labels(y, len(X)), return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
+    lam, iterations = inputs.as_lam(lam), inputs.as_count(iterations, "iterations")
+    neuron, scaling = neuron_named(activation), scaling_for(X)
+
+    given = None if start is None else inputs.as_thetas(start, "start")
+    if hidden is None:
+        hidden = sizes_of(given)[1:-1] if given else 25
+    widths = [inputs.as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
+    sizes = [X.shape[1], *widths, len(classes)]
+    if given and sizes_of(given) != sizes:
+        raise ValueError(
+            f"start has layers of {sizes_of(given)} units, but X, hidden and y call for {sizes}. "
+            "X should not hold a bias column."
+        )
+    first = scaling.unfold(given) if given else random_weights(sizes, init_epsilon=None, seed=seed)
+
+    Y = one_hot(labels, len(classes))
+    thetas, costs = lbfgs(first, X, Y, lam, neuron, scaling, iterations, callback=callback)
+    return Network(thetas, classes, costs, activation, lam, rescaled=scaling.scale is not None)

@@ -1,0 +1,15 @@
+"""A progress bar that appears only once a run has lasted a second."""
+
+import threading
+from typing import Any
+
+from tqdm import tqdm
+
+PATIENCE = 1.0  # seconds
+
+
+def progress_bar(description: str, total: int) -> Any:
+    """A context manager; call its `update()` after each step."""
+    # A worker thread has no cell of its own to write in, and its widget shows the progress.
+    in_worker = threading.current_thread() is not threading.main_thread()
+    return tqdm(desc=description, total=total, delay=PATIENCE, leave=False, disable=in_worker)

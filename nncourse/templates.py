@@ -1,0 +1,34 @@
+"""Hinton's simplest learner: every pixel votes for every class, and the most votes win."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Array
+from nncourse.progress import progress_bar
+
+
+def train_templates(
+    X: ArrayLike, y: ArrayLike, num_classes: int, start: ArrayLike | None = None
+) -> Array:
+    """The weights W (K, n) after one pass through the examples, from `start` or from zero."""
+    X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
+    y = inputs.as_labels(y, K, len(X))
+    shape = (K, X.shape[1])
+    W = np.zeros(shape) if start is None else inputs.as_finite(start, "W").copy()
+    if W.shape != shape:
+        raise ValueError(f"W should have shape {shape}, a row per class, but it has {W.shape}.")
+    with progress_bar("Training", len(X)) as bar:
+        for x, label in zip(X, y, strict=True):
+            guess = (W @ x).argmax()
+            if guess != label:  # otherwise the two changes cancel
+                W[label] += x
+                W[guess] -= x
+            bar.update()
+    return W
+
+
+def template_update(W: ArrayLike, x: ArrayLike, label: int) -> Array:
+    """W (K, n) after one example x (n,): added to its own row, subtracted from the guessed row."""
+    W = np.atleast_2d(inputs.as_finite(W, "W"))
+    return train_templates([inputs.as_vector(x, "x")], [label], len(W), start=W)

@@ -1,0 +1,55 @@
+"""A network's weights as a list of matrices, or unrolled into one vector."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Array, Seed, Thetas
+
+
+def shapes(layer_sizes: Sequence[int]) -> list[tuple[int, int]]:
+    """[400, 25, 10] -> [(25, 401), (10, 26)]"""
+    return [(after, before + 1) for before, after in pairwise(inputs.as_layer_sizes(layer_sizes))]
+
+
+def sizes_of(thetas: Sequence[Array]) -> list[int]:
+    """The units in each layer, not counting bias units."""
+    return [thetas[0].shape[1] - 1] + [len(theta) for theta in thetas]
+
+
+def random_weights(
+    layer_sizes: Sequence[int], init_epsilon: float | None = 0.12, seed: Seed = 0
+) -> list[Array]:
+    """Matrices drawn uniformly from -init_epsilon to init_epsilon.
+
+    With `init_epsilon=None`, each matrix gets its own range: sqrt(6 / (inputs + outputs)).
+    """
+    if init_epsilon is not None:
+        init_epsilon = inputs.as_number(init_epsilon, "init_epsilon")
+    rng = np.random.default_rng(seed)
+    return [
+        (init_epsilon or np.sqrt(6 / (rows + columns - 1))) * rng.uniform(-1, 1, (rows, columns))
+        for rows, columns in shapes(layer_sizes)
+    ]
+
+
+def unroll(thetas: Thetas) -> Array:
+    """All the weights in one vector: matrix after matrix, each column by column."""
+    return np.concatenate([theta.ravel(order="F") for theta in inputs.as_matrices(thetas)])
+
+
+def reshape(vector: ArrayLike, layer_sizes: Sequence[int]) -> list[Array]:
+    """The matrices that `unroll` turned into `vector`."""
+    vector = inputs.as_vector(vector, "vector")
+    wanted = shapes(layer_sizes)
+    ends = np.cumsum([rows * columns for rows, columns in wanted])
+    if len(vector) != ends[-1]:
+        raise ValueError(
+            f"Layers of {list(layer_sizes)} units have {ends[-1]} weights, biases included, "
+            f"but the vector has {len(vector)}."
+        )
+    pieces = np.split(vector.copy(), ends[:-1])
+    return [piece.reshape(shape, order="F") for piece, shape in zip(pieces, wanted, strict=True)]
