@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import nncourse as nc
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Files that the project may test with but not ship."""
+    if not os.environ.get("NNCOURSE_TEST_FILES"):
+        pytest.skip("NNCOURSE_TEST_FILES is not set")
+    return Path(os.environ["NNCOURSE_TEST_FILES"])
+
+
+def read_only(arrays):
+    """So that any function that changes its arguments fails."""
+    for array in arrays:
+        array.flags.writeable = False
+    return arrays
+
+
+@pytest.fixture(scope="session")
+def digits():
+    return read_only(nc.load_digits())
+
+
+@pytest.fixture(scope="session")
+def test_digits():
+    return read_only(nc.load_digits("test"))
