@@ -28,12 +28,13 @@ def random_weights(
     With `init_epsilon=None`, each matrix gets its own range: sqrt(6 / (inputs + outputs)).
     """
     if init_epsilon is not None:
-        init_epsilon = inputs.as_number(init_epsilon, "init_epsilon")
+        init_epsilon = inputs.as_number(init_epsilon, "init_epsilon", zero_allowed=True)
     rng = np.random.default_rng(seed)
-    return [
-        (init_epsilon or np.sqrt(6 / (rows + columns - 1))) * rng.uniform(-1, 1, (rows, columns))
-        for rows, columns in shapes(layer_sizes)
-    ]
+    thetas = []
+    for rows, columns in shapes(layer_sizes):
+        limit = np.sqrt(6 / (rows + columns - 1)) if init_epsilon is None else init_epsilon
+        thetas.append(rng.uniform(-limit, limit, (rows, columns)))
+    return thetas
 
 
 def unroll(thetas: Thetas) -> Array:

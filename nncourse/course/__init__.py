@@ -1,0 +1,1 @@
+"""The command line: copy the lessons out, run them, and build handouts."""

@@ -1,0 +1,138 @@
+"""Rows of pixels or weights, drawn as small square images."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import CenteredNorm
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Array
+from nncourse.plots.picture import INKED, SIGNED, WIDTH, Picture, label
+
+MOST_IMAGES = 200
+
+
+def side_of(pixels: int) -> int:
+    side = math.isqrt(pixels)
+    if side**2 != pixels:
+        advice = " Leave out the bias column: Theta[:, 1:]." * (side**2 == pixels - 1)
+        raise ValueError(f"Each row should be a square image, but has {pixels} entries.{advice}")
+    return side
+
+
+def mosaic(tiles: Array, columns: int, gap: int, below: int = 0) -> Array:
+    """RGBA tiles (count, side, side, 4) in a grid, with clear gaps and room `below` each."""
+    spare = -len(tiles) % columns
+    padded = np.pad(tiles, [(0, spare), (0, gap + below), (0, gap), (0, 0)])
+    rows = padded.reshape(-1, columns, *padded.shape[1:]).swapaxes(1, 2)
+    return rows.reshape(-1, columns * padded.shape[2], 4)
+
+
+def signed_colours(values: Array) -> Array:
+    """Blue below zero and orange above, scaled to the largest value."""
+    return SIGNED(0.5 + values / (2 * abs(values).max() + 1e-300), bytes=True)
+
+
+class Gallery:
+    """A panel with room for `columns` by `rows` images. More than that are drawn smaller."""
+
+    def __init__(
+        self, axes: Axes, pixels: int, columns: int, rows: int = 1, labelled: bool = False
+    ) -> None:
+        self.side, self.columns, self.rows = side_of(pixels), columns, rows
+        self.gap = math.ceil(self.side / 14)
+        self.below = labelled * math.ceil(self.side * columns / 28)
+        across, down = self.side + self.gap, self.side + self.gap + self.below
+        self.image = axes.imshow(np.zeros((1, 1, 4)), interpolation="nearest", animated=True)
+        axes.set(xlim=(0, columns * across), ylim=(rows * down, 0))
+        axes.set_axis_off()
+        style: dict[str, Any] = {"ha": "center", "va": "top", "parse_math": False, "animated": True}
+        self.labels = [
+            axes.text(column * across + self.side / 2, row * down + self.side * 1.05, "", **style)
+            for row, column in np.ndindex(rows * labelled, columns)
+        ]
+
+    def show(self, rows: Array, labels: Sequence[object] = (), signed: bool = False) -> None:
+        """Draw rows (count, pixels): as ink from 0 to 1, or as signed weights."""
+        for text, words in zip(self.labels, [*labels, *[""] * len(self.labels)], strict=False):
+            text.set_text(str(words))
+        self.image.set_visible(len(rows) > 0)
+        if len(rows):
+            tiles = rows.reshape(-1, self.side, self.side)
+            colours = signed_colours(tiles) if signed else INKED(tiles.clip(0, 1.0), bytes=True)
+            columns = self.columns
+            while math.ceil(len(rows) / columns) * self.columns > self.rows * columns:
+                columns += 1
+            grid = mosaic(colours, columns, self.gap, self.below)
+            height, width = np.multiply(grid.shape[:2], self.columns / columns)
+            self.image.set(data=grid, extent=(0, width, height, 0))
+
+
+class Heatmap:
+    """A panel that one matrix fills. Give it a fixed `shape` to number the rows and columns."""
+
+    def __init__(self, axes: Axes, shape: tuple[int, ...] = ()) -> None:
+        style: dict[str, Any] = {"aspect": "auto", "interpolation": "nearest", "animated": True}
+        self.image = axes.imshow(np.zeros((1, 1, 4)), extent=(0, 1, 1, 0), **style)
+        axes.set(xticks=[], yticks=[], frame_on=False)
+        for axis, count in zip([axes.yaxis, axes.xaxis], shape, strict=False):
+            axis.set_ticks((np.arange(count) + 0.5) / count, map(str, range(count)))
+        if shape:
+            axes.hlines(np.linspace(0, 1, shape[0] + 1), 0, 1, color="white", animated=True)
+            axes.vlines(np.linspace(0, 1, shape[1] + 1), 0, 1, color="white", animated=True)
+
+    def show(self, matrix: Array, signed: bool = True) -> None:
+        self.image.set_data(signed_colours(matrix) if signed else INKED(matrix, bytes=True))
+
+
+def gallery(
+    rows: Array, labels: Sequence[object] | None, columns: int, signed: bool, alt: str
+) -> Picture:
+    if len(rows) > MOST_IMAGES:
+        raise ValueError(f"{len(rows)} images are too many to draw. Pick at most {MOST_IMAGES}.")
+    words = [] if labels is None else list(labels)
+    lines = math.ceil(len(rows) / columns)
+    height = (WIDTH - signed) * lines * (1 / columns + bool(words) / 30) + 0.1
+    picture = Picture(alt, height)
+    (axes,) = picture.panels()
+    Gallery(axes, rows.shape[1], columns, lines, bool(words)).show(rows, words, signed)
+    if signed:
+        scale = ScalarMappable(CenteredNorm(halfrange=abs(rows).max() or 1), SIGNED)
+        picture.colorbar(scale, ax=axes, label="weight", aspect=7 * height, pad=0.02, shrink=0.85)
+    return picture
+
+
+def digits(
+    X: ArrayLike,
+    labels: Sequence[object] | None = None,
+    columns: int = 10,
+    alt: str = "Handwritten digits.",
+) -> Picture:
+    """Each row of X as a square image, with its label beneath."""
+    X = inputs.as_examples(np.atleast_2d(X))
+    return gallery(X / max(1, X.max() / 1.15), labels, columns, False, alt)
+
+
+def weights(
+    W: ArrayLike,
+    labels: Sequence[object] | None = None,
+    columns: int = 5,
+    alt: str = "Weights drawn as images: orange is positive and blue is negative.",
+) -> Picture:
+    """Each row of W (without its bias) as a square image."""
+    return gallery(inputs.as_examples(np.atleast_2d(W)), labels, columns, True, alt)
+
+
+def stages(images: dict[str, Array], alt: str) -> Picture:
+    """Grey images of any size side by side, each under its title. Larger values are darker."""
+    picture = Picture(alt, height=WIDTH / len(images) + 0.3)
+    for axes, (title, image) in zip(picture.subplots(1, len(images)), images.items(), strict=True):
+        axes.imshow(image, cmap=INKED, interpolation="antialiased")
+        axes.set_axis_off()
+        label(axes, title)
+    return picture

@@ -1,0 +1,120 @@
+"""Functions of two inputs, drawn as colour over the plane."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from contourpy import contour_generator
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from numpy.typing import ArrayLike
+
+from nncourse.inputs import Array
+from nncourse.plots.diagrams import weight_style
+from nncourse.plots.images import mosaic
+from nncourse.plots.picture import COLOURS, INK, SOFT, WIDTH, Picture
+
+
+def grid(low: float, high: float, side: int) -> Array:
+    """(side², 2) points that cover a square, in the order of an image's pixels."""
+    ticks = np.linspace(low, high, side)
+    return np.stack(np.meshgrid(ticks, ticks[::-1]), axis=-1).reshape(-1, 2)
+
+
+class Plane:
+    """A panel coloured from blue (0) to orange (1), with a line at 0.5 and points on top."""
+
+    def __init__(self, axes: Axes, low: float, high: float, side: int = 72, size: int = 5) -> None:
+        self.grid, self.side = grid(low, high, side), side
+        extent = (low, high, low, high)
+        self.image = axes.imshow([[[0.0] * 4]], extent=extent, interpolation="none", animated=True)
+        self.border = LineCollection([], colors=INK, linewidths=1.2, animated=True)
+        axes.add_collection(self.border)
+        self.classes = [
+            axes.plot([], [], marker, color=colour, ms=size, mec="white", mew=0.6, animated=True)[0]
+            for marker, colour in zip("os^", COLOURS, strict=False)
+        ]
+        axes.set(xlim=(low, high), ylim=(low, high), xlabel="x₁", ylabel="x₂")
+
+    def show(self, values: ArrayLike) -> None:
+        """`values` are the function at each point of `self.grid`."""
+        square = np.reshape(values, (self.side, self.side)).astype(float)
+        x1, x2 = self.grid.T.reshape(2, self.side, self.side)
+        self.image.set_data(SOFT(square.clip(0, 1), bytes=True))
+        # Undo the sigmoid, or a steep output would give the line a staircase for a path.
+        z = np.arctanh((2 * square - 1).clip(-1 + 1e-15, 1 - 1e-15))
+        segments: Any = contour_generator(x1, x2, z, line_type="Separate").lines(0)
+        self.border.set_segments(segments)
+
+    def scatter(self, X: Array, y: Array) -> None:
+        for k, points in enumerate(self.classes):
+            points.set_data(*X[y == k].T)
+
+
+class UnitMaps:
+    """A panel with a row of small maps for each hidden layer, joined by their weights."""
+
+    SIDE, GAP, BELOW = 24, 5, 28
+
+    def __init__(self, axes: Axes, low: float, high: float, units: int, layers: int) -> None:
+        self.grid, self.units = grid(low, high, self.SIDE), units
+        self.pitch = np.array([self.SIDE + self.GAP, self.SIDE + self.GAP + self.BELOW])
+        self.image = axes.imshow([[[0.0] * 4]], interpolation="nearest", zorder=3, animated=True)
+        self.edges = LineCollection([], animated=True)
+        axes.add_collection(self.edges)
+        style: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 9, "animated": True}
+        self.texts = [axes.text(0, 0, "", **style) for _ in range(units * layers + 3)]
+        axes.set(xlim=(-4, units * self.pitch[0]), ylim=((layers + 0.25) * self.pitch[1], -42))
+        axes.set_axis_off()
+
+    def show(self, thetas: Sequence[Array], hidden: Sequence[Array]) -> None:
+        """`hidden` holds each hidden layer's activations on `self.grid`, from -1 or 0 up."""
+        (across, down), width = self.pitch, len(thetas[0])
+        maps = np.hstack(hidden).T.reshape(-1, self.SIDE, self.SIDE)
+        shade = 0.5 + maps / (2 * abs(maps).max(axis=(1, 2), keepdims=True).clip(1))
+        tiles = SOFT(shade, bytes=True)
+        tiles[:, [0, -1]] = tiles[:, :, [0, -1]] = (190, 190, 190, 255)
+        left = (self.units - width) * across / 2
+        extent = (left, left + width * across, len(hidden) * down, 0)
+        self.image.set(data=mosaic(tiles, width, self.GAP, self.BELOW), extent=extent)
+
+        sizes = [2, *(len(theta) for theta in thetas)]
+        middle = (self.units * across - self.GAP) / 2
+        xs = [middle + across * (np.arange(size) - (size - 1) / 2) for size in sizes]
+        tops = [-40, *(down * np.arange(len(thetas)))]
+        feet = [-28, *(top + self.SIDE + 12 for top in tops[1:])]
+        segments = [
+            [(xs[l][k], feet[l]), (xs[l + 1][i], tops[l + 1])]
+            for l, theta in enumerate(thetas)
+            for i, k in np.ndindex(theta[:, 1:].shape)
+        ]
+        weights = np.concatenate([theta[:, 1:] for theta in thetas], axis=None)
+        self.edges.set(segments=segments, **weight_style(weights, widest=2))
+        notes = [(x, -40, name) for x, name in zip(xs[0], ["x₁", "x₂"], strict=True)]
+        for l, theta in enumerate(thetas[:-1], start=1):
+            for x, bias in zip(xs[l], theta[:, 0], strict=True):
+                notes.append((x, tops[l] + self.SIDE + 2, f"{bias:+.{int(abs(bias) < 9.95)}f}"))
+        notes.append((middle, tops[-1] + 2, f"output, bias {thetas[-1][0, 0]:+.1f}"))
+        for text, (x, y, words) in zip(self.texts, notes + [(0, 0, "")] * 99, strict=False):
+            text.set(position=(x, y), text=words.replace("-", "−"))
+
+
+def planes(
+    functions: Mapping[str, Callable[[Array], ArrayLike] | None],
+    X: ArrayLike,
+    y: ArrayLike,
+    alt: str,
+) -> Picture:
+    """A panel for each named function from points (m, 2) to values (m,), under the examples."""
+    X, y = np.asarray(X, float), np.asarray(y)
+    margin = 0.25 if len(X) < 10 else 0.05 * np.ptp(X)
+    width = min(WIDTH, 3.1 * len(functions))
+    picture = Picture(alt, height=width / len(functions) + 0.15, width=width)
+    panels = picture.panels("abcd"[: len(functions)])
+    for axes, (title, function) in zip(panels, functions.items(), strict=True):
+        plane = Plane(axes, X.min() - margin, X.max() + margin, 150, 11 if len(X) < 10 else 5)
+        if function:
+            plane.show(function(plane.grid))
+        plane.scatter(X, y)
+        axes.set_title(title, fontsize=10.5)
+    return picture

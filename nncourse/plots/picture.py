@@ -1,0 +1,90 @@
+"""The one kind of figure: it has alt text, needs no pyplot, and redraws only what moves."""
+
+import base64
+import io
+import threading
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, NullLocator
+from PIL import Image
+
+# Okabe and Ito's colours, which stay apart under every common colour blindness.
+BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
+INK, GREY, PAPER = "#222222", "#8A8A8A", "#F3F3F3"
+COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY]
+SIGNED = LinearSegmentedColormap.from_list("signed", ["#003F66", BLUE, PAPER, ORANGE, "#702F00"])
+SOFT = LinearSegmentedColormap.from_list("soft", ["#7DB8DE", "white", "#F2AA72"])
+INKED = LinearSegmentedColormap.from_list("inked", [PAPER, "black"])
+
+WIDTH = 7.5  # inches
+DPI, SCREEN_DPI = 120, 96  # drawn a little larger than shown, to stay sharp
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def plain_number(value: float, _position: Any = None) -> str:
+    """0.01, 1000 or 10⁻⁶. Not mathtext, which is slow and unsafe in threads."""
+    power = round(np.log10(value)) if value > 0 else 0
+    if abs(power) > 3 and np.isclose(value / 10.0**power, 1):
+        return "10" + str(power).translate(SUPERSCRIPTS)
+    return f"{value:g}".replace("-", "−")
+
+
+class Picture(Figure):
+    """Artists made with `animated=True` may change between calls of `image`. The rest may not."""
+
+    def __init__(self, alt: str, height: float = 3.0, width: float = WIDTH) -> None:
+        super().__init__((width, height), DPI, layout="constrained", facecolor="white")
+        self.alt = alt
+        self.screen_width = round(width * SCREEN_DPI)
+        self._agg = FigureCanvasAgg(self)
+        self._background: Any = None
+        self._lock = threading.Lock()
+
+    def panels(self, layout: str = "a", **grid: Any) -> list[Axes]:
+        """Axes in alphabetical order: "ab;cc" puts a and b side by side, above a wide c."""
+        panels = self.subplot_mosaic(layout, **grid)
+        for axes in panels.values():
+            axes.spines[["top", "right"]].set_visible(False)
+            axes.set_title("", fontsize=10.5)
+        return [panels[name] for name in sorted(panels)]
+
+    def image(self, *, afresh: bool = False) -> Image.Image:
+        with self._lock:
+            if afresh or self._background is None:
+                self._agg.draw()
+                self._background = self._agg.copy_from_bbox(self.bbox)
+            self._agg.restore_region(self._background)
+            moving = [a for axes in self.axes for a in axes.get_children() if a.get_animated()]
+            for artist in sorted(moving, key=lambda artist: artist.zorder):
+                self.draw_artist(artist)
+            return Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
+
+    def still(self, image: Image.Image) -> tuple[dict[str, Any], dict[str, Any]]:
+        """`image` as a notebook stores it: a small PNG, with the alt text."""
+        png = encode(image.quantize(255, Image.Quantize.MAXCOVERAGE), "png")
+        data = {"image/png": base64.b64encode(png).decode(), "text/plain": self.alt}
+        return data, {"image/png": {"alt": self.alt, "width": self.screen_width}}
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        return self.still(self.image(afresh=True))
+
+
+def encode(image: Image.Image, kind: str, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def label(axes: Axes, title: str = "", x: str = "", y: str = "", log: str = "") -> None:
+    """Name a panel and its axes. `log` lists the logarithmic ones: "x", "y" or "xy"."""
+    axes.set_title(title, fontsize=10.5)
+    axes.set(xlabel=x, ylabel=y, **{f"{name}scale": "log" for name in log})
+    for name in log:
+        axis = getattr(axes, f"{name}axis")
+        axis.set_major_formatter(FuncFormatter(plain_number))
+        axis.set_minor_locator(NullLocator())

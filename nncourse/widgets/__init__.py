@@ -1,0 +1,28 @@
+"""Controls on top of the plots. Each function returns a widget that shows itself in a cell."""
+
+from nncourse.widgets.checking import bug_hunt, epsilon
+from nncourse.widgets.handwriting import distortions, drawing_pad
+from nncourse.widgets.lab import training_lab
+from nncourse.widgets.layers import cost_slice, forward_pass
+from nncourse.widgets.linear import features, one_vs_all, templates
+from nncourse.widgets.neurons import neuron
+from nncourse.widgets.plane import playground
+from nncourse.widgets.stepper import backprop_stepper
+from nncourse.widgets.symmetry import init_epsilon
+
+__all__ = [
+    "backprop_stepper",
+    "bug_hunt",
+    "cost_slice",
+    "distortions",
+    "drawing_pad",
+    "epsilon",
+    "features",
+    "forward_pass",
+    "init_epsilon",
+    "neuron",
+    "one_vs_all",
+    "playground",
+    "templates",
+    "training_lab",
+]

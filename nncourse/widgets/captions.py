@@ -1,0 +1,45 @@
+"""The words under a widget's picture, as HTML. Colours are inherited, so they suit any theme."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+STYLE = """
+.nn-caption { line-height: 1.5; overflow-x: auto; }
+.nn-caption p { margin: 0.3em 0; }
+.nn-caption table { border-collapse: collapse; margin: 0.4em 0; }
+.nn-caption th, .nn-caption td {
+  padding: 0.1em 0.7em; text-align: right; border-bottom: 1px solid rgb(128 128 128 / 35%);
+}
+"""
+
+
+def number(value: float, places: int = 3) -> str:
+    """Rounded, without trailing zeros, and with a true minus sign."""
+    return f"{round(float(value), places) + 0.0:g}".replace("-", "−")
+
+
+def factor(value: float) -> str:
+    """A number as it stands in a product: in brackets if it is negative."""
+    return f"({number(value)})" if round(value, 3) < 0 else number(value)
+
+
+def sum_of_products(left: Iterable[float], right: Iterable[float]) -> str:
+    return " + ".join(f"{factor(a)} × {factor(b)}" for a, b in zip(left, right, strict=True))
+
+
+def paragraphs(*lines: str) -> str:
+    """`lines` are HTML already."""
+    return "".join(f"<p>{line}</p>" for line in lines if line)
+
+
+def accuracies(training: float, validation: float) -> str:
+    return f"Training accuracy <b>{training:.1%}</b>, validation accuracy <b>{validation:.1%}</b>."
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Every cell is shown as text."""
+
+    def row(tag: str, cells: Sequence[object]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+
+    return f"<table>{row('th', header)}{''.join(row('td', cells) for cells in rows)}</table>"

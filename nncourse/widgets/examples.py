@@ -1,0 +1,33 @@
+"""The training and validation examples that a widget keeps for itself."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+import nncourse as nc
+from nncourse.inputs import Array
+
+
+class Examples(NamedTuple):
+    X: Array
+    y: Array
+    X_val: Array
+    y_val: Array
+
+    def first(self, m: int) -> "Examples":
+        return self._replace(X=self.X[:m], y=self.y[:m])
+
+    def accuracies(self, thetas: list[Array], activation: str = "sigmoid") -> tuple[float, float]:
+        """On the training examples, and on the validation examples."""
+        thetas = [theta.astype(self.X.dtype) for theta in thetas]
+        training = np.mean(nc.predict(thetas, self.X, activation) == self.y)
+        validation = np.mean(nc.predict(thetas, self.X_val, activation) == self.y_val)
+        return float(training), float(validation)
+
+
+@cache
+def course_digits() -> Examples:
+    """The lessons' split of the digits. In float32, which is quicker to score at every frame."""
+    X, y = nc.load_digits()
+    return Examples(*nc.split(X.astype(np.float32), y))

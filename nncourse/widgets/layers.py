@@ -1,0 +1,85 @@
+"""Lessons 04 and 05: what a trained network computes, and what it costs."""
+
+import numpy as np
+
+import nncourse as nc
+from nncourse import inputs
+from nncourse.inputs import Thetas
+from nncourse.plots.charts import Lines, Outputs
+from nncourse.plots.images import Gallery, Heatmap
+from nncourse.plots.picture import Picture, label
+from nncourse.propagation import penalty
+from nncourse.widgets.captions import paragraphs
+from nncourse.widgets.controls import Control, lam_control
+from nncourse.widgets.examples import course_digits
+from nncourse.widgets.live import Live
+from nncourse.widgets.run import Run
+
+
+def forward_pass(thetas: Thetas) -> Live:
+    """Follow a validation digit through a network with 400 inputs and 10 outputs."""
+    matrices, data = [theta.copy() for theta in inputs.as_thetas(thetas)], course_digits()
+    H, depth = nc.feedforward(matrices, data.X_val), len(matrices)
+    if H.shape[1] != 10:
+        raise ValueError(f"This widget needs a network with 10 outputs, not {H.shape[1]}.")
+    # Each digit's examples, from the one that the network knows best to the one it knows worst.
+    order = np.argsort(-H[np.arange(len(H)), data.y_val])
+    ranked = [order[data.y_val[order] == digit] for digit in range(10)]
+
+    picture = Picture("A digit, the activations of the hidden units, and the ten outputs.", 2.5)
+    first, *middle, last = picture.panels("abcdefgh"[: depth + 1], width_ratios=[2] * depth + [3])
+    label(first, "Layer 1: 400 pixels")
+    label(last, f"Layer {depth + 1}: the outputs", "digit", "activation")
+    for l, axes in enumerate(middle):
+        label(axes, f"Layer {l + 2}: {len(matrices[l])} units", "white is 0, black is 1")
+        axes.set_box_aspect(1)
+    pixels, outputs = Gallery(first, 400, columns=1), Outputs(last, range(10))
+    hidden = [Heatmap(axes) for axes in middle]
+
+    def update(run: Run, digit: int, rank: int) -> str:
+        x, *layers, h = nc.activations(matrices, data.X_val[ranked[digit][[rank - 1]]])
+        pixels.show(x)
+        for panel, (a,) in zip(hidden, layers, strict=True):
+            side = int(np.ceil(np.sqrt(len(a))))
+            square = np.pad(a, (0, side**2 - len(a)), constant_values=np.nan).reshape(side, side)
+            panel.show(square, signed=False)
+        outputs.show(h)
+        verdict = "right" if h.argmax() == digit else f"<b>wrong</b>: the label is {digit}"
+        return paragraphs(
+            f"The largest output, {h.max():.2f}, says <b>{h.argmax()}</b>. That is {verdict}."
+        )
+
+    controls = {
+        "digit": Control("Digit", range(10), 3),
+        "rank": Control("Easiest to hardest", range(1, 101), 1, handout=[1, 50, 80, 90, 97, 100]),
+    }
+    return Live(picture, update, controls)
+
+
+def cost_slice(thetas: Thetas) -> Live:
+    """The data term and the penalty, as all of a digit network's weights are scaled together."""
+    matrices, data = inputs.as_thetas(thetas), course_digits()
+    scales, Y = np.linspace(0, 2, 51), nc.one_hot(data.y, 10)
+    scaled = [[np.float32(scale) * t.astype(np.float32) for t in matrices] for scale in scales]
+    data_term = np.array([nc.cost(network, data.X, Y, 0) for network in scaled])
+    unit_penalty = np.array([penalty(network, 1, len(Y)) for network in scaled])
+
+    picture = Picture("The data term falls and the penalty rises as the weights grow.", 3, 6)
+    (axes,) = picture.panels()
+    label(axes, x="factor that multiplies all the weights", y="cost")
+    axes.set(xlim=(0, 2), ylim=(-0.1, 7.2))
+    lines = Lines(axes, ["cost J: their sum", "data term", "penalty"], legend=(1.01, 0.6))
+
+    def update(run: Run, lam: float) -> str:
+        J = data_term + lam * unit_penalty
+        best = J.argmin()
+        lines.show(scales, J, data_term, lam * unit_penalty)
+        lines.mark(scales[best], J[best])
+        return paragraphs(
+            f"J is lowest at a factor of <b>{scales[best]:.2f}</b>: data term {data_term[best]:.3f}"
+            f" + penalty {lam * unit_penalty[best]:.3f} = {J[best]:.3f}."
+        )
+
+    return Live(
+        picture, update, {"lam": lam_control([0, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 30, 50, 100])}
+    )

@@ -1,0 +1,93 @@
+"""Lessons 02 and 03: classifiers with no hidden layer."""
+
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+import nncourse as nc
+from nncourse.inputs import Array
+from nncourse.plots.charts import Lines
+from nncourse.plots.images import Gallery
+from nncourse.plots.picture import Picture, label
+from nncourse.widgets.captions import accuracies, paragraphs
+from nncourse.widgets.controls import Control, lam_control
+from nncourse.widgets.examples import course_digits
+from nncourse.widgets.live import Live
+from nncourse.widgets.run import Run
+
+
+def ten_templates(alt: str) -> tuple[Picture, Gallery]:
+    picture = Picture(alt, height=3.1, width=6.6)
+    return picture, Gallery(picture.panels()[0], 400, columns=5, rows=2, labelled=True)
+
+
+def templates() -> Live:
+    """Hinton's voting learner, after more and more examples."""
+    picture, gallery = ten_templates("Ten weight images, one per digit, as the learner trains.")
+    data, counts = course_digits(), [0, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 4000]
+    history = {0: np.zeros((10, 400))}
+    for seen, upto in pairwise(counts):
+        history[upto] = nc.train_templates(data.X[seen:upto], data.y[seen:upto], 10, history[seen])
+
+    def update(run: Run, seen: int) -> str:
+        gallery.show(history[seen], range(10), signed=True)
+        accuracy = np.mean((data.X_val @ history[seen].T).argmax(axis=1) == data.y_val)
+        latest = f" The last one was a {data.y[seen - 1]}." if 0 < seen < 10 else ""
+        return paragraphs(
+            f"Examples seen: {seen:,}.{latest} Validation accuracy <b>{accuracy:.1%}</b>."
+        )
+
+    return Live(picture, update, {"seen": Control("Examples seen", counts, 100)})
+
+
+def features() -> Live:
+    """How the number of polynomial features grows."""
+    picture = Picture("The number of polynomial features against the number of inputs.", 2.8, 6)
+    (axes,) = picture.panels()
+    label(axes, x="inputs n", y="features", log="xy")
+    axes.set(xlim=(1, 3000), ylim=(1, 1e16))
+    lines = Lines(axes, ["the chosen degree", "degree 1"], legend="upper left")
+    ns = np.unique(np.geomspace(1, 2500, 40).round()).tolist()
+
+    @cache
+    def counts(degree: int) -> list[int]:
+        return [nc.count_features(n, degree) for n in ns]
+
+    def update(run: Run, n: int, degree: int) -> str:
+        count = nc.count_features(n, degree)
+        lines.show(ns, counts(degree), counts(1))
+        lines.mark(n, count)
+        return paragraphs(
+            f"{n:,} inputs up to degree {degree}: <b>{count:,}</b> features. For 5,000 examples, "
+            f"at 8 bytes a number, they would fill {count * 5000 * 8 / 1e6:,.1f} MB."
+        )
+
+    controls = {
+        "n": Control("Inputs n", [2, 5, 10, 25, 100, 400, 1000, 2500], 100),
+        "degree": Control("Degree r", range(1, 6), 2),
+    }
+    return Live(picture, update, controls)
+
+
+def one_vs_all() -> Live:
+    """Ten logistic classifiers, retrained for each λ."""
+    picture, gallery = ten_templates("The weights of ten one-vs-all classifiers, as images.")
+    data = course_digits()
+
+    def draw(thetas: list[Array], state: str) -> str:
+        W = thetas[0][:, 1:]
+        gallery.show(W, range(10), signed=True)
+        size = f"The darkest colour is a weight of ±{abs(W).max():.2f}."
+        return paragraphs(f"{accuracies(*data.accuracies(thetas))} {size} {state}")
+
+    def update(run: Run, lam: float) -> str:
+        def watch(iteration: int, cost: float, thetas: list[Array]) -> None:
+            run.progress(lambda: draw(thetas, "Training…"))
+
+        start = [np.zeros((10, 401))]
+        net = nc.train(data.X, data.y, lam=lam, iterations=150, start=start, callback=watch)
+        return draw(net.thetas, "")
+
+    lambdas = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
+    return Live(picture, update, {"lam": lam_control(lambdas)}, trains=True)

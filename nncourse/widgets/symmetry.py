@@ -1,0 +1,59 @@
+"""Lesson 08: how the starting weights decide what gradient descent can reach."""
+
+import numpy as np
+
+import nncourse as nc
+from nncourse.inputs import Array
+from nncourse.parallel import one_blas_thread
+from nncourse.plots.charts import Lines
+from nncourse.plots.images import Gallery
+from nncourse.plots.picture import Picture, label
+from nncourse.propagation import cost_and_gradients
+from nncourse.widgets.captions import accuracies, paragraphs
+from nncourse.widgets.controls import Control
+from nncourse.widgets.examples import course_digits
+from nncourse.widgets.live import Live
+from nncourse.widgets.run import Run
+
+SIZES, STEPS, LEARNING_RATE = [400, 25, 10], 250, 1.5
+
+
+def init_epsilon() -> Live:
+    """A short run of gradient descent on 500 digits, from weights within ±init_epsilon."""
+    data = course_digits().first(500)
+    # In float32, rounding alone would soon break the symmetry that this widget is here to show.
+    A1, Y = nc.with_bias(data.X.astype(np.float64)), nc.one_hot(data.y, 10)
+
+    picture = Picture("The cost during gradient descent, and the 25 hidden units' weights.", 3.1)
+    left, right = picture.panels("ab", width_ratios=[4, 3])
+    label(left, "Gradient descent on 500 digits", "step", "cost J")
+    label(right, "The 25 hidden units")
+    left.set(xlim=(0, STEPS), ylim=(0, 8))
+    curve, gallery = Lines(left, ["cost"]), Gallery(right, 400, columns=5, rows=5)
+
+    def draw(vector: Array, costs: list[float]) -> str:
+        thetas = nc.reshape(vector, SIZES)
+        curve.show(range(len(costs)), costs)
+        gallery.show(thetas[0][:, 1:], signed=True)
+        spread = (
+            f"Hidden units differ by at most {np.ptp(thetas[0], axis=0).max():.2g} in any weight."
+        )
+        return paragraphs(f"Step {len(costs)}. {accuracies(*data.accuracies(thetas))} {spread}")
+
+    def update(run: Run, init_epsilon: float) -> str:
+        costs: list[float] = []
+
+        def gradient(vector: Array) -> Array:
+            J, gradients = cost_and_gradients(nc.reshape(vector, SIZES), A1, Y, 0)
+            costs.append(J)
+            run.progress(lambda: draw(vector, costs))
+            return nc.unroll(gradients)
+
+        start = nc.unroll(nc.random_weights(SIZES, init_epsilon))
+        with one_blas_thread():
+            return draw(nc.gradient_descent(gradient, start, LEARNING_RATE, STEPS), costs)
+
+    ranges = [0, 1e-6, 1e-4, 0.001, 0.01, 0.12, 0.3, 1, 3, 10]
+    return Live(
+        picture, update, {"init_epsilon": Control("Starting range ε", ranges, 0)}, trains=True
+    )
