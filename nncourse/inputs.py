@@ -89,7 +89,7 @@ def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
     y = one_per_example(as_finite(y, "y"), m)
     wrong = (y != np.round(y)) | (y < 0) | (y >= num_classes)
     if wrong.any():
-        from_one = y.min() == 1 and y.max() == num_classes
+        from_one = bool(y.min() == 1 and y.max() == num_classes)
         raise ValueError(
             f"Labels should be whole numbers from 0 to {num_classes - 1}, but y holds "
             f"{y[wrong][0]:g}." + from_one * " Labels count from 0 here, not from 1."

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -20,7 +21,20 @@ MOST_THREADS = 8
 _lock = threading.Lock()
 _runs: set[object] = set()
 _limit = ExitStack()
-_controller = cache(ThreadpoolController)  # finding the libraries takes milliseconds
+
+
+@cache  # finding the libraries takes milliseconds
+def _controller() -> ThreadpoolController:
+    import_module("scipy.linalg")  # its pool can be found only once it is loaded
+    return ThreadpoolController()
+
+
+def _set_limit() -> None:
+    # Only the thread that set a limit may lift it, and the last run out is often another one.
+    keeper, held = _limit.enter_context(ThreadPoolExecutor(1)), ExitStack()
+    _limit.callback(keeper.submit, held.close)
+    controller = _controller()
+    keeper.submit(lambda: held.enter_context(controller.limit(limits=1, user_api="blas"))).result()
 
 
 @contextmanager
@@ -30,7 +44,7 @@ def one_blas_thread() -> Iterator[None]:
     try:
         with _lock:
             if not _runs:
-                _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+                _set_limit()
             _runs.add(run)
         yield
     finally:

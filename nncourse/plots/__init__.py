@@ -4,16 +4,16 @@ from nncourse.plots.charts import bars, confusion, curves, side_by_side, spikes
 from nncourse.plots.diagrams import network, neuron_sketch
 from nncourse.plots.images import digits, stages, weights
 from nncourse.plots.listing import source
-from nncourse.plots.maps import planes
+from nncourse.plots.maps import gates
 
 __all__ = [
     "bars",
     "confusion",
     "curves",
     "digits",
+    "gates",
     "network",
     "neuron_sketch",
-    "planes",
     "side_by_side",
     "source",
     "spikes",

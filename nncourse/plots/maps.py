@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike
 from nncourse.inputs import Array
 from nncourse.plots.diagrams import weight_style
 from nncourse.plots.images import mosaic
-from nncourse.plots.picture import COLOURS, INK, SOFT, WIDTH, Picture
+from nncourse.plots.picture import COLOURS, INK, SOFT, WIDTH, Picture, label
+
+CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 
 def grid(low: float, high: float, side: int) -> Array:
@@ -99,22 +101,20 @@ class UnitMaps:
             text.set(position=(x, y), text=words.replace("-", "−"))
 
 
-def planes(
-    functions: Mapping[str, Callable[[Array], ArrayLike] | None],
-    X: ArrayLike,
-    y: ArrayLike,
-    alt: str,
+def gates(
+    functions: Mapping[str, Callable[[Array], ArrayLike] | Sequence[int]], alt: str
 ) -> Picture:
-    """A panel for each named function from points (m, 2) to values (m,), under the examples."""
-    X, y = np.asarray(X, float), np.asarray(y)
-    margin = 0.25 if len(X) < 10 else 0.05 * np.ptp(X)
-    width = min(WIDTH, 3.1 * len(functions))
-    picture = Picture(alt, height=width / len(functions) + 0.15, width=width)
-    panels = picture.panels("abcd"[: len(functions)])
+    """A panel for each named function of points (m, 2), or for a truth table's four outputs."""
+    width = min(WIDTH, 2.3 * len(functions))
+    picture = Picture(alt, height=width / len(functions) + 0.2, width=width)
+    panels = picture.panels("abcdef"[: len(functions)])
     for axes, (title, function) in zip(panels, functions.items(), strict=True):
-        plane = Plane(axes, X.min() - margin, X.max() + margin, 150, 11 if len(X) < 10 else 5)
-        if function:
+        plane = Plane(axes, -0.3, 1.3, side=200, size=11)
+        if callable(function):
             plane.show(function(plane.grid))
-        plane.scatter(X, y)
-        axes.set_title(title, fontsize=10.5)
+        plane.scatter(
+            CORNERS, np.ravel(function(CORNERS) if callable(function) else function) >= 0.5
+        )
+        label(axes, title, "x₁", "x₂")
+        axes.set(xticks=[0, 1], yticks=[0, 1])
     return picture

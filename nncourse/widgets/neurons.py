@@ -5,7 +5,7 @@ import numpy as np
 from nncourse import neurons
 from nncourse.inputs import Array
 from nncourse.plots.charts import Lines
-from nncourse.plots.maps import Plane
+from nncourse.plots.maps import CORNERS, Plane
 from nncourse.plots.picture import Picture, label
 from nncourse.widgets.captions import number, paragraphs, sum_of_products, table
 from nncourse.widgets.controls import Control
@@ -19,7 +19,6 @@ KINDS = {
     "sigmoid": neurons.sigmoid,
     "stochastic binary": lambda z: neurons.stochastic_binary(z, seed=0),
 }
-CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 GATES = {"0001": "AND", "0111": "OR", "1000": "NOR", "1110": "NAND", "0011": "x₁", "0101": "x₂"}
 GATES |= {"1100": "NOT x₁", "1010": "NOT x₂", "0000": "always 0", "1111": "always 1"}
 

@@ -65,9 +65,7 @@ def playground() -> Live:
         "shape": Control("Data", SHAPES, "circles", "menu"),
         "noise": Control("Noise", [0, 0.1, 0.2, 0.3, 0.4, 0.5], 0.3, handout=[0.1, 0.3]),
         "activation": Control("Hidden neuron", list(NEURONS), "tanh", "menu", handout=["tanh"]),
-        "lam": lam_control(
-            [0, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], 0, handout=[0, 0.03, 0.3, 3]
-        ),
+        "lam": lam_control([0, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], 0, handout=[0, 0.1, 1, 10]),
         "units": Control("Hidden units", range(1, MOST_UNITS + 1), 8, handout=[2, 8]),
         "layers": Control("Hidden layers", range(1, MOST_LAYERS + 1), 2, handout=[2]),
     }

@@ -15,7 +15,7 @@ from nncourse.widgets.examples import course_digits
 from nncourse.widgets.live import Live
 from nncourse.widgets.run import Run
 
-SIZES, STEPS, LEARNING_RATE = [400, 25, 10], 250, 1.5
+SIZES, STEPS, LEARNING_RATE = [400, 25, 10], 200, 1.5
 
 
 def init_epsilon() -> Live:

@@ -1,0 +1,114 @@
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from threadpoolctl import threadpool_info
+
+import nncourse as nc
+
+
+def test_the_defaults_read_the_test_digits_and_minimise_the_courses_cost(digits, test_digits):
+    X, y = digits
+    net = nc.train(X, y)
+    assert net.layer_sizes == [400, 25, 10] and not net.rescaled
+    assert net.accuracy(*test_digits) >= 0.925
+    assert net.costs == sorted(net.costs, reverse=True) and net.costs[-1] < 0.33
+    assert net.costs[-1] == pytest.approx(nc.cost(net.thetas, X, nc.one_hot(y, 10), 1), abs=1e-5)
+
+
+def test_pixels_up_to_255_and_labels_up_to_10(digits, test_digits):
+    def as_in_octave(X, y):
+        return (255 * X.clip(0, 1)).astype(np.uint8), np.where(y == 0, 10, y).astype(np.uint8)
+
+    net = nc.train(*as_in_octave(*digits))
+    assert net.classes.tolist() == list(range(1, 11)) and "rescaled" in repr(net)
+    assert net.accuracy(*as_in_octave(*test_digits)) >= 0.925
+
+
+@pytest.mark.parametrize("units", [[1, 1, 1], [1000, 1e-4, 1]])
+def test_units_of_measurement_do_not_matter(units):
+    rng = np.random.default_rng(0)
+    kind = np.arange(300) % 3
+    mass, length = 4000 + 900 * (kind == 1), 40 + 9 * (kind == 2)
+    X = np.column_stack([rng.normal(mass, 150), rng.normal(length, 1.5), np.full(300, 1.7e9)])
+    X_train, y_train, X_val, y_val = nc.split(X * units, np.array(["a", "b", "c"])[kind])
+    net = nc.train(X_train, y_train)
+    assert net.accuracy(X_val, y_val) >= 0.95
+    assert net.predict(X_val[0]) == net.predict(X_val)[0]
+
+
+def test_iris(shared):
+    iris = pd.read_csv(shared / "samples/tables/iris_no_header.txt", header=None)
+    for seed in range(5):
+        X, y, X_val, y_val = nc.split(iris.iloc[:, :4], iris[4], seed=seed)
+        assert nc.train(X, y).accuracy(X_val, y_val) >= 0.9
+
+
+@pytest.mark.parametrize("scale", [1, 500])
+def test_training_resumes_from_start(scale):
+    X, y = nc.toy_data("circles")
+    first = nc.train(scale * X, y, hidden=(6, 5), lam=0.1, iterations=30)
+    resumed = nc.train(scale * X, y, lam=0.1, iterations=1, start=first.thetas)
+    assert resumed.layer_sizes == [2, 6, 5, 2]
+    assert 0.8 * first.costs[-1] < resumed.costs[0] <= first.costs[-1] + 1e-6
+
+
+def test_the_callback_sees_each_iteration_and_can_stop_the_run():
+    X, y = nc.toy_data("xor")
+    seen = []
+
+    def callback(iteration, cost, thetas):
+        seen.append((iteration, cost, thetas))
+        if iteration == 4:
+            raise StopIteration
+
+    net = nc.train(X, y, callback=callback)
+    assert [(i, cost) for i, cost, _ in seen] == list(enumerate(net.costs, 1)) and len(seen) == 4
+    for _, cost, thetas in seen:
+        assert nc.cost(thetas, X, nc.one_hot(y, 2), 1) == pytest.approx(cost, abs=1e-5)
+    assert_array_equal(nc.unroll(seen[-1][2]), nc.unroll(net.thetas))
+
+
+def thread_state():
+    return [pool["num_threads"] for pool in threadpool_info()], threading.active_count()
+
+
+def test_interrupted_and_overlapping_runs_leave_the_threads_as_they_were(digits):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    expected = nc.train(*digits, iterations=5).costs
+    before = thread_state()
+    with pytest.raises(KeyboardInterrupt):
+        nc.train(*digits, callback=interrupt)
+    with ThreadPoolExecutor(3) as pool:
+        runs = list(pool.map(lambda n: nc.train(*digits, iterations=n).costs, [2, 5, 9]))
+    assert runs[1] == expected and thread_state() == before
+
+
+def test_the_number_of_cores_does_not_change_the_result(digits, monkeypatch):
+    expected = nc.train(*digits, iterations=5).costs
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    assert_allclose(nc.train(*digits, iterations=5).costs, expected, rtol=0)
+
+
+def test_wide_data_builds_no_features_by_features_matrix():
+    y = np.arange(40) % 2
+    X = np.random.default_rng(0).random((40, 20_000)) + 0.05 * y[:, None]
+    tracemalloc.start()
+    net = nc.train(X, y, hidden=3, lam=0.1, iterations=20)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000**2 and net.accuracy(X, y) == 1
+
+
+def test_only_long_runs_show_a_progress_bar(capsys, monkeypatch):
+    data = nc.toy_data("xor")
+    for patience, shown in [(1e6, False), (0, True)]:
+        monkeypatch.setattr("nncourse.progress.PATIENCE", patience)
+        nc.train(*data)
+        assert ("Training" in capsys.readouterr().err) == shown

@@ -1,0 +1,106 @@
+"""The mechanism that all the widgets share."""
+
+import gc
+import threading
+import weakref
+from types import SimpleNamespace
+
+import pytest
+from ipywidgets.widgets.widget import _instances
+
+from nncourse import widgets
+from nncourse.plots.picture import Picture
+from nncourse.widgets.controls import Control
+from nncourse.widgets.live import Live
+
+
+def widget(update):
+    controls = {"n": Control("Number", range(50), 0, "steps")}
+    return Live(Picture("Blank.", 1, 1), update, controls, trains=True)
+
+
+@pytest.fixture
+def endless():
+    """A widget whose runs never end by themselves, except at n = 49."""
+    started, finished = threading.Event(), []
+
+    def update(run, n):
+        while n != 49:
+            run.progress(lambda: f"working on {n}")
+            started.set()
+        finished.append(n)
+        return f"done with {n}"
+
+    live = widget(update)
+    assert started.wait(30)
+    yield live, finished
+    live.close()
+
+
+def test_the_last_setting_wins_and_no_thread_is_left(endless):
+    live, finished = endless
+    for n in [*range(49), *range(48, 0, -1), 49]:
+        live.selectors["n"].value = n
+    live.wait()
+    assert finished == [49] and "done with 49" in live.caption.value
+    workers = [thread for thread in threading.enumerate() if thread.name == "nncourse widget"]
+    for worker in workers:
+        worker.join(30)
+    assert not any(worker.is_alive() for worker in workers)
+
+
+def test_stop_ends_the_run_and_keeps_its_last_frame(endless):
+    live, finished = endless
+    live.button.click()
+    live.wait()
+    assert "working on 0" in live.caption.value and "Stopped" in live.caption.value
+    assert not finished and live.button.description == "Train again"
+
+
+def test_a_failure_shows_as_text_and_the_widget_recovers():
+    def update(run, n):
+        if n == 1:
+            raise ZeroDivisionError("<b>oops</b>")
+        return "fine"
+
+    live = widget(update)
+    live.selectors["n"].value = 1
+    with pytest.raises(ZeroDivisionError):
+        live.wait()
+    assert "ZeroDivisionError: &lt;b&gt;oops" in live.caption.value
+    live.selectors["n"].value = 2
+    live.wait()
+    assert "fine" in live.caption.value
+
+
+def test_back_and_next_stop_at_the_ends():
+    slider, back, forward = Control("Step", [1, 2], 1, "steps").build()
+    seen = []
+    for button in (back, forward, forward, back):
+        button.click()
+        seen.append(slider.value)
+    assert seen == [1, 2, 2, 1]
+
+
+def test_running_a_cell_again_frees_its_earlier_widget(monkeypatch):
+    shell = SimpleNamespace(parent_header={"metadata": {"cellId": "a"}}, execution_count=0)
+    monkeypatch.setattr("nncourse.widgets.live.get_ipython", lambda: shell)
+    pictures, open_widgets = [], []
+    for shell.execution_count in range(4):
+        live = widgets.features()
+        live._repr_mimebundle_()
+        pictures.append(weakref.ref(live.picture))
+        open_widgets.append(len(_instances))
+    gc.collect()
+    assert [picture() is not None for picture in pictures] == [False, False, False, True]
+    assert len(set(open_widgets)) == 1
+
+
+def test_a_redrawn_frame_carries_no_trace_of_earlier_ones():
+    live = widgets.neuron()
+    live.wait()
+    first = live.image.value
+    for bias in (3, -3):
+        live.selectors["bias"].value = bias
+        live.wait()
+    assert live.image.value == first

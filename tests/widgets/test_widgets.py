@@ -1,0 +1,172 @@
+"""Each widget, and what the lessons say that it shows."""
+
+import io
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import nncourse as nc
+from nncourse import widgets
+from nncourse.datasets.digits import load_mnist
+
+TINY = [[[0.1, 0.5, -0.4], [-0.2, 0.3, 0.8]], [[0.2, 0.7, -0.6], [-0.3, -0.5, 0.9]]]
+
+
+@pytest.fixture(scope="module")
+def net(digits):
+    return nc.train(*nc.split(*digits)[:2])
+
+
+@pytest.fixture
+def make(net):
+    arguments = {
+        "forward_pass": [net.thetas],
+        "cost_slice": [net.thetas],
+        "backprop_stepper": [TINY, [1, 0.5], [1, 0]],
+        "drawing_pad": [net],
+    }
+    return lambda name: getattr(widgets, name)(*arguments.get(name, []))
+
+
+def caption(live, **settings):
+    """The caption's text at these settings. Raises whatever the worker raised."""
+    for name, value in settings.items():
+        live.selectors[name].value = value
+    live.wait()
+    return re.sub("<.*?>", "", live.caption.value.split("</style>")[1].replace("</td>", " "))
+
+
+def scores(live, **settings):
+    """Training and validation accuracy, in percent."""
+    return [float(s) for s in re.findall(r"accuracy ([\d.]+)%", caption(live, **settings))]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
+@pytest.mark.parametrize("name", sorted(set(widgets.__all__) - {"drawing_pad"}))
+def test_every_control_works_at_both_ends(make, name):
+    live = make(name)
+    for key, control in live.controls.items():
+        assert control.default in control.handout_values
+        assert set(control.handout_values) <= set(control.values)
+        values = (
+            control.values if control.kind != "slider" else [control.values[i] for i in (0, -1)]
+        )
+        pictures = set()
+        for value in values:
+            assert not re.search(r"\b(nan|inf)\b", caption(live, **{key: value}))
+            pictures.add(live.image.value)
+        assert len(pictures) > 1, key
+        live.selectors[key].value = control.default
+    for end in (0, -1):
+        extremes = {key: control.values[end] for key, control in live.controls.items()}
+        assert not re.search(r"\b(nan|inf)\b", caption(live, **extremes))
+
+
+def test_the_neuron_names_its_gate():
+    live = widgets.neuron()
+    assert ": AND." in caption(live) and ": OR." in caption(live, bias=-1)
+    assert ": NOR." in caption(live, bias=1, w1=-2, w2=-2) and "NOT x₁" in caption(live, w2=0)
+
+
+def test_cubic_features_of_the_digits():
+    assert "10,827,401" in caption(widgets.features(), n=400, degree=3)
+
+
+def test_one_vs_all_overfits_and_underfits():
+    live = widgets.one_vs_all()
+    low, middle, high = (scores(live, lam=lam) for lam in (0.01, 1, 1000))
+    assert low[0] > 98 and low[1] < middle[1] - 1 and 89 < middle[1] < 91
+    assert high == pytest.approx([80, 80], abs=2)
+
+
+def test_the_forward_pass_runs_from_easy_to_wrong(make):
+    live = make("forward_pass")
+    assert "right" in caption(live, rank=50) and "wrong" in caption(live, rank=100)
+
+
+def test_the_slice_is_lowest_at_the_trained_weights_and_moves_with_lambda(make):
+    live = make("cost_slice")
+    best = [float(re.search(r"of ([\d.]+):", caption(live, lam=lam))[1]) for lam in (0, 1, 10)]
+    assert best[0] > 1.5 and best[1] == 1 and best[2] < 0.7
+
+
+def test_the_steppers_arithmetic_can_be_checked_by_hand(make):
+    live, checked = make("backprop_stepper"), 0
+    for step in live.controls["step"].values:
+        text = caption(live, step=step).replace("−", "-").replace("×", "*")
+        for formula, result in re.findall(r"= ([-\d(][-+*\d.() ]+) = (-?[\d.]+)", text):
+            assert eval(formula) == pytest.approx(float(result), abs=0.0015)
+            checked += 1
+    assert checked == 4 + 4 + 12  # every z, every δ, and every weight's gradient
+    assert re.search(r"unit 2 of layer 2 collects.*= 0\.\d+$", caption(live, step=10))
+
+
+def test_the_error_is_least_for_a_middling_epsilon():
+    live = widgets.epsilon()
+    errors = [
+        float(re.search(r"central \S+ (\S+)", caption(live, epsilon=e))[1])
+        for e in (1e-14, 1e-4, 2)
+    ]
+    assert errors[1] < 1e-9 and min(errors[0], errors[2]) > 1e-4
+
+
+def test_every_planted_bug_shows_and_correct_code_does_not():
+    live = widgets.bug_hunt()
+    for bug in live.controls["bug"].values:
+        assert caption(live, bug=bug).startswith("0 of") == (bug == "none")
+
+
+def test_zero_weights_stay_symmetric_and_wide_ones_do_worse():
+    live = widgets.init_epsilon()
+    assert float(re.search(r"at most (\S+)", caption(live))[1]) < 1e-4
+    zero, tiny, usual, wide = (scores(live, init_epsilon=e)[1] for e in (0, 1e-6, 0.12, 10))
+    assert zero < 45 and 60 < tiny < usual and wide < usual - 20
+
+
+def test_the_lab_bears_out_the_lessons_experiments():
+    live = widgets.training_lab()
+    usual = scores(live)
+    overfit, underfit = scores(live, lam=0), scores(live, lam=100)
+    assert overfit[0] > 99.9 and overfit[1] < 90 < usual[1]
+    assert underfit == pytest.approx([81, 81], abs=2.5)
+    assert max(scores(live, lam=1, units=2)) < 75 and scores(live, units=100)[1] > usual[1] + 1
+    assert scores(live, units=25, layers=2)[1] == pytest.approx(usual[1], abs=2)
+    few = scores(live, layers=1, examples=100)
+    assert few[0] > 95 and few[1] < 80
+    assert f"100 25 1 4,000 {underfit[0]}% {underfit[1]}%" in caption(live)
+
+
+def test_the_lab_takes_any_table_and_keeps_its_own_copy():
+    X, y = nc.toy_data("circles")
+    X *= 1000
+    live = widgets.training_lab(X, np.array(["<i>in", "$out$"])[y])
+    X[:] = 0
+    assert scores(live, lam=0.1)[1] > 85
+    caption(live, units=1)
+    assert "&lt;i&gt;in" in live.caption.value and "<i>" not in live.caption.value
+
+
+def test_the_playground_bears_out_the_lessons_experiments():
+    live = widgets.playground()
+    overfit, smooth = scores(live), scores(live, lam=1)
+    assert overfit[0] == 100 > smooth[0] and smooth[1] > overfit[1] + 3
+    assert scores(live, lam=10)[1] < 60
+    assert scores(live, lam=0.1, layers=1, units=3)[1] > scores(live, units=2)[1] + 5
+    assert scores(live, units=8, layers=2, shape="spirals", noise=0.1)[1] > 95
+    assert scores(live, shape="circles", activation="linear")[1] < 70
+
+
+def test_the_pad_reads_a_drawing_and_explains_a_bad_one(make):
+    live = make("drawing_pad")
+    pad, clear, _ = live.children[0].children
+    images, labels = load_mnist("test")
+    png = io.BytesIO()
+    Image.fromarray(255 - images[0]).resize((240, 240)).save(png, "png")
+    pad.png = png.getvalue()
+    assert caption(live) == f"The network reads {labels[0]}."
+    pad.png = b"not a picture"
+    assert "picture" in caption(live) and "reads" not in caption(live)
+    clear.click()
+    assert caption(live).startswith("Draw a digit")
