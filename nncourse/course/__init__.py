@@ -1,1 +1,8 @@
 """The command line: copy the lessons out, run them, and build handouts."""
+
+FRAMES = "application/vnd.nncourse.frames+json"  # the type of an output that holds a whole widget
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+class CourseError(Exception):
+    """A problem that the person at the command line can put right. It needs no traceback."""

@@ -1,0 +1,45 @@
+"""Find, read and write notebooks."""
+
+import json
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from nncourse.course import CourseError
+from nncourse.paths import NOTEBOOKS
+
+
+def lessons() -> list[Path]:
+    return sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
+
+
+def read(path: Path) -> NotebookNode:
+    """The notebook without the traces of an earlier run."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
+        nbformat.validate(notebook, relax_add_props=True)
+    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
+        cause = error.__cause__ if isinstance(error.__cause__, json.JSONDecodeError) else error
+        reason = str(cause).partition("\n")[0]
+        raise CourseError(f"{path} is not a notebook as Jupyter saves it: {reason}") from error
+    notebook.metadata.pop("widgets", None)
+    for cell in notebook.cells:
+        cell.metadata.pop("execution", None)
+        if cell.cell_type == "code":
+            cell.update(outputs=[], execution_count=None)
+    return notebook
+
+
+def to_bytes(notebook: NotebookNode) -> bytes:
+    return (nbformat.v4.writes(notebook) + "\n").encode()
+
+
+def cell_error(path: Path, notebook: NotebookNode, index: int, problem: object) -> CourseError:
+    start = notebook.cells[index].source.strip().partition("\n")[0][:60]
+    return CourseError(f'{path.name}, cell {index + 1} (it starts "{start}"): {problem}')
+
+
+def tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])
