@@ -8,7 +8,7 @@ from tqdm import tqdm
 PATIENCE = 1.0  # seconds
 
 
-def progress_bar(description: str, total: int) -> Any:
+def progress_bar(description: str, total: int | None) -> Any:
     """A context manager; call its `update()` after each step."""
     # A worker thread has no cell of its own to write in, and its widget shows the progress.
     in_worker = threading.current_thread() is not threading.main_thread()

@@ -1,13 +1,12 @@
-"""Changes of variables that make training easier, and that the caller never has to undo."""
+"""Shift and scale the features for training, in a way that the caller never has to undo."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from nncourse.inputs import Array
 
 COMFORTABLE = 2.5  # features no larger than this are trained on as they are
-WIDEST_WHITENED = 1100  # beyond this, a features-by-features matrix costs more than it saves
 
 
 class Scaling(NamedTuple):
@@ -63,16 +62,3 @@ def scaling_for(X: Array) -> Scaling:
     # A few features must each spread wider than hundreds of pixels do, or λ = 1 flattens them.
     spread = np.clip(3 / (np.linalg.norm(deviations / ranges) + 1e-9), 1, 6)
     return Scaling(centring(X).shift, ranges / spread)
-
-
-def whitening(A: Array, damping: Array) -> Any:
-    """P such that A @ P.T has uncorrelated columns of equal size, where they exceed `damping`."""
-    from scipy import linalg, sparse  # SciPy takes longer to import than all the rest
-
-    if A.shape[1] > WIDEST_WHITENED:
-        return sparse.diags_array((np.mean(A**2, axis=0) + damping) ** -0.5, dtype=A.dtype)
-    moments = (A.T @ A / len(A)).astype(np.float64)
-    # The factor outweighs float32's rounding, which could make large moments indefinite.
-    np.fill_diagonal(moments, 1.001 * moments.diagonal() + damping)
-    factor = linalg.cholesky(moments, lower=True, check_finite=False)
-    return linalg.lapack.strtri(factor, lower=True)[0]

@@ -10,9 +10,14 @@ from nncourse.inputs import Seed, Thetas
 from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import neuron_named
+from nncourse.objective import Objective
 from nncourse.optimizers import Callback, lbfgs
+from nncourse.parallel import blocks_of, parallel_map
+from nncourse.progress import progress_bar
 from nncourse.scaling import scaling_for
 from nncourse.weights import random_weights, sizes_of
+
+TOLERANCE = 2e-7  # about the precision of float32
 
 
 def train(
@@ -52,6 +57,14 @@ def train(
         )
     first = scaling.unfold(given) if given else random_weights(sizes, init_epsilon=None, seed=seed)
 
-    Y = one_hot(labels, len(classes))
-    thetas, costs = lbfgs(first, X, Y, lam, neuron, scaling, iterations, callback=callback)
-    return Network(thetas, classes, costs, activation, lam, rescaled=scaling.scale is not None)
+    def report(iteration: int, cost: float, thetas: list[inputs.Array]) -> None:
+        bar.update()
+        if callback:
+            callback(iteration, cost, scaling.fold(thetas))
+
+    with parallel_map(len(blocks_of(len(X)))) as each, progress_bar("Training", iterations) as bar:
+        objective = Objective(X, one_hot(labels, len(classes)), lam, neuron, scaling, each)
+        Ps = objective.whitenings(first)
+        thetas, costs = lbfgs(objective, first, Ps, iterations, TOLERANCE, report)
+    rescaled = scaling.scale is not None
+    return Network(scaling.fold(thetas), classes, costs, activation, lam, rescaled)
