@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
 from nncourse.plots.picture import BLUE, COLOURS, INK, INKED, ORANGE, Picture, label
 
 DASHES = ["-", "--", "-.", ":"]  # so that curves differ in print too
+FEW = 12  # points, up to which each gets a marker and a tick
 
 
 class Lines:
@@ -61,12 +63,16 @@ def curves(
     picture = Picture(alt, height=2.9, width=6)
     (axes,) = picture.panels()
     label(axes, x=xlabel, y=ylabel, log=log)
-    lines = Lines(axes, list(ys), marker="o" if np.size(x) < 15 else "", ms=5)
+    lines = Lines(axes, list(ys), marker="o" if np.size(x) < FEW else "", ms=5)
     lines.show(list(np.ravel(x)), *ys.values())
     if points:
         lines.mark(*points)
     axes.relim()
     axes.autoscale_view()
+    if np.size(x) < FEW:
+        axes.set_xticks(np.ravel(x))
+    if "y" in log and axes.get_ylim()[1] < 1000 * axes.get_ylim()[0]:
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     return picture
 
 

@@ -96,7 +96,7 @@ def neuron_sketch() -> Picture:
     picture = Picture(
         "Left: a nerve cell, whose dendrites lead to a cell body and whose axon carries spikes "
         "away. Right: three inputs, each with a weight, are summed into z, which gives the output.",
-        height=2.5,
+        height=2.7,
     )
     cell, unit = picture.panels("ab")
     for axes, title in [(cell, "A nerve cell"), (unit, "What we keep")]:
@@ -115,7 +115,7 @@ def neuron_sketch() -> Picture:
     cell.plot([0, 2.8], [0, 0], color=ORANGE, lw=3)
     branch(2.8, 0.65, 2, ORANGE)
     cell.vlines([1.1, 1.35, 1.9, 2.1, 2.3], 0.25, 0.75, color=ORANGE)
-    for x, y, words in [(-2.3, -2.2, "dendrites"), (0.6, -1.1, "cell body"), (2.2, -0.4, "axon")]:
+    for x, y, words in [(-0.1, 1.7, "dendrites"), (0.5, -0.95, "cell body"), (2.2, -0.4, "axon")]:
         cell.text(x, y, words, **CENTRED)
     cell.text(1.7, 1.1, "spikes", **CENTRED)
 

@@ -38,7 +38,8 @@ class Picture(Figure):
     """Artists made with `animated=True` may change between calls of `image`. The rest may not."""
 
     def __init__(self, alt: str, height: float = 3.0, width: float = WIDTH) -> None:
-        super().__init__((width, height), DPI, layout="constrained", facecolor="white")
+        super().__init__((width, height), DPI, facecolor="white")
+        self.set_layout_engine("constrained", h_pad=0.07)
         self.alt = alt
         self.screen_width = round(width * SCREEN_DPI)
         self._agg = FigureCanvasAgg(self)

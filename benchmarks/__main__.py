@@ -1,0 +1,18 @@
+"""Time the course beside its peers, and print medians and ratios."""
+
+import argparse
+from importlib import import_module
+
+PARTS = ["training", "formulas", "scale", "interfaces", "sliders"]
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+parser.add_argument("--fashion", default="/usr/share/datasets/fashion-mnist", help="IDX folder")
+parser.add_argument("--mnist", help="a folder with MNIST's IDX files, for the full-size run")
+arguments = parser.parse_args()
+if unknown := set(arguments.parts) - set(PARTS):
+    parser.error(f"no such part: {', '.join(unknown)}")
+
+for part in arguments.parts or PARTS:
+    print(f"\n## {part}")
+    import_module(f"benchmarks.{part}").run(arguments)

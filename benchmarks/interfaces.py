@@ -1,0 +1,121 @@
+"""Everything else that a learner waits for: functions, checks, notebooks and commands."""
+
+import contextlib
+import io
+import subprocess
+import sys
+import time
+from argparse import Namespace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import numpy as np
+import pandas as pd
+from PIL import Image
+from scipy.io import savemat
+
+import nncourse as nc
+from benchmarks.timing import Work, duration, race, report, seconds
+from nncourse import exercises
+from nncourse.course import notebooks, running
+
+PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000)"
+
+
+def functions(m: int, photo_side: int, folder: Path) -> dict[str, Work]:
+    X, y = (array[:m] for array in nc.load_digits("test"))
+    thetas, Y = nc.random_weights([400, 25, 10]), nc.one_hot(y, 10)
+    net, vector = nc.train(X, y, start=thetas), nc.unroll(thetas)
+    net.save(folder / "net.npz")
+    savemat(folder / "digits.mat", {"X": X, "y": np.where(y == 0, 10, y)[:, None]})
+    grey = np.uint8(230 - 200 * X[0].reshape(20, 20).clip(0, 1))
+    Image.fromarray(grey).resize((photo_side, photo_side)).convert("RGB").save(folder / "7.jpg")
+    table = pd.concat([nc.load_penguins()] * -(-m // 344))
+    return {
+        "sigmoid": partial(nc.sigmoid, X),
+        "stochastic_binary": partial(nc.stochastic_binary, X),
+        "one_hot": partial(nc.one_hot, y, 10),
+        "split": partial(nc.split, X, y),
+        "polynomial_features": partial(nc.polynomial_features, X[:, :30], 2),
+        "train_templates": partial(nc.train_templates, X, y, 10),
+        "logistic_gradient": partial(nc.logistic_gradient, thetas[0][0], X, y == 3, 1),
+        "one_vs_all": partial(nc.one_vs_all, X, y, 10, 1),
+        "predict": partial(nc.predict, thetas, X),
+        "cost": partial(nc.cost, thetas, X, Y, 1),
+        "backprop": partial(nc.backprop, thetas, X, Y, 1),
+        "reshape, unroll": lambda: nc.unroll(nc.reshape(vector, [400, 25, 10])),
+        "check_gradients": partial(nc.check_gradients, thetas, X, Y, 1),
+        "train": partial(nc.train, X, y),
+        "save": partial(net.save, folder / "net.npz"),
+        "load_network": partial(nc.load_network, folder / "net.npz"),
+        "load_course_digits": partial(nc.load_course_digits, folder / "digits.mat"),
+        "from_table": partial(nc.from_table, table, "species"),
+        "distort": partial(nc.distort, X),
+        "read_digit": partial(nc.read_digit, folder / "7.jpg"),
+    }
+
+
+def checks() -> dict[str, Work]:
+    """Each worked solution, and a wrong answer that fits no known mistake: the longest search."""
+    works = {}
+    for name, exercise in exercises.EXERCISES.items():
+        scope: dict[str, Any] = {"np": np, "nc": nc}
+        exec(exercise.solution, scope)
+
+        def spoiled(*arguments: Any, right: Any = scope[name]) -> Any:
+            result = right(*arguments)
+            return [np.cos(r) for r in result] if isinstance(result, list) else np.cos(result)
+
+        works[name] = partial(exercises.check, scope[name])
+        works[f"{name}, wrong"] = partial(exercises.check, spoiled, name)
+    return works
+
+
+def lesson(path: Path, folder: Path) -> str:
+    notebook = nbformat.read(path, 4)
+    notebook.cells.append(nbformat.v4.new_code_cell(PEAK))
+    nbformat.write(notebook, folder / path.name)
+    start = time.perf_counter()
+    megabytes = running.run(folder / path.name).cells[-1].outputs[0].text.strip()
+    return f"{path.stem}: {duration(time.perf_counter() - start)}, {megabytes} MB"
+
+
+def python(*arguments: object) -> Work:
+    return partial(
+        subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True
+    )
+
+
+def run(arguments: Namespace) -> None:
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        for path in notebooks.lessons():  # first, as a kernel's peak starts from this process's
+            print(lesson(path, folder), flush=True)
+        with contextlib.redirect_stdout(io.StringIO()):
+            small, large = (
+                race(functions(*size, folder), 3) for size in [(100, 240), (10_000, 3500)]
+            )
+        for name in small:
+            print(f"{name}: {duration(small[name])} small, {duration(large[name])} large")
+        report("load_digits", race({"": nc.load_digits}))
+        times = race(checks(), 1)
+        print(
+            f"slowest check: {duration(max(times.values()))} ({max(times, key=times.__getitem__)})"
+        )
+        imports = {name: python("-c", f"import {name}") for name in ("nncourse", "numpy")}
+        report("import nncourse", race(imports))
+        command = Path(sys.executable).with_name("nncourse")
+        print(
+            f"nncourse handouts: {duration(seconds(python(command, 'handouts', '--out', folder)))}"
+        )
+        print(
+            f"largest handout: {max(p.stat().st_size for p in folder.glob('*.html')) / 1e6:.1f} MB"
+        )
+    for seed in range(3):
+        start = time.perf_counter()
+        reader = nc.train_digit_reader(seed=seed)
+        elapsed, accuracy = time.perf_counter() - start, reader.accuracy(*nc.load_digits("test"))
+        print(f"train_digit_reader, seed {seed}: {duration(elapsed)}, test accuracy {accuracy:.2%}")
