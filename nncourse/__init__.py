@@ -1,7 +1,9 @@
 """The math, the data and the models behind the lessons: `import nncourse as nc`."""
 
+from nncourse.datasets.course_files import load_course_digits, load_course_weights
 from nncourse.datasets.digits import load_digits
 from nncourse.datasets.splits import split
+from nncourse.datasets.tables import from_table, load_penguins
 from nncourse.datasets.toys import bars, toy_data
 from nncourse.features import count_features, polynomial_features
 from nncourse.gradient_check import check_gradients, numerical_gradient, relative_difference
@@ -19,6 +21,9 @@ from nncourse.neurons import (
 )
 from nncourse.optimizers import gradient_descent
 from nncourse.propagation import with_bias
+from nncourse.reader.distortions import distort
+from nncourse.reader.reading import read_digit
+from nncourse.reader.training import train_digit_reader
 from nncourse.templates import template_update, train_templates
 from nncourse.weights import random_weights, reshape, unroll
 
@@ -31,11 +36,16 @@ __all__ = [
     "check_gradients",
     "cost",
     "count_features",
+    "distort",
     "feedforward",
+    "from_table",
     "gradient_descent",
     "linear",
+    "load_course_digits",
+    "load_course_weights",
     "load_digits",
     "load_network",
+    "load_penguins",
     "logistic_cost",
     "logistic_gradient",
     "numerical_gradient",
@@ -45,6 +55,7 @@ __all__ = [
     "predict",
     "predict_one_vs_all",
     "random_weights",
+    "read_digit",
     "rectified_linear",
     "relative_difference",
     "reshape",
@@ -55,6 +66,7 @@ __all__ = [
     "template_update",
     "toy_data",
     "train",
+    "train_digit_reader",
     "train_templates",
     "unroll",
     "with_bias",

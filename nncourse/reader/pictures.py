@@ -1,0 +1,135 @@
+"""From a file, a PIL image or an array to grey levels. Pillow is imported on first use."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from os import PathLike
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.inputs import Array
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Picture: TypeAlias = "str | PathLike[str] | bytes | memoryview | IO[bytes] | Image | ArrayLike"
+
+FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM"]
+MOST_PIXELS = 120_000_000
+FEWEST_ROWS = 8
+ENOUGH = 1400  # pixels along the longer side, to see a small digit on a whole page
+TOO_LARGE = f"The limit is {MOST_PIXELS // 10**6} megapixels: crop or shrink the picture."
+
+
+def check_size(width: int, height: int) -> None:
+    size = f"The picture is {width:,} by {height:,} pixels."
+    if width * height > MOST_PIXELS:
+        raise ValueError(f"{size} {TOO_LARGE}")
+    if height < FEWEST_ROWS or width < 2:
+        raise ValueError(f"{size} A digit needs at least 2 by {FEWEST_ROWS}.")
+
+
+def opened(file: Path | IO[bytes]) -> Image:
+    """The picture's header. Its pixels are decoded only when they are asked for."""
+    from PIL import Image
+
+    Image.init()
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+
+
+def pixels_of(image: Image) -> Array:
+    """Upright, and not much larger than ENOUGH: (rows, columns, channels)."""
+    from PIL import ImageOps
+
+    if image.mode.startswith(("I", "F")):  # more than 8 bits, which RGB would clip
+        mode = "F"
+    else:
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+    image = ImageOps.exif_transpose(image).convert(mode)
+    return np.atleast_3d(np.asarray(image.reduce(max(1, max(image.size) // ENOUGH))))
+
+
+def decoded(source: Path | IO[bytes] | Image) -> Array:
+    from PIL import Image
+
+    try:
+        if isinstance(source, Image.Image):
+            check_size(*source.size)
+            return pixels_of(source)
+        with opened(source) as image:
+            check_size(*image.size)
+            shrinkage = max(1, max(image.size) // ENOUGH)
+            image.draft(None, (image.width // shrinkage or 1, image.height // shrinkage or 1))
+            return pixels_of(image)
+    except (FileNotFoundError, IsADirectoryError, PermissionError):
+        raise
+    except Image.DecompressionBombError:
+        raise ValueError(f"The picture is too large. {TOO_LARGE}") from None
+    except Image.UnidentifiedImageError:
+        raise ValueError(
+            "The file is damaged, or is not a picture in a format such as JPEG, PNG, WebP, GIF, BMP "
+            "or TIFF. If it is HEIC (from an iPhone), PDF or SVG, export it as JPEG or PNG."
+        ) from None
+    except (OSError, SyntaxError, EOFError) as error:
+        raise ValueError(f"The picture is damaged or cut off ({error}). Save it again.") from None
+
+
+def as_pixels(picture: Picture) -> Array:
+    """(rows, columns, channels), on any scale."""
+    from PIL import Image
+
+    if isinstance(picture, str | PathLike):
+        return decoded(Path(picture).expanduser())
+    if isinstance(picture, bytes | bytearray | memoryview):
+        return decoded(io.BytesIO(picture))
+    if isinstance(picture, Image.Image) or hasattr(picture, "read"):
+        return decoded(picture)
+    shape = np.shape(picture)
+    if len(shape) < 2 or shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
+        raise ValueError(
+            "The picture should be a path, a file, a PIL image, or an array of shape (rows, "
+            f"columns) or (rows, columns, channels), but it is {type(picture).__name__} of shape "
+            f"{shape}." + (shape == (400,)) * " For a row of X, pass x.reshape(20, 20)."
+        )
+    check_size(shape[1], shape[0])
+    return np.atleast_3d(picture)
+
+
+def resized(image: Array, scale: float) -> Array:
+    from PIL import Image
+
+    size = [max(1, round(side * scale)) for side in image.shape[::-1]]
+    method = Image.Resampling.BOX if scale < 0.5 else Image.Resampling.BICUBIC
+    return np.array(Image.fromarray(image.astype(np.float32)).resize((size[0], size[1]), method))
+
+
+def brightness(colours: Array) -> Array:
+    """As the eye sees it, unless one channel tells ink from paper much better: yellow on white."""
+    if len(colours) == 1:
+        return colours[0]
+    seen = 0.3 * colours[0] + 0.59 * colours[1] + 0.11 * colours[2]
+    best = max(colours, key=np.ptp)
+    return best if np.ptp(best) > 2 * np.ptp(seen) else seen
+
+
+def grey_levels(picture: Picture) -> Array:
+    """(rows, columns), from 0 for black to at most 1."""
+    planes = np.moveaxis(as_pixels(picture), 2, 0)
+    channels = inputs.as_finite(planes, "The picture").astype(np.float32, order="C")
+    grey = brightness(channels[: 3 if len(channels) > 2 else 1])
+    if len(channels) in (2, 4) and np.ptp(channels[-1]) > 0:
+        alpha = channels[-1] / channels[-1].max()
+        solid = alpha > 0.5
+        fills_its_box = solid.sum() > 0.75 * solid.any(0).sum() * solid.any(1).sum()
+        if fills_its_box and np.ptp(grey[solid]) > 0.2 * grey[solid].max():
+            grey = alpha * grey + (1 - alpha) * np.median(grey[solid])  # paper with clear margins
+        else:
+            grey = 1 - alpha  # strokes of any colour on nothing
+    grey = grey - min(grey.min(), 0)
+    return grey / (grey.max() or 1)

@@ -1,0 +1,111 @@
+"""The same backprop and the same 5,000 digits, with mini-batches, momentum and distortions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import inputs
+from nncourse.datasets.digits import SIDE, load_digits
+from nncourse.inputs import Array, Seed
+from nncourse.model.trained import Network
+from nncourse.network import one_hot
+from nncourse.neurons import Neuron, neuron_named
+from nncourse.optimizers import Callback
+from nncourse.parallel import parallel_map
+from nncourse.progress import progress_bar
+from nncourse.propagation import cost_and_gradients
+from nncourse.reader.distortions import as_digits, distort
+from nncourse.scaling import centring
+from nncourse.weights import random_weights
+
+BATCH = 100  # examples
+MOMENTUM = 0.9
+DECAY = 1e-4  # λ / m
+LEARNING_RATES = {"relu": 0.15, "tanh": 0.1, "sigmoid": 0.5, "linear": 0.01}
+
+
+def run_epoch(
+    thetas: list[Array], velocities: list[Array], A1: Array, Y: Array, rates: Array, neuron: Neuron
+) -> float:
+    """One pass through the examples, a step for each rate. Updates thetas and velocities."""
+    costs = []
+    for step, rate in enumerate(rates):
+        batch = slice(step * BATCH, (step + 1) * BATCH)
+        J, gradients = cost_and_gradients(thetas, A1[batch], Y[batch], DECAY * BATCH, neuron)
+        for theta, velocity, gradient in zip(thetas, velocities, gradients, strict=True):
+            velocity *= MOMENTUM
+            velocity -= rate * gradient
+            theta += velocity
+        costs.append(J)
+    return float(np.mean(costs))
+
+
+def schedule(epochs: int, steps: int) -> Array:
+    """(epochs, steps) shares of the learning rate: a quick rise, then a long fall to zero."""
+    done = (np.arange(epochs * steps, dtype=np.float32) + 0.5) / (epochs * steps)
+    return np.minimum(done / 0.05, (1 - done) / 0.95).reshape(epochs, steps)
+
+
+def starting_weights(sizes: list[int], rng: np.random.Generator) -> list[Array]:
+    thetas = random_weights(sizes, init_epsilon=None, seed=rng)
+    thetas[-1][:, 0] = -np.log(sizes[-1] - 1)  # each output starts at 1 / K
+    return [theta.astype(np.float32) for theta in thetas]
+
+
+def train_digit_reader(
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    *,
+    hidden: int | Sequence[int] = (400, 200, 200),
+    activation: str = "relu",
+    epochs: int = 150,
+    distortion: float = 1.0,
+    seed: Seed = 0,
+    callback: Callback | None = None,
+) -> Network:
+    """Train on digits X (m, 400) with labels y (m,): by default, the 5,000 of `load_digits`.
+
+    Every epoch sees each digit once, newly distorted with strength `distortion` (0 for none).
+    `callback(epoch, cost, thetas)` runs after each epoch and may raise StopIteration to end the
+    run. The costs are averages over an epoch's distorted digits.
+    """
+    if X is None and y is None:
+        X, y = load_digits()
+    if X is None or y is None:
+        raise ValueError("Pass both X and y, or neither to train on the course's 5,000 digits.")
+    digits = as_digits(X).astype(np.float32)
+    classes, labels = np.unique(inputs.as_any_labels(y, len(digits)), return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
+    if abs(digits).max() > 2:
+        raise ValueError(
+            f"Pixels should run from about 0 to 1, but X holds {abs(digits).max():g}. "
+            "If they run to 255, pass X / 255."
+        )
+    widths = [inputs.as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
+    neuron, epochs = neuron_named(activation), inputs.as_count(epochs, "epochs")
+    distortion = inputs.as_number(distortion, "distortion", zero_allowed=True)
+
+    rng, scaling = np.random.default_rng(seed), centring(digits)
+    Y, steps = one_hot(labels, len(classes)).astype(np.float32), -(-len(digits) // BATCH)
+    thetas = starting_weights([SIDE * SIDE, *widths, len(classes)], rng)
+    velocities, costs = [np.zeros_like(theta) for theta in thetas], []
+
+    def examples(rng: np.random.Generator) -> tuple[Array, Array]:
+        order = np.resize(rng.permutation(len(digits)), steps * BATCH)  # repeat to fill a batch
+        return scaling.inputs(distort(digits[order], distortion, rng)), Y[order]
+
+    with parallel_map(2) as each, progress_bar("Training", epochs) as bar:
+        upcoming = each(examples, [rng])
+        for epoch, rates in enumerate(LEARNING_RATES[activation] * schedule(epochs, steps), 1):
+            A1, targets = next(upcoming)
+            upcoming = each(examples, [rng] * (epoch < epochs))  # on another core, meanwhile
+            costs.append(run_epoch(thetas, velocities, A1, targets, rates, neuron))
+            bar.update()
+            try:
+                if callback:
+                    callback(epoch, costs[-1], scaling.fold(thetas))
+            except StopIteration:
+                break
+    return Network(scaling.fold(thetas), classes, costs, activation, DECAY * len(digits))
