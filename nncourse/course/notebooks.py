@@ -16,6 +16,8 @@ def lessons() -> list[Path]:
 
 def read(path: Path) -> NotebookNode:
     """The notebook without the traces of an earlier run."""
+    if path.is_dir():
+        raise CourseError(f"{path} is a folder. Name its notebooks, as in {path / '*.ipynb'}")
     try:
         text = path.read_text(encoding="utf-8-sig")
         notebook = nbformat.convert(nbformat.reader.reads(text), 4)
@@ -43,3 +45,9 @@ def cell_error(path: Path, notebook: NotebookNode, index: int, problem: object) 
 
 def tags(cell: NotebookNode) -> list[str]:
     return cell.metadata.get("tags", [])
+
+
+def make_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise CourseError(f"{folder} is a file. Give a folder instead.")
+    folder.mkdir(parents=True, exist_ok=True)

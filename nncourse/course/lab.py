@@ -1,0 +1,55 @@
+"""`nncourse lab`: the learner's own copy of the lessons, open in JupyterLab."""
+
+import os
+from pathlib import Path
+
+from jupyter_server import serverapp
+from jupyterlab.labapp import LabApp
+from traitlets.config.loader import KVArgParseConfigLoader
+
+from nncourse.course import CourseError, notebooks
+from nncourse.files import write_atomically
+
+
+def copy_lessons(folder: Path) -> list[str]:
+    """Copy the lessons that `folder` lacks, without outputs, and return their names."""
+    notebooks.make_folder(folder)
+    copied, kept = [], []
+    for lesson in notebooks.lessons():
+        if os.path.lexists(folder / lesson.name):
+            kept.append(lesson.name)
+        else:
+            write_atomically(folder / lesson.name, notebooks.to_bytes(notebooks.read(lesson)))
+            copied.append(lesson.name)
+    if copied:
+        print(f"Copied {len(copied)} of the lessons into {folder.resolve()}")
+    if kept:
+        print(f"Kept your own files in {folder.resolve()}:", *kept, sep="\n  ")
+        print("For a fresh copy of one, rename it and run this command again.")
+    return copied
+
+
+def split(arguments: list[str]) -> tuple[Path, list[str]]:
+    """The work folder, and JupyterLab's options. Only Jupyter knows which of them take a value."""
+    reader = KVArgParseConfigLoader(
+        arguments, serverapp.aliases | LabApp.aliases, serverapp.flags | LabApp.flags
+    )
+    root = reader.load_config().ServerApp.get("root_dir")
+    folders = [*reader.extra_args, *([str(root)] if root else [])]
+    if len(folders) > 1:
+        raise CourseError(f"Give one work folder, not {len(folders)}: {', '.join(folders)}")
+    folder = Path(folders[0] if folders else "my-course").expanduser()
+    if folder.suffix == ".ipynb":
+        raise CourseError(f"Give the folder to work in, not the notebook {folder}.")
+    return folder, [argument for argument in arguments if argument not in reader.extra_args]
+
+
+def start(arguments: list[str]) -> None:
+    folder, options = split(arguments)
+    first = notebooks.lessons()[0].name
+    # After the first time, JupyterLab reopens whatever the learner left open.
+    if first in copy_lessons(folder) and not any("default_url" in option for option in options):
+        options.append(f"--LabApp.default_url=/lab/tree/{first}")
+    # A "python3" kernel in the user's home folder may belong to another environment.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
+    LabApp.launch_instance([str(folder.resolve()), *options])
