@@ -11,6 +11,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets
+import traitlets
 from IPython import get_ipython
 from PIL import Image
 
@@ -21,6 +22,11 @@ from nncourse.widgets.run import Cancelled, Run
 
 PATIENCE = 2.0  # seconds that a cell waits for its widget's first result
 _shown: dict[str, tuple[int, list["Live"]]] = {}  # cell id -> execution count, and its widgets
+
+
+class DescribedImage(ipywidgets.Image):
+    # The tooltip is the picture's only accessible name, and the browser needs this to show one.
+    description = traitlets.Unicode().tag(sync=True)
 
 
 class Live(ipywidgets.VBox):
@@ -46,7 +52,7 @@ class Live(ipywidgets.VBox):
         self.button = ipywidgets.Button(description="Stop", layout={"width": "9em"})
         self.button.on_click(lambda _: self.refresh() if self._idle.is_set() else self.stop())
         size = {"width": f"{picture.screen_width}px", "max_width": "100%"}
-        self.image = ipywidgets.Image(tooltip=picture.alt, layout=size | {"margin": "6px 0 0"})
+        self.image = DescribedImage(tooltip=picture.alt, layout=size | {"margin": "6px 0 0"})
         self.caption = ipywidgets.HTML(layout=size | {"margin": "0"})
         panel = [*extras, *itertools.chain(*built.values()), *[self.button] * trains]
         self._controls = ipywidgets.Box(panel, layout=size | {"flex_flow": "row wrap"})
