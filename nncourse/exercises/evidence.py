@@ -1,0 +1,111 @@
+"""What can be said about a wrong result without knowing its cause."""
+
+from typing import Any
+
+import numpy as np
+
+from nncourse.exercises.exercise import Trial
+from nncourse.exercises.results import describe, differs, shapes_of
+from nncourse.exercises.verdict import Block, Differences, Prose
+from nncourse.inputs import Array
+
+MOST_DRAWN = 200  # entries
+
+
+def call_of(trial: Trial) -> str:
+    """The arguments, such as "`X` (13, 5), `lam = 0`"."""
+
+    def show(name: str, value: Any) -> str:
+        if isinstance(value, np.ndarray):
+            return f"`{name}` of shape {value.shape}"
+        if isinstance(value, list) and isinstance(value[0], np.ndarray):
+            return f"`{name}` of shapes {' and '.join(map(str, shapes_of(value)))}"
+        return f"a test function `{name}`" if callable(value) else f"`{name} = {value}`"
+
+    return ", ".join(map(show, trial.exercise.parameters, trial.run.args)) or "no arguments"
+
+
+def shape_report(trial: Trial) -> str:
+    report = f"You return {describe(trial.run.value)}, and it should be {describe(trial.expected)}."
+    for got, want in zip(shapes_of(trial.got or []), shapes_of(trial.want), strict=False):
+        if got != want and got == want[::-1]:
+            return f"{report} Rows and columns have changed places: look for a transpose."
+        if got != want and [n for n in got if n != 1] == list(want):
+            return f"{report} An axis of length 1 is left over, and would broadcast in later sums."
+        if len(got) == len(want) and abs(np.subtract(got, want)).sum() == 1:
+            return f"{report} One row or column too many or too few often has to do with the bias."
+    return report
+
+
+def place(wrong: Array, has_bias: bool) -> str:
+    if wrong.all():
+        return "every entry differs"
+    count = f"{wrong.sum()} of {wrong.size} entries differ{'s' * (int(wrong.sum()) == 1)}"
+    bias = "column 0 (the biases)" if wrong.ndim == 2 else "entry 0 (the bias)"
+    if has_bias and not wrong[..., 1:].any():
+        return f"only {bias} differs"
+    if has_bias and not wrong[..., 0].any():
+        return f"{bias} is right, but {count}"
+    return count
+
+
+def pattern(got: Array, want: Array) -> str:
+    """What the wrong entries have in common."""
+    if not np.isfinite(got).all():
+        return " NaN and infinity usually come from dividing by 0, or a log of 0 or less."
+    if got.size > 1 and np.ptp(got) == 0:
+        return f" All the wrong entries are {got[0]:.6g}."
+    ratios, gaps = got / want, got - want
+    if got.size > 1 and np.ptp(want) > 0 and np.allclose(ratios, ratios[0], rtol=1e-4):
+        return f" Each wrong entry is {ratios[0]:.4g} times the right one."
+    if got.size > 1 and np.allclose(gaps, gaps[0], rtol=1e-4):
+        return f" Each wrong entry is off by {gaps[0]:+.4g}."
+    return f" That is {ratios[0]:.4g} times as much." if got.size == 1 and want[0] else ""
+
+
+def value_report(trial: Trial) -> list[Block]:
+    """Which matrix, which entries, and one of them in figures. The shapes are right."""
+    exercise, sentences, pictures = trial.exercise, [], {}
+    has_bias = exercise.name in ("backprop", "logistic_gradient")
+    for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
+        wrong = differs(got, want, exercise.tolerance)
+        label = f"matrix {l}" if exercise.several else "your result"
+        pictures[label.capitalize()] = wrong
+        if not wrong.any():
+            continue
+        index = tuple(np.argwhere(np.atleast_1d(wrong))[0].tolist())[: wrong.ndim]
+        figures = f"{got[index]:.6g} where {want[index]:.6g} is expected."
+        if wrong.ndim == 0:
+            sentences.append(f"You return {figures}")
+        else:
+            z = trial.run.args[0] if exercise.parameters == ["z"] else None
+            entry = f"entry {list(index)}" if z is None else f"z = {z[index]:g}"
+            sentences.append(f"In {label}, {place(wrong, has_bias)}: {entry} gives {figures}")
+        sentences[-1] += pattern(got[wrong], want[wrong])
+    blocks: list[Block] = [Prose(" ".join([f"Tested with {call_of(trial)}.", *sentences]))]
+    gradient = has_bias or exercise.name == "numerical_gradient"
+    if (gradient or trial.want[0].ndim == 2) and sum(w.size for w in trial.want) <= MOST_DRAWN:
+        blocks.append(Differences(pictures))
+    return blocks
+
+
+def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
+    """`first` is the first trial to fail."""
+    exercise, good = first.exercise, []
+    if first.values_right:
+        return "The values are right."
+    if first.got is None or first.misshapen or exercise.judge:
+        return ""
+    if len(stages) > 1 and first in stages[1]:
+        good.append("It is right at `lam = 0`, so only the penalty is left.")
+    if exercise.several:
+        right = [
+            not differs(a, b, exercise.tolerance).any()
+            for a, b in zip(first.got, first.want, strict=True)
+        ]
+        if right[-1] and exercise.name == "backprop":
+            at = " at `lam = 0`" * (first in stages[0])
+            good.append(f"The gradient for the output layer is right{at}.")
+        elif right[0]:
+            good.append("The first matrix is right.")
+    return " ".join(good) or "It runs, and its result has the right shape."

@@ -1,0 +1,125 @@
+"""What the learner reads, as ASCII text and as HTML. Text colours are inherited from the theme."""
+
+import re
+from dataclasses import dataclass
+from html import escape
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from nncourse.inputs import Array
+
+Status = Literal["passed", "failed", "not attempted"]
+HEADINGS = {"passed": "Passed.", "failed": "Not yet.", "not attempted": "Not attempted."}
+GREEN, ORANGE, GREY = "#2e9e5b", "#e07b00", "#888888"
+BORDERS = {"passed": GREEN, "failed": ORANGE, "not attempted": GREY}
+CELL = 13  # pixels
+
+
+class Finding(NamedTuple):
+    name: str | None  # None for a fault that is not one of the named mistakes
+    text: str
+
+
+class Prose(str):
+    """A paragraph, with `backticks` around code."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return "<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", escape(self)) + "</p>"
+
+
+class Quote(str):
+    """Text from the learner's code: cut short, made printable, and never read as markup."""
+
+    def __new__(cls, text: str) -> "Quote":
+        lines = text.strip().splitlines()
+        short = [line[:240] + "..." * (len(line) > 240) for line in lines[:6]]
+        shown = "\n".join(f"    {line}" for line in short + ["..."] * (len(lines) > 6))
+        return super().__new__(cls, re.sub("[^ -~\n]", lambda c: ascii(c[0])[1:-1], shown))
+
+    def _repr_html_(self) -> str:
+        return f'<pre style="white-space: pre-wrap">{escape(self)}</pre>'
+
+
+class Differences(NamedTuple):
+    """A picture of which entries are wrong in each labelled matrix."""
+
+    wrong: dict[str, Array]
+
+    def __str__(self) -> str:
+        lines = []
+        for label, matrix in self.wrong.items():
+            lines.append(f"{label} (x differs, . is right):")
+            lines += ["    " + " ".join(row) for row in np.where(np.atleast_2d(matrix), "x", ".")]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        grids = "".join(grid(label, np.atleast_2d(wrong)) for label, wrong in self.wrong.items())
+        return (
+            f"<div>{grids}</div><small>Large orange squares differ. Small ones are right.</small>"
+        )
+
+
+def grid(label: str, wrong: Array) -> str:
+    squares = ""
+    for (row, column), bad in np.ndenumerate(wrong):
+        inset, fill = (1, ORANGE) if bad else (4, GREY)  # size as well as colour tells them apart
+        x, y, side = column * CELL + inset, row * CELL + inset, CELL - 2 * inset
+        squares += f'<rect x="{x}" y="{y}" width="{side}" height="{side}" fill="{fill}"/>'
+    return (
+        '<div style="display: inline-block; vertical-align: top; margin: 0.4em 2em 0 0">'
+        f'<small>{label}</small><br><svg width="{CELL * wrong.shape[1]}" '
+        f'height="{CELL * len(wrong)}" role="img" '
+        f'aria-label="{label}: {wrong.sum()} of {wrong.size} entries differ">{squares}</svg></div>'
+    )
+
+
+Block = Prose | Quote | Differences
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Verdict:
+    """The outcome of a check. It is true if the exercise passed."""
+
+    status: Status
+    mistakes: tuple[str, ...]
+    blocks: tuple[Block, ...]  # the first is prose
+
+    @property
+    def message(self) -> str:
+        return f"{HEADINGS[self.status]} " + "\n".join(map(str, self.blocks))
+
+    def __bool__(self) -> bool:
+        return self.status == "passed"
+
+    def __repr__(self) -> str:
+        return self.message
+
+    def _repr_html_(self) -> str:
+        body = "".join(block._repr_html_() for block in self.blocks)
+        body = body.replace("<p>", f"<p><b>{HEADINGS[self.status]}</b> ", 1)
+        body = body.replace("<p>", '<p style="margin: 0.4em 0">')
+        border = f"border-left: 4px solid {BORDERS[self.status]}"
+        return f'<div style="{border}; padding: 0.1em 1em; max-width: 50em">{body}</div>'
+
+
+class Table(NamedTuple):
+    summary: str
+    rows: list[tuple[str, ...]]  # the first is the header
+
+    def __repr__(self) -> str:
+        widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in self.rows]
+        return "\n".join([*lines, self.summary])
+
+    def _repr_html_(self) -> str:
+        rows = ""
+        for i, row in enumerate(self.rows):
+            tag = "td" if i else "th"
+            cells = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in row)
+            rows += f"<tr>{''.join(cells)}</tr>"
+        table = f'<table style="margin-left: 0">{rows}</table>' if rows else ""
+        return table + Prose(self.summary)._repr_html_()
