@@ -33,8 +33,9 @@ def whitenings(thetas: list[Array], A1: Array, neuron: Neuron, decay: float) -> 
     Ps = []
     for l, A in enumerate(forward(thetas, A1, neuron)[0]):
         # Hidden activations will change as the network learns, so trust their moments less.
-        # The factor on the decay is the penalty's curvature, relative to a typical unit's.
-        damping = np.full(A.shape[1], (0.3 if l else 0.03) + 300 * decay)
+        distrust = max(0.3, A.shape[1] / 85) if l else 0.03
+        # The second term is the penalty's curvature, relative to that of a typical unit.
+        damping = np.full(A.shape[1], distrust + 300 * decay)
         damping[0] = 0.03  # the bias is not penalized
         Ps.append(whitening(A, damping))
     return Ps

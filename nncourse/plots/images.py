@@ -129,10 +129,11 @@ def weights(
 
 
 def stages(images: dict[str, Array], alt: str) -> Picture:
-    """Grey images of any size side by side, each under its title. Larger values are darker."""
-    picture = Picture(alt, height=WIDTH / len(images) + 0.3)
+    """A photo's brightness (0 to 1) and then images of its ink, side by side under their titles."""
+    picture = Picture(alt, height=WIDTH / len(images) + 0.4)
     for axes, (title, image) in zip(picture.subplots(1, len(images)), images.items(), strict=True):
-        axes.imshow(image, cmap=INKED, interpolation="antialiased")
+        axes.imshow(image, INKED if title != next(iter(images)) else "gray", vmin=0, vmax=1)
+        axes.set_anchor("N")
         axes.set_axis_off()
         label(axes, title)
     return picture

@@ -45,7 +45,14 @@ class LabView:
         )
         curves.set(xlim=(0, ITERATIONS), ylim=(0, 100.5), yticks=[0, 25, 50, 70, 80, 90, 95, 100])
         self.curves = Lines(curves, ["training", "validation"], legend="lower right")
-        label(units, "Weights of the first hidden layer", "feature", "hidden unit")
+        # In a table, a weight's size says little until it is put in its feature's own units.
+        self.spread = 1 if self.images else data.X.std(axis=0)
+        title = (
+            "Weights of the first hidden layer"
+            if self.images
+            else "First weights × feature's spread"
+        )
+        label(units, title, "feature", "hidden unit")
         self.units = Gallery(units, n, columns=5, rows=5) if self.images else Heatmap(units)
         if self.images:
             label(rest[0], "Validation mistakes: label → answer")
@@ -54,7 +61,7 @@ class LabView:
     def show(self, thetas: list[Array], scores: dict[int, tuple[float, float]]) -> str:
         X, y = self.data.X_val, self.data.y_val
         self.curves.show(list(scores), *100 * np.transpose(list(scores.values())))
-        self.units.show(thetas[0][:, 1:], signed=True)
+        self.units.show(thetas[0][:, 1:] * self.spread, signed=True)
         answers = nc.predict(thetas, X)
         wrong = np.flatnonzero(answers != y)
         shown = wrong[:MISTAKES_SHOWN]

@@ -148,6 +148,11 @@ def test_the_lab_takes_any_table_and_keeps_its_own_copy():
     assert "&lt;i&gt;in" in live.caption.value and "<i>" not in live.caption.value
 
 
+def test_two_units_tell_the_penguins_apart():
+    live = widgets.training_lab(*nc.from_table(nc.load_penguins(), "species"))
+    assert min(scores(live, units=2)) > 95
+
+
 def test_the_playground_bears_out_the_lessons_experiments():
     live = widgets.playground()
     overfit, smooth = scores(live), scores(live, lam=1)
