@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable
+import unicodedata
+from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,12 +15,10 @@ from nncourse.paths import DATA
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-MISSING = ["", "?", ".", "-", "--", "na", "n/a", "#n/a", "nan", "null"]
+MISSING = ["", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null"]
 NUMBER = r"[-+−($€£ ]*[\d.,'’ ]*\d(e[-+]?\d+)?[-%$€£) ]*"  # as people write one
 DATE = r"\d{1,4}([-/.]\d\d?[-/.]|[- ][a-z]{3,9}[- ])\d{1,4}|[a-z]{3,9} \d\d?, \d{4}|\d\d?:\d\d"
-IDENTIFIER = (
-    r"(?i:(.*[\W_])?(id|index)|id[\W_].*|(row|record|serial)\W?(id|no|number)?\.?)|.*[a-z](Id|ID)"
-)
+IDENTIFIER = r"(?i:(.*[\W_])?id|id[\W_].*|index|(row|serial)[\W_]?(id|no|number)?\.?)|.*[a-z]I[dD]"
 MOST_CATEGORIES = 1000
 
 
@@ -30,47 +29,73 @@ def load_penguins() -> DataFrame:
     return pd.read_csv(DATA / "penguins.csv")
 
 
-def plain(name: Hashable) -> str:
-    return " ".join(str(name).split()).strip("\"'").casefold()
+def trimmed(value: object) -> str:
+    return " ".join(str(value).split()).strip('"')
+
+
+def plain(value: object) -> str:
+    """The same for every way to type a word."""
+    return unicodedata.normalize("NFKC", trimmed(value)).casefold().rstrip(".")
+
+
+def listed(things: Iterable[object]) -> str:
+    words = [str(thing) for thing in things]
+    return ", ".join(words[:12]) + (len(words) > 12) * f" and {len(words) - 12:,} more"
 
 
 def find_label(table: DataFrame, label: Hashable) -> Hashable:
     """The label's column, whatever its case and spaces; or why the table has none."""
-    names = list(table.columns)
-    matches = [n for n in names if n == label] or [n for n in names if plain(n) == plain(label)]
-    numeric = [n for i, n in enumerate(names) if re.fullmatch(NUMBER, str(n)) and str(n) != str(i)]
-    top = [
-        {plain(cell) for cell in (*np.ravel(row[0]), *row[1:])} for row in table[:20].itertuples()
-    ]
+    names, wanted = list(table.columns), plain(label)
+    matches = [n for n in names if n == label] or [n for n in names if plain(n) == wanted]
+    numbers = [n for i, n in enumerate(names) if re.fullmatch(NUMBER, str(n)) and str(n) != str(i)]
+    headerless = len(numbers) >= len(names) / 2
+    if len(matches) == 1 and not (headerless and wanted in map(plain, table[matches[0]])):
+        return matches[0]
+    top = [map(plain, [*np.ravel(index), *row]) for index, *row in table[:20].itertuples()]
+    header = [i + isinstance(names[0], str) for i, row in enumerate(top) if wanted in row]
     separator = max(";\t|, ", key=str(names[0]).count)
-    problem = f"The table has no column {label!r}. Its columns are {names[:20]}."
-    if len(matches) == 1:
-        if not numeric or plain(label) not in map(plain, table[matches[0]].unique()):
-            return matches[0]
-        problem = f"The table's column names are {names[:20]}."
-    if len(matches) > 1:
-        remedy = f"Rename all but one of {matches}."
-    elif label in table.index.names:
-        remedy = f"{label!r} is its index: pass table.reset_index()."
-    elif len(names) == 1 and separator in str(names[0]) and not any(plain(label) in r for r in top):
-        remedy = f"The file was read as one column. Try pd.read_csv(path, sep={separator!r})."
-    elif numeric:
+    if label in table.index.names:
+        remedy = "That is its index: pass table.reset_index()."
+    elif headerless:
         remedy = (
             "Those look like data, so the file has no header row. Read it with "
             "pd.read_csv(path, header=None), and pass the label column's number, counting from 0."
         )
-    elif rows := [i for i, row in enumerate(top) if plain(label) in row]:
-        remedy = f"A title is above the header. Try pd.read_csv(path, header={rows[0] + 1})."
+    elif header and isinstance(label, str):
+        remedy = f"The names are further down. Try pd.read_csv(path, header={header[0]})."
+    elif len(names) == 1 and separator in str(names[0]):
+        remedy = f"The file was read as one column. Try pd.read_csv(path, sep={separator!r})."
     else:
-        remedy = "Pass the one to predict as label."
-    raise ValueError(f"{problem} {remedy}")
-
-
-def refuse(column: Series, cause: str, remedy: str = "") -> ValueError:
-    drop = f"eave it out with table.drop(columns=[{column.name!r}])."
-    return ValueError(
-        f"Column {column.name!r} {cause}. {remedy}{', or l' if remedy else 'L'}{drop}"
+        remedy = "Pass the exact name of the one to predict."
+    raise ValueError(
+        f"The label {label!r} should name one of the table's columns, which are "
+        f"{listed(map(repr, names)):.300}. {remedy}"
     )
+
+
+def refusal(column: Series, cause: str, remedy: str = "") -> ValueError:
+    drop = f"Leave it out with table.drop(columns=[{column.name!r}])."
+    return ValueError(f"Column {column.name!r} {cause}. {drop} {remedy}".strip())
+
+
+def check_words(column: Series, keys: Series, example: str) -> None:
+    """Refuse dates and numbers that pandas read as text: one-hot encoding would ruin them."""
+    if column.dtype.kind in "mM" or keys.str.match(DATE).mean() > 0.5:
+        remedy = f"Or make numbers of it, such as pd.to_datetime(table[{column.name!r}]).dt.month."
+        raise refusal(column, f"holds dates or times, such as {example!r}", remedy)
+    unit = r"( ?[^\d\s]{1,5})?" if keys.nunique() > 10 else ""  # "1st" and "2nd" are categories
+    if keys.str.fullmatch(NUMBER + unit).mean() >= 0.5:
+        remedy = (
+            "Or correct the text and remove any units, or read it as missing with "
+            f"pd.read_csv(path, na_values=[{example!r}]). If the values are categories, say so "
+            f"with table.astype({{{column.name!r}: 'category'}})."
+        )
+        if mark := re.fullmatch(r"[-+]?\d+([.,'’ ])[\d.,'’ ]+", example):
+            remedy = (
+                "Or tell pd.read_csv how the numbers are written: decimal=',' for decimal commas, "
+                f"or thousands={mark[1]!r} if that mark separates thousands."
+            )
+        raise refusal(column, f"is mostly numbers, but it holds the text {example!r}", remedy)
 
 
 def tidy(column: Series, notes: list[str]) -> Series:
@@ -79,125 +104,103 @@ def tidy(column: Series, notes: list[str]) -> Series:
 
     if column.dtype.kind in "biuf" or column.dtype == "category":
         return column
-    text = column.dropna().map(lambda value: " ".join(str(value).split()).strip('"')).astype(object)
-    keys = text.map(str.casefold).astype(object)
+    keys = column.dropna().map(plain).astype(object)
     keys = keys[~keys.isin(MISSING) | ((keys == "-") & (keys == "+").any())]
-    text, numbers = text[keys.index], pd.to_numeric(keys, errors="coerce")
+    text, numbers = column[keys.index].map(trimmed), pd.to_numeric(keys, errors="coerce")
     if numbers.notna().all():
         return numbers.reindex(column.index)
     if keys.isin(["true", "false"]).all():
         return (keys == "true").astype("boolean").reindex(column.index)
-    odd = text[numbers.isna()].iloc[0]
-    as_categories = f"table[{column.name!r}].astype('category')"
-    if column.dtype.kind in "mM" or keys.str.match(DATE).mean() > 0.5:
-        remedy = f"Make numbers of them, such as pd.to_datetime(table[{column.name!r}]).dt.month"
-        raise refuse(column, f"holds dates or times, such as {odd!r}", remedy)
-    unit = r"( ?[^\d\s]{1,5})?" if keys.nunique() > 10 else ""  # "1st" and "2nd" are categories
-    if keys.str.fullmatch(NUMBER + unit).mean() >= 0.5:
-        remedy = (
-            f"Correct it, or read it as missing with pd.read_csv(path, na_values=[{odd!r}]). Remove "
-            f"any units. If the values are categories, replace the column by {as_categories}"
-        )
-        if re.fullmatch(r"[-+]?[\d.,'’ ]+", odd):
-            remedy = (
-                "For decimal commas use pd.read_csv(path, decimal=','), and for separators of "
-                f"thousands add thousands={re.sub(r'[-+0-9]', '', odd)[:1]!r}"
-            )
-        raise refuse(column, f"is mostly numbers, but it holds the text {odd!r}", remedy)
-    spellings = text.value_counts().index
-    usual = keys.map({word.casefold(): word for word in spellings[::-1]})
-    if (usual != text).any():
-        first = (usual != text).idxmax()
+    check_words(column, keys, example=text[numbers.isna()].iloc[0])
+    usual = keys.map({plain(word): word for word in text.value_counts().index[::-1]})
+    if merged := sorted(set(zip(text[usual != text], usual[usual != text], strict=True))):
         notes.append(
-            f"Ignored case in {column.name!r}, so {text[first]!r} counts as {usual[first]!r}. "
-            f"To keep them apart, use {as_categories}."
+            f"In {column.name!r}, counted {listed(f'{a!r} as {b!r}' for a, b in merged)}. "
+            f"To keep them apart, pass table.astype({{{column.name!r}: 'category'}})."
         )
     return usual.reindex(column.index)
 
 
-def check_feature(column: Series) -> None:
-    """Refuse what would only tell the rows apart, since nothing can be learned from it."""
+def features_of(column: Series, notes: list[str]) -> Array:
+    """(m,) for numbers, or one-hot (m, values) for words."""
     m, distinct = len(column), column.nunique()
+    identifiers = f"looks like identifiers, with {distinct:,} different values in {m:,} rows"
     if column.dtype.kind in "biuf":
         values = column.to_numpy(float)
         if np.isinf(values).any():
-            raise refuse(column, "holds an infinite number", "Correct it")
-        counts_rows = m > 30 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        named = re.fullmatch(IDENTIFIER, str(column.name).strip()) and (values % 1 == 0).all()
-        identifies = counts_rows or (named and distinct > 0.9 * m)
-    else:
-        many = distinct == m > 4 or distinct > max(10, m / 2) or distinct > MOST_CATEGORIES
-        identifies = many and column.dtype != "category"
-    if identifies:
-        cause = f"looks like identifiers: it has {distinct:,} different values in {m:,} rows"
-        raise refuse(column, f"{cause}, which say nothing about a new row")
+            raise refusal(column, "holds an infinite number", "Or correct it.")
+        named = re.fullmatch(IDENTIFIER, trimmed(column.name)) and distinct > 0.9 * m
+        counts_rows = m > 30 and np.ptp(values - column.index) == 0 and values[0] < 2
+        if counts_rows or (named and (values % 1 == 0).all()):
+            raise refusal(column, identifiers)
+        return values
+    many = distinct == m > 4 or distinct > np.clip(m / 2, 10, MOST_CATEGORIES)
+    if many and column.dtype != "category":
+        raise refusal(column, identifiers)
+    words, codes = np.unique(np.array(column.tolist(), str), return_inverse=True)
+    notes.append(f"One-hot encoded {column.name!r} as {len(words)} features: {listed(words)}.")
+    return codes[:, None] == np.arange(len(words))
+
+
+def labels_of(column: Series) -> Array:
+    y, distinct = np.array(column.tolist()), column.nunique()
+    if y.dtype.kind == "f" and np.isfinite(y).all() and (y % 1 == 0).all():
+        y = y.astype(np.int64)  # one missing value makes pandas read whole numbers as floats
+    if distinct > 20 and (distinct > len(y) / 4 or y.dtype.kind == "f"):
+        raise ValueError(
+            f"The label {column.name!r} has {distinct:,} different values in {len(y):,} rows, but "
+            "a classifier needs a few classes. Choose another column, or group it with pd.cut."
+        )
+    return y.astype(str) if y.dtype == object else y
+
+
+def complete_rows(dataframe: DataFrame, label: Hashable, notes: list[str]) -> DataFrame:
+    import pandas as pd
+
+    columns = {}
+    for name, column in dataframe.reset_index(drop=True).items():
+        if name != label and re.fullmatch(r"Unnamed: 0(\.\d+)?", str(name)):
+            notes.append(f"Left out {name!r}, the index that was saved with the table.")
+        elif (tidied := tidy(column, notes)).isna().all() and name != label:
+            notes.append(f"Left out {name!r}, which is empty.")
+        else:
+            columns[name] = tidied
+    table = pd.DataFrame(columns)
+    complete, missing = (
+        table.dropna(),
+        table.isna().sum().sort_values(key=np.negative, kind="stable"),
+    )
+    gaps = listed(f"{count:,} in {name!r}" for name, count in missing.items() if count)
+    if complete.empty:
+        raise ValueError(f"Every row has a missing value: {gaps}. Fill in or drop those columns.")
+    if gaps:
+        dropped = f"{len(table) - len(complete):,} of {len(table):,} rows"
+        notes.append(f"Dropped {dropped} for missing values: {gaps}.")
+    return complete
 
 
 def from_table(dataframe: DataFrame, label: Hashable) -> tuple[Array, Array]:
-    """X (m, n) from every column but `label`, and y (m,) from that one. Prints what it did.
+    """X (m, n) from every column but `label`, in order, and y (m,) from it. Prints what it did.
 
     Text becomes one 0/1 feature for each value, and rows with a missing value are dropped.
     """
     import pandas as pd
 
     if not isinstance(dataframe, pd.DataFrame):
-        raise ValueError(
-            "from_table needs a DataFrame, such as pd.read_csv('table.csv'), but it got "
-            f"{dataframe!r:.60}."
-        )
+        raise ValueError(f"Pass a DataFrame, such as pd.read_csv(path), not {dataframe!r:.60}.")
     if dataframe.empty or not dataframe.columns.is_unique:
         raise ValueError(
             "The table needs at least one row, and a different name for each column, but it has "
-            f"{len(dataframe)} rows and the columns {list(dataframe.columns)[:20]}."
+            f"{len(dataframe)} rows and the columns [{listed(dataframe.columns)}]."
         )
     label, notes = find_label(dataframe, label), list[str]()
-    columns = {}
-    for name, given in dataframe.reset_index(drop=True).items():
-        column = tidy(given, notes)
-        unnamed = re.fullmatch(r"Unnamed: 0(\.\d+)?", str(name))
-        if name != label and column.isna().all():
-            notes.append(f"Left out {name!r}, which is empty.")
-        elif name != label and unnamed and column.dropna().is_unique:
-            notes.append(f"Left out {name!r}, the index that was saved with the table.")
-        else:
-            columns[name] = column
-    table = pd.DataFrame(columns).dropna(how="all")
-    complete = table.dropna()
-    gaps = ", ".join(f"{n:,} in {name!r}" for name, n in table.isna().sum().items() if n)
-    if complete.empty:
-        raise ValueError(
-            f"Every row has a missing value: {gaps or 'all are empty'}. Drop or fill in the worst columns."
-        )
-    if gaps:
-        notes.append(
-            f"Dropped {len(table) - len(complete):,} of {len(table):,} rows for missing values: {gaps}."
-        )
-
-    y = np.array(complete[label].tolist())
-    if y.dtype.kind == "f" and (y % 1 == 0).all():
-        y = y.astype(np.int64)  # one missing value makes pandas read whole numbers as floats
-    classes, counts = np.unique(y, return_counts=True)
-    if len(classes) > max(20, len(y) / 2) or (y.dtype.kind == "f" and len(classes) > 20):
-        raise ValueError(
-            f"The label {label!r} has {len(classes):,} different values in {len(y):,} rows, but a "
-            "classifier needs a few classes. Choose another column, or group the values with pd.cut."
-        )
-    features = []
-    for name, column in complete.drop(columns=[label]).items():
-        check_feature(column)
-        if column.dtype.kind in "biuf":
-            features.append(column.to_numpy(float))
-        else:
-            words, codes = np.unique(column.tolist(), return_inverse=True)
-            features.append(np.eye(len(words))[codes])
-            notes.append(
-                f"One-hot encoded {name!r} as {len(words)} features: {', '.join(map(str, words[:12]))}{', ...' * (len(words) > 12)}."
-            )
+    table = complete_rows(dataframe, label, notes)
+    y = labels_of(table[label])
+    features = [features_of(column, notes) for name, column in table.items() if name != label]
     if not features:
         raise ValueError(f"The table needs a column to learn from, besides the label {label!r}.")
-    X = np.column_stack(features)
-    sizes = ", ".join(f"{c} ({n:,})" for c, n in zip(classes[:12], counts, strict=False))
+    X = np.column_stack(features).astype(np.float64)
+    classes = [f"{c} ({n:,})" for c, n in zip(*np.unique(y, return_counts=True), strict=True)]
     notes.append(f"X has {len(X):,} examples of {X.shape[1]:,} features.")
-    notes.append(f"y has {len(classes)} classes: {sizes}{', ...' * (len(classes) > 12)}.")
-    print(*notes, sep="\n")
+    print(*notes, f"y has {len(classes)} classes: {listed(classes)}.", sep="\n")
     return X, y

@@ -9,29 +9,29 @@ from nncourse.inputs import Array, Seed
 
 # Standard deviations at strength 1.
 TURN = 0.12  # radians
-SLANT = 0.12
-STRETCH = 0.08  # of the width, and of the height
-SHIFT = 0.4  # pixels
-BEND = 0.6  # pixels
-PEN = 0.3  # pixels added to each side of a stroke
+SLANT = 0.17
+STRETCH = 0.13  # of the width, and of the height
+SHIFT = 0.3  # pixels
+BEND = 0.8  # pixels
+PEN = 0.4  # pixels added to each side of a stroke
 
 BEND_REACH = 3.0  # pixels this close together bend the same way
 FINE = np.arange(-1, SIDE + 0.25, 0.5)  # every half pixel, with a margin of paper
+STRONGEST = 10  # nothing is left of a digit long before this
 CHUNK = 125  # digits at a time, so that the work stays in the processor's cache
 
 
 def bends(m: int, rng: np.random.Generator) -> Array:
     """Smooth random fields (m, 20, 20) with standard deviation 1, as in Simard et al. (2003)."""
-    bumps = np.exp(
-        -0.5 * ((np.arange(SIDE)[:, None] - np.linspace(0, SIDE - 1, 7)) / BEND_REACH) ** 2
-    )
+    distances = np.arange(SIDE)[:, None] - np.linspace(0, SIDE - 1, 7)
+    bumps = np.exp(-0.5 * (distances / BEND_REACH) ** 2)
     bumps = (bumps / np.linalg.norm(bumps, axis=1, keepdims=True)).astype(np.float32)
     return bumps @ rng.standard_normal((m, 7, 7), np.float32) @ bumps.T
 
 
 def sample(images: Array, rows: Array, columns: Array) -> Array:
     """Each image's values at places between its pixels."""
-    # Straight lines between whole pixels would blur the strokes, so go bicubic to half pixels first.
+    # Straight lines between whole pixels would blur the strokes. Go bicubic to half pixels first.
     enlarge = keys_cubic(FINE[:, None] - np.arange(SIDE)).astype(images.dtype)
     fine, n = (enlarge @ images @ enlarge.T).ravel(), len(FINE)
     rows, columns = (2 * rows + 2).clip(0, n - 1.001), (2 * columns + 2).clip(0, n - 1.001)
@@ -44,18 +44,17 @@ def sample(images: Array, rows: Array, columns: Array) -> Array:
 
 def change_pen(images: Array, extra: Array) -> Array:
     """Move the edges of the strokes outwards by `extra` pixels, or inwards where it is negative."""
-    slope = np.gradient(np.eye(SIDE, dtype=images.dtype), axis=0)
+    slope = (np.eye(SIDE, k=1, dtype=images.dtype) - np.eye(SIDE, k=-1, dtype=images.dtype)) / 2
     edges = np.sqrt((slope @ images) ** 2 + (images @ slope.T) ** 2)
-    palest, darkest = images.min((1, 2), keepdims=True), images.max((1, 2), keepdims=True)
+    darkest = images.max((1, 2), keepdims=True)
     return (images + extra * edges).clip(np.minimum(images, 0), darkest)
 
 
 def distorted(X: Array, strength: float, rng: np.random.Generator) -> Array:
     """`distort`, for clean arrays."""
     m, middle = len(X), (SIDE - 1) / 2
-    turn, slant, taller, wider, down, right, pen = strength * rng.standard_normal(
-        (7, m, 1, 1), np.float32
-    )
+    amounts = strength * rng.standard_normal((7, m, 1, 1), np.float32)
+    turn, slant, taller, wider, down, right, pen = amounts
     v, u = np.indices((SIDE, SIDE), np.float32) - middle
     rows = v * np.exp(STRETCH * taller) + u * TURN * turn + SHIFT * down
     columns = u * np.exp(STRETCH * wider) + v * (SLANT * slant - TURN * turn) + SHIFT * right
@@ -69,14 +68,21 @@ def as_digits(X: ArrayLike) -> Array:
     X = inputs.as_examples(X)
     if X.shape[1] != SIDE * SIDE:
         raise ValueError(
-            f"X should hold one 20x20 digit in each row, shape (m, 400), but it has shape {X.shape}."
+            f"X should hold a 20x20 digit in each row, shape (m, 400), but it has shape {X.shape}."
         )
     return X
 
 
+def as_strength(value: float, name: str) -> float:
+    strength = inputs.as_number(value, name, zero_allowed=True)
+    if strength > STRONGEST:
+        raise ValueError(f"{name} should be from 0 to {STRONGEST}, usually 1, but it is {value}.")
+    return strength
+
+
 def distort(X: ArrayLike, strength: float = 1.0, seed: Seed = 0) -> Array:
     """A randomly distorted copy of each digit in X (m, 400). Strength 0 changes nothing."""
-    X, strength = as_digits(X), inputs.as_number(strength, "strength", zero_allowed=True)
+    X, strength = as_digits(X), as_strength(strength, "strength")
     if strength == 0:
         return X.copy()
     rng = np.random.default_rng(seed)

@@ -1,64 +1,32 @@
-"""Tell the digit's ink from paper, shadows, ruled lines and specks. SciPy is imported on first use."""
+"""Find the digit's ink: make a few guesses, and keep the one that looks most like writing."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from nncourse.inputs import Array
+from nncourse.reader.paper import FAINTEST, darkness
 
-FAINTEST = 0.04  # the least contrast with the paper that can be ink
 EDGE = 0.33  # a stroke ends where the ink falls to this share of its full strength
 
 
-def darkness(grey: Array, cropped: bool) -> Array:
-    """How much darker than the paper around it each pixel is, as a share of the light there.
-
-    Beyond the border, shadows and desks go on. Around a `cropped` digit there is only paper.
-    """
-    from scipy import ndimage
-
-    reach = max(grey.shape) // (2 if cropped else 6) + 2
-    padded = (
-        np.pad(grey, reach, "constant", constant_values=grey.max())
-        if cropped
-        else np.pad(grey, reach, "edge")
-    )
-    paper = ndimage.grey_closing(padded, 2 * reach + 1)[reach:-reach, reach:-reach]
-    dark = (paper - grey) / (0.8 * paper + 0.2)
-    return np.maximum(dark - np.quantile(dark[::2, ::2], 0.1 if cropped else 0.5), 0)
-
-
-def ruled_lines(dark: Array) -> Array:
-    """The darkness of nearly level lines that run from the left border to the right one."""
-    from scipy import ndimage
-
-    height, width = dark.shape
-    lines = np.zeros_like(dark)
-    if min(dark[:, 0].max(), dark[:, -1].max()) < FAINTEST or min(dark.shape) < 48:
-        return lines
-    wide = ndimage.maximum_filter1d(dark, 3, axis=0)
-    rises = np.arange(-(width // 8), width // 8 + 1) * 2
-    offsets = np.rint(np.outer(rises, np.linspace(-0.5, 0.5, width))).astype(int)
-    stops = np.linspace(0, width - 1, 20).astype(int)
-    along = wide[(np.arange(height)[:, None, None] + offsets[:, stops]).clip(0, height - 1), stops]
-    level = np.minimum(np.sort(along)[..., 2], 3 * np.minimum(along[..., 0], along[..., -1]))
-    row, rise = np.nonzero(level > FAINTEST / 2)
-    typical = np.median(along[row, rise], axis=1, keepdims=True)
-    rows = (row[:, None] + offsets[rise]).clip(0, height - 1)
-    np.maximum.at(lines, (rows, np.arange(width)), typical)
-    return lines
-
-
-def without_lines(dark: Array) -> Array:
-    lines = np.maximum(ruled_lines(dark), ruled_lines(dark.T).T)
-    return (np.maximum(dark - lines, 0) / np.maximum(1 - lines, 0.3)).astype(np.float32)
-
-
 def border(image: Array) -> Array:
-    return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    """The outermost pixels, in order round the image."""
+    return np.concatenate([image[0], image[:, -1], image[-1, ::-1], image[::-1, 0]])
+
+
+def box_of(marked: Array) -> tuple[slice, slice]:
+    rows, columns = np.flatnonzero(marked.any(axis=1)), np.flatnonzero(marked.any(axis=0))
+    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+
+
+def full_strength(ink: Array) -> Array:
+    return np.quantile(ink[ink > EDGE * ink.max()], 0.9)
 
 
 def digit_strokes(ink: Array) -> Array:
     """Where the digit is: the weightiest stroke near the middle, and the strokes beside it."""
-    from scipy import ndimage
+    from scipy import ndimage  # SciPy takes longer to import than all the rest
 
     pieces, count = ndimage.label(ink > EDGE, np.ones((3, 3)))
     boxes = np.array([[[s.start, s.stop] for s in box] for box in ndimage.find_objects(pieces)])
@@ -71,20 +39,20 @@ def digit_strokes(ink: Array) -> Array:
     chosen = np.arange(count) == main
     while True:
         start, stop = starts[chosen].min(axis=0), stops[chosen].max(axis=0)
-        gaps = np.maximum(starts - stop, start - stops).max(axis=1)
-        size = (stop - start).max()
+        gaps, size = np.maximum(starts - stop, start - stops).max(axis=1), (stop - start).max()
         near = (gaps <= np.minimum(0.6 * lengths, 0.4 * size)) & (masses > 0.02 * masses[main])
-        near &= inside | ~inside[main] | (lengths < 1.2 * size) & (gaps < 0.1 * size)
+        near &= inside | ((lengths < 1.2 * size) & (gaps < 0.15 * size))  # not the paper's edge
         if not (near & ~chosen).any():
             return np.append(False, chosen)[pieces]
         chosen |= near
 
 
 def digit_ink(dark: Array) -> Array:
-    """The darkness of the digit alone, or zeros if nothing stands out from the paper's grain."""
+    """The darkness of the digit alone, without specks. All zeros if nothing is dark enough."""
     from scipy import ndimage
 
-    darkest = np.partition(dark, -(k := max(dark.shape) // 4 + 1), axis=None)[-k]
+    few = max(dark.shape) // 20 + 2
+    darkest = np.sort(dark, axis=None)[-few]
     if darkest < FAINTEST:
         return np.zeros_like(dark)
     strokes = digit_strokes(dark / darkest)
@@ -94,36 +62,36 @@ def digit_ink(dark: Array) -> Array:
     return dark * ndimage.maximum_filter(strokes, 3)
 
 
-def box_of(marked: Array) -> tuple[slice, slice]:
-    rows, columns = np.flatnonzero(marked.any(axis=1)), np.flatnonzero(marked.any(axis=0))
-    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
-
-
-def dark_ink(grey: Array) -> Array:
-    ink = digit_ink(without_lines(darkness(grey, cropped=False)))
-    if not ink.any() or (
-        border(ink).any() and max(np.divide(ink[box_of(ink)].shape, ink.shape)) > 0.6
-    ):
-        return digit_ink(darkness(grey, cropped=True))
-    return ink
-
-
-def likeness(ink: Array) -> float:
-    """How much this looks like writing: strong, long for its thickness, and clear of the border."""
+def likeness(ink: Array, grey: Array) -> float:
+    """How much this looks like writing, and not like a shadow or the paper between the strokes."""
     from scipy import ndimage
 
     if not ink.any():
         return 0.0
-    strokes = ink > ink.max() / 2
+    strokes = ink > full_strength(ink) / 2
     digit = np.pad(strokes[box_of(strokes)], 1)
-    thickness = 2 * ndimage.distance_transform_cdt(digit, "taxicab").max()
-    slenderness = min(digit.sum() / thickness**2, 8)
-    return (
-        ink[strokes].mean()
-        * slenderness**0.5
-        * (1 - border(strokes).mean()) ** 3
-        * (max(digit.shape)) ** 0.5
-    )
+    slenderness = len(digit) / (2 * ndimage.distance_transform_cdt(digit, "taxicab").max())
+    # A stroke's outline is an edge in the picture all the way round. A gap's is open somewhere.
+    outline = np.flatnonzero(np.diff(strokes, axis=0)), np.flatnonzero(np.diff(strokes, axis=1))
+    steps = [np.diff([grey, ink], axis=1 + i).reshape(2, -1)[:, outline[i]] for i in (0, 1)]
+    in_picture, in_ink = abs(np.hstack(steps))
+    closed = np.mean(in_picture > in_ink / 4)
+    # A closely cropped digit is bold, and meets the border in a few places. Ruled lines are not.
+    contrast, contacts = ink[strokes].mean(), np.diff(border(strokes)).sum() / 2
+    clear = (1 - border(strokes).mean()) ** 2 * 0.6 ** max(0, contacts - 5)
+    return contrast ** (2 if contacts else 1) * min(slenderness, 12) * closed**4 * clear
+
+
+def guesses(grey: Array) -> Iterator[tuple[float, Array]]:
+    """The ink if it is dark and if it is light, for pens of each width, and our trust in each."""
+    pens = {0.33: 1.2, None: 1.0}
+    if max(grey.shape) > 300:
+        pens[0.04] = 1.0  # there is room for a small digit on a large page
+    for side in grey, grey.max() + grey.min() - grey:
+        corners = side[[0, 0, -1, -1], [0, -1, 0, -1]]
+        paper_in_corners = np.median(corners) > side.max() - 0.2 * np.ptp(side)
+        for widest, trust in pens.items():
+            yield trust * (2 if paper_in_corners else 1), digit_ink(darkness(side, widest))
 
 
 def find_ink(grey: Array) -> Array:
@@ -132,10 +100,13 @@ def find_ink(grey: Array) -> Array:
 
     if max(grey.shape) > 100:
         grey = ndimage.gaussian_filter(grey, 0.6)  # grain would pass for the brightest paper
-    ink = max(dark_ink(grey), dark_ink(grey.max() + grey.min() - grey), key=likeness)
-    if not ink.any():
+    scored = [(trust, likeness(ink, grey), ink) for trust, ink in guesses(grey)]
+    _, score, ink = max(scored, key=lambda guess: guess[0] * guess[1])
+    grain = np.quantile(abs(np.diff(grey[::2])), 0.2)
+    roomy = min(grey.shape) > 20  # in fewer pixels, a digit too can be all blot and grain
+    if score == 0 or (roomy and (score < max(0.5, np.ptp(grey)) or ink.max() < 18 * grain)):
         raise ValueError(
             "The picture looks blank: no digit stands out from its background. Use a darker pen, "
             "or take the picture from closer."
         )
-    return np.minimum(ink / np.quantile(ink[ink > EDGE * ink.max()], 0.9), 1)
+    return np.minimum(ink / full_strength(ink), 1)

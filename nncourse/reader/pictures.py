@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeAlias
+from typing import IO, TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -34,50 +36,52 @@ def check_size(width: int, height: int) -> None:
         raise ValueError(f"{size} A digit needs at least 2 by {FEWEST_ROWS}.")
 
 
-def opened(file: Path | IO[bytes]) -> Image:
-    """The picture's header. Its pixels are decoded only when they are asked for."""
-    from PIL import Image
-
-    Image.init()
-    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-        return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
-
-
-def pixels_of(image: Image) -> Array:
-    """Upright, and not much larger than ENOUGH: (rows, columns, channels)."""
-    from PIL import ImageOps
-
-    if image.mode.startswith(("I", "F")):  # more than 8 bits, which RGB would clip
-        mode = "F"
-    else:
-        mode = "RGBA" if image.has_transparency_data else "RGB"
-    image = ImageOps.exif_transpose(image).convert(mode)
-    return np.atleast_3d(np.asarray(image.reduce(max(1, max(image.size) // ENOUGH))))
-
-
-def decoded(source: Path | IO[bytes] | Image) -> Array:
+@contextmanager
+def in_plain_words() -> Iterator[None]:
+    """Pillow's complaints about a file, as ValueErrors that say what to do."""
     from PIL import Image
 
     try:
-        if isinstance(source, Image.Image):
-            check_size(*source.size)
-            return pixels_of(source)
-        with opened(source) as image:
-            check_size(*image.size)
-            shrinkage = max(1, max(image.size) // ENOUGH)
-            image.draft(None, (image.width // shrinkage or 1, image.height // shrinkage or 1))
-            return pixels_of(image)
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            yield
     except (FileNotFoundError, IsADirectoryError, PermissionError):
         raise
     except Image.DecompressionBombError:
         raise ValueError(f"The picture is too large. {TOO_LARGE}") from None
     except Image.UnidentifiedImageError:
         raise ValueError(
-            "The file is damaged, or is not a picture in a format such as JPEG, PNG, WebP, GIF, BMP "
-            "or TIFF. If it is HEIC (from an iPhone), PDF or SVG, export it as JPEG or PNG."
+            "The file is damaged, or is not a picture in a format such as JPEG, PNG, WebP, GIF, "
+            "BMP or TIFF. If it is HEIC (from an iPhone), PDF or SVG, export it as JPEG or PNG."
         ) from None
-    except (OSError, SyntaxError, EOFError) as error:
+    except (OSError, SyntaxError, EOFError, RuntimeError, TypeError, ValueError) as error:
         raise ValueError(f"The picture is damaged or cut off ({error}). Save it again.") from None
+
+
+def pixels_of(image: Image) -> Array:
+    """Upright, and not much larger than ENOUGH: (rows, columns, channels)."""
+    from PIL import ImageOps
+
+    check_size(*image.size)
+    if image.mode.startswith(("I", "F")):  # more than 8 bits, which RGB would clip
+        mode = "F"
+    else:
+        mode = "RGBA" if image.has_transparency_data else "RGB"
+    with in_plain_words():
+        image = ImageOps.exif_transpose(image).convert(mode)
+    return np.atleast_3d(np.asarray(image.reduce(max(1, max(image.size) // ENOUGH))))
+
+
+def decoded(file: Path | IO[bytes]) -> Array:
+    from PIL import Image
+
+    Image.init()
+    with in_plain_words():  # this reads only the header
+        image = Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+    with image:
+        check_size(*image.size)
+        step = max(1, max(image.size) // ENOUGH)
+        image.draft(None, (image.width // step or 1, image.height // step or 1))  # a quicker JPEG
+        return pixels_of(image)
 
 
 def as_pixels(picture: Picture) -> Array:
@@ -88,8 +92,10 @@ def as_pixels(picture: Picture) -> Array:
         return decoded(Path(picture).expanduser())
     if isinstance(picture, bytes | bytearray | memoryview):
         return decoded(io.BytesIO(picture))
-    if isinstance(picture, Image.Image) or hasattr(picture, "read"):
-        return decoded(picture)
+    if isinstance(picture, Image.Image):
+        return pixels_of(picture)
+    if hasattr(picture, "read"):
+        return decoded(cast(IO[bytes], picture))
     shape = np.shape(picture)
     if len(shape) < 2 or shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
         raise ValueError(
@@ -121,7 +127,9 @@ def brightness(colours: Array) -> Array:
 def grey_levels(picture: Picture) -> Array:
     """(rows, columns), from 0 for black to at most 1."""
     planes = np.moveaxis(as_pixels(picture), 2, 0)
-    channels = inputs.as_finite(planes, "The picture").astype(np.float32, order="C")
+    if planes.dtype != np.uint8:  # which needs no check, and would grow eightfold in it
+        planes = inputs.as_finite(planes, "The picture")
+    channels = planes.astype(np.float32, order="C")
     grey = brightness(channels[: 3 if len(channels) > 2 else 1])
     if len(channels) in (2, 4) and np.ptp(channels[-1]) > 0:
         alpha = channels[-1] / channels[-1].max()

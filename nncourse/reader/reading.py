@@ -1,4 +1,4 @@
-"""A picture of one digit becomes 400 pixels, by the steps that made MNIST and the course's digits."""
+"""A picture of one digit becomes 400 pixels, by the steps that made the course's digits."""
 
 import numpy as np
 

@@ -15,14 +15,16 @@ from nncourse.optimizers import Callback
 from nncourse.parallel import parallel_map
 from nncourse.progress import progress_bar
 from nncourse.propagation import cost_and_gradients
-from nncourse.reader.distortions import as_digits, distort
+from nncourse.reader.distortions import as_digits, as_strength, distort
 from nncourse.scaling import centring
 from nncourse.weights import random_weights
 
-BATCH = 100  # examples
+BATCH = 200  # examples
 MOMENTUM = 0.9
-DECAY = 1e-4  # λ / m
-LEARNING_RATES = {"relu": 0.15, "tanh": 0.1, "sigmoid": 0.5, "linear": 0.01}
+DECAY = 2e-4  # λ / m
+DOUBT = 0.05  # the share of each target that is spread over all classes: label smoothing
+PATCH = 1.5  # pixels; how far a unit of the first hidden layer looks, before it learns
+LEARNING_RATES = {"relu": 0.25, "tanh": 0.25, "sigmoid": 0.5, "linear": 0.01}
 
 
 def run_epoch(
@@ -48,7 +50,13 @@ def schedule(epochs: int, steps: int) -> Array:
 
 
 def starting_weights(sizes: list[int], rng: np.random.Generator) -> list[Array]:
+    """Random, but each unit of the first hidden layer begins by looking at one small patch."""
     thetas = random_weights(sizes, init_epsilon=None, seed=rng)
+    if len(thetas) > 1:
+        pixels = np.indices((SIDE, SIDE)).reshape(2, 1, -1)
+        centres = rng.uniform(3, SIDE - 4, (2, sizes[1], 1))
+        W = thetas[0][:, 1:] * np.exp(-0.5 * np.sum((pixels - centres) ** 2, axis=0) / PATCH**2)
+        thetas[0][:, 1:] = 2.5 * W / np.linalg.norm(W, axis=1, keepdims=True)
     thetas[-1][:, 0] = -np.log(sizes[-1] - 1)  # each output starts at 1 / K
     return [theta.astype(np.float32) for theta in thetas]
 
@@ -85,10 +93,11 @@ def train_digit_reader(
         )
     widths = [inputs.as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
     neuron, epochs = neuron_named(activation), inputs.as_count(epochs, "epochs")
-    distortion = inputs.as_number(distortion, "distortion", zero_allowed=True)
+    distortion = as_strength(distortion, "distortion")
 
     rng, scaling = np.random.default_rng(seed), centring(digits)
-    Y, steps = one_hot(labels, len(classes)).astype(np.float32), -(-len(digits) // BATCH)
+    Y = (1 - DOUBT) * one_hot(labels, len(classes)).astype(np.float32) + DOUBT / len(classes)
+    steps = -(-len(digits) // BATCH)
     thetas = starting_weights([SIDE * SIDE, *widths, len(classes)], rng)
     velocities, costs = [np.zeros_like(theta) for theta in thetas], []
 

@@ -1,0 +1,8 @@
+import pytest
+
+import nncourse as nc
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return nc.train_digit_reader()
