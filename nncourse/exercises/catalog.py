@@ -102,7 +102,7 @@ ALL = [
         5,
         [[(cases.labels(7, 4), 4), (cases.labels(9, 3), 6), (np.array([3, 1, 3]), 5)]],
         wide=[(cases.labels(15, 12), 12)],
-        digits=[[(cases.labels(13, 10), 10)]],
+        digits=[[(cases.labels(13, 10), 10), (cases.labels(13, 7), 10)]],
     ),
     penalized("cost", 5),
     penalized("backprop", 6),

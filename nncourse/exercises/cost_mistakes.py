@@ -76,6 +76,13 @@ COST_MISTAKES = [
         lam=lambda lam: 1,
     ),
     Mistake(
+        "penalty-scale",
+        "One matrix's squares are added as they are, even at `lam = 0`. The factor in front of "
+        "the penalty has to reach every matrix, so look at your brackets.",
+        layers="one",
+        factor=lambda factor: 2,
+    ),
+    Mistake(
         "penalty-not-squared",
         "The penalty is not built from each weight's square. Squaring first keeps signs from "
         "cancelling, and makes large weights cost the most. Look at what you add up.",

@@ -1,0 +1,124 @@
+"""`check`, `hint`, `solution` and `progress`, and code that misbehaves."""
+
+import numpy as np
+import pytest
+from exercises.answers import define, edited
+
+import nncourse as nc
+from nncourse.exercises import (
+    BACKPROP_BUGS,
+    EXERCISES,
+    check,
+    commands,
+    hint,
+    progress,
+    ready,
+    solution,
+)
+
+
+@pytest.fixture(autouse=True)
+def new_notebook():
+    commands._verdicts.clear()
+    commands._hints_given.clear()
+
+
+def with_body(name, body):
+    return define(name, f"def {EXERCISES[name].signature}:\n    {body}")
+
+
+@pytest.mark.parametrize("body", ["...", "pass", '"""Shapes."""', "raise NotImplementedError"])
+def test_an_untouched_exercise_is_not_attempted(body):
+    assert {check(with_body(name, body)).status for name in EXERCISES} == {"not attempted"}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "1 / 0",
+        "raise SystemExit",
+        "print('working'); x = 1",
+        "return np.nan",
+        "return 'done'",
+        "return [[1], [1, 2]]",
+        "return []",
+        "return {}",
+        "return 1j",
+        "return np.full((3, 4), np.inf)",
+    ],
+)
+def test_any_result_gets_a_verdict(body, capsys):
+    for name in EXERCISES:
+        verdict = check(with_body(name, body))
+        assert verdict.status == "failed", name
+        assert verdict.message.isascii() and verdict._repr_html_()
+    assert capsys.readouterr() == ("", "")
+
+
+def test_a_check_leaves_nothing_changed():
+    legacy = np.random
+    before = legacy.get_state()[1].copy(), np.geterr()
+    spoil = "np.random.seed(1); np.seterr(all='raise'); X[:] = 0; thetas[0][:] = 0; return 0.0"
+    assert "changes-input" in check(with_body("cost", spoil)).mistakes
+    assert (legacy.get_state()[1] == before[0]).all() and np.geterr() == before[1]
+    assert check(edited("matrices", "cost"))
+
+
+def test_an_interrupt_gets_through(capsys):
+    with pytest.raises(KeyboardInterrupt):
+        check(with_body("sigmoid", "raise KeyboardInterrupt"))
+    print("still here")
+    assert capsys.readouterr().out == "still here\n"
+
+
+def test_the_learners_text_stays_text():
+    html = check(
+        with_body("sigmoid", "print('<i>'); raise ValueError('<img src=x>')")
+    )._repr_html_()
+    assert "&lt;img src=x&gt;" in html and "<img" not in html and "<i>" not in html
+
+
+def test_an_exception_shows_the_line_and_its_shapes():
+    message = check(edited("matrices", "backprop", ("T2)[:, 1:]", "T2)"))).message
+    assert "d2 = (d3 @ T2) *" in message and "`Z2` is (13, 8)" in message and "bias" in message
+
+
+def test_an_unknown_name_lists_the_nearest():
+    for ask in (hint, solution, lambda name: check(abs, name)):
+        with pytest.raises(ValueError, match="nearest are: backprop"):
+            ask("back_prop")
+    assert check(nc.sigmoid, name="sigmoid")
+
+
+def test_hints_come_in_turn():
+    assert len(EXERCISES) == 21
+    for name, exercise in EXERCISES.items():
+        assert 2 <= len(exercise.hints) <= 3
+        assert all(text in hint(name) for text in exercise.hints)
+
+
+def test_the_printed_solution_passes(capsys):
+    solution("backprop")
+    assert check(define("backprop", capsys.readouterr().out))
+
+
+def test_progress_keeps_the_latest_verdict():
+    check(with_body("sigmoid", "..."))
+    check(edited("matrices", "sigmoid"))
+    check(edited("matrices", "unroll", ("'F'", "")))
+    assert progress().rows[1:] == [
+        ("01", "sigmoid", "passed", ""),
+        ("07", "unroll", "failed", "row-major"),
+    ]
+    assert progress().summary == "1 of 2 passed."
+
+
+def test_ready_says_what_is_missing(capsys):
+    assert not ready(edited("matrices", "cost"), with_body("backprop", "..."))
+    assert capsys.readouterr().out.startswith("backprop is not written yet")
+    assert ready(edited("matrices", "cost"), edited("loops", "backprop"))
+
+
+@pytest.mark.parametrize("mistake", BACKPROP_BUGS)
+def test_a_planted_bug_is_the_mistake_of_that_name(mistake):
+    assert check(BACKPROP_BUGS[mistake].backprop).mistakes == (mistake,)

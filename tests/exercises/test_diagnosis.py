@@ -1,0 +1,135 @@
+"""Right answers pass, and wrong ones fail under the name of their mistake."""
+
+import itertools
+
+import pytest
+from exercises.answers import STYLES, define, edited
+from exercises.wrong_answers import WRONG
+
+from nncourse.exercises import EXERCISES, check
+from nncourse.exercises.mistakes import MISTAKES
+
+SINGLES = [
+    pytest.param(style, name, *edit, id=f"{style}-{name}-{edit[0]}")
+    for style, exercises in WRONG.items()
+    for name, edits in exercises.items()
+    for edit in edits
+]
+NAMED_ELSEWHERE = {"returns-none", "wrong-shape", "changes-input", "hard-coded-size", "raises"}
+NAMED_ELSEWHERE |= {"scalar-only", "symmetric", "all-positive", "wrong-range"}
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_right_answers_pass(name):
+    sources = [EXERCISES[name].solution, *(style[name] for style in STYLES.values())]
+    for source in sources:
+        verdict = check(define(name, source))
+        assert (verdict.status, verdict.mistakes) == ("passed", ()), verdict
+
+
+@pytest.mark.parametrize(("style", "name", "mistake", "old", "new"), SINGLES)
+def test_one_mistake_is_named_and_an_unlisted_one_is_not(style, name, mistake, old, new):
+    verdict = check(edited(style, name, (old, new)))
+    assert verdict.status == "failed"
+    assert verdict.mistakes == ((mistake,) if mistake else ()), verdict
+    assert verdict.message.isascii()
+
+
+@pytest.mark.parametrize("style", WRONG)
+def test_every_mistake_is_tried_in_this_style(style):
+    tried = {edit[0] for edits in WRONG[style].values() for edit in edits}
+    assert ({mistake.name for mistake in MISTAKES} | NAMED_ELSEWHERE) - tried == set()
+
+
+def first_edit(style, name, mistake):
+    return next(edit[1:] for edit in WRONG[style][name] if edit[0] == mistake)
+
+
+PAIRS = [
+    (style, name, pair)
+    for style, name, firsts, seconds in [
+        (
+            "matrices",
+            "cost",
+            ["log-base-10", "missing-negative-term", "averaged-over-classes", "bias-unit-wrong"],
+            ["bias-penalized", "penalty-scale", "penalty-misses-layer", "not-averaged"],
+        ),
+        (
+            "matrices",
+            "backprop",
+            ["output-delta-times-slope", "hidden-delta-no-slope", "slope-of-activation"],
+            ["wrong-delta-dropped", "layers-reversed", "bias-mask-ones", "penalty-scale"],
+        ),
+        ("loops", "backprop", ["last-example-only", "not-averaged"], ["bias-penalized"]),
+        ("loops", "numerical_gradient", ["missing-two"], ["perturbation-kept"]),
+        ("matrices", "predict", ["labels-from-one"], ["missing-sigmoid", "bias-unit-wrong"]),
+        ("loops", "reshape", ["row-major"], ["offset-not-advanced"]),
+    ]
+    for pair in itertools.product(firsts, seconds)
+    if set(pair) != {"averaged-over-classes", "not-averaged"}  # two edits to one divisor
+]
+
+
+@pytest.mark.parametrize(("style", "name", "pair"), PAIRS, ids=str)
+def test_two_mistakes_are_both_named(style, name, pair):
+    verdict = check(edited(style, name, *(first_edit(style, name, mistake) for mistake in pair)))
+    assert set(verdict.mistakes) == set(pair), verdict
+
+
+H_LOSSES = "-Y * np.log(H) - (1 - Y) * np.log(1 - H)"
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("binary_threshold", ".astype(int)", ""),
+        ("cost", "    J =", "    H = np.clip(H, 1e-12, 1 - 1e-12); J ="),
+        ("cost", H_LOSSES, "np.logaddexp(0, Z := np.c_[np.ones(m), A2] @ T2.T) - Y * Z"),
+        ("cost", "return J", "return np.float32(1) * J"),
+        ("backprop", "nc.sigmoid_gradient(Z2)", "(A2 * (1 - A2))[:, 1:]"),
+        (
+            "backprop",
+            "(d3 @ T2)[:, 1:] * nc.sigmoid_gradient(Z2)",
+            "(d3 @ T2 * nc.sigmoid_gradient(np.c_[np.ones(m), Z2]))[:, 1:]",
+        ),
+        ("one_vs_all", '"CG"', '"TNC"'),
+        ("one_vs_all", '"CG"', '"BFGS"'),
+        ("random_weights", "np.random.rand(*s)", "np.random.RandomState(7).rand(*s)"),
+    ],
+)
+def test_no_false_alarm(name, old, new):
+    verdict = check(edited("matrices", name, (old, new)))
+    assert verdict.status == "passed", verdict
+
+
+def test_an_entry_restored_up_to_rounding_passes():
+    assert check(edited("loops", "numerical_gradient", ("theta.copy()", "theta")))
+
+
+def test_a_textbook_formula_passes_with_remarks():
+    message = check(edited("matrices", "cost")).message
+    assert "overflows" in message and "uint8" in message and "not yet any depth" in message
+    assert "works at any depth" in check(edited("loops", "cost")).message
+
+
+def test_right_random_weights_pass_whatever_the_draw():
+    for seed in range(150):
+        assert check(edited("loops", "random_weights", ("default_rng()", f"default_rng({seed})")))
+
+
+def test_a_wrong_helper_is_blamed_and_not_its_caller():
+    source = STYLES["matrices"]["cost"].replace("nc.sigmoid", "sigmoid")
+    for style, old, new in [("matrices", "-z", "z"), ("loops", "-v", "v")]:
+        helper = STYLES[style]["sigmoid"]
+        assert check(define("cost", f"{helper}\n{source}"))
+        verdict = check(define("cost", f"{helper.replace(old, new)}\n{source}"))
+        assert verdict.mistakes == ("uses-failing-exercise",)
+        assert "`sigmoid`" in verdict.message
+
+
+def test_the_verdict_says_how_far_the_learner_got():
+    penalty = check(edited("matrices", "backprop", ("R2[:, 0] = 0", "pass"))).message
+    assert "right at `lam = 0`" in penalty and "only column 0" in penalty
+    assert "x . . . . . . ." in penalty
+    hidden = check(edited("matrices", "backprop", ("nc.sigmoid_gradient(Z2)", "0.25"))).message
+    assert "output layer is right" in hidden and "not a mistake that I recognise" in hidden
