@@ -60,8 +60,10 @@ def as_examples(X: ArrayLike, n: int | None = None) -> Array:
         )
     if n is not None and X.shape[1] != n:
         advice_text = " Examples are rows: is X transposed?" if len(X) == n else ""
-        if X.shape[1] == n + 1:
-            advice_text = " If X holds a bias column of ones, leave it out: it is added for you."
+        if X.shape[1] == n + 1 and (X[:, [0, -1]] == 1).all(axis=0).any():
+            advice_text = " X holds a bias column of ones. Leave it out: it is added for you."
+        elif X.shape[1] == n + 1:
+            advice_text = " The weights need one entry more than X has columns, for the bias."
         raise ValueError(
             f"X has {X.shape[1]} columns (shape {X.shape}), but the weights expect {n} "
             f"features.{advice_text}"
@@ -89,10 +91,12 @@ def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
     y = one_per_example(as_finite(y, "y"), m)
     wrong = (y != np.round(y)) | (y < 0) | (y >= num_classes)
     if wrong.any():
-        from_one = bool(y.min() == 1 and y.max() == num_classes)
+        advice = " To tell class k from the rest, pass y == k." * (num_classes == 2)
+        if y.min() == 1 and y.max() == num_classes:
+            advice = " Labels count from 0 here, not from 1."
         raise ValueError(
             f"Labels should be whole numbers from 0 to {num_classes - 1}, but y holds "
-            f"{y[wrong][0]:g}." + from_one * " Labels count from 0 here, not from 1."
+            f"{y[wrong][0]:g}.{advice}"
         )
     return y.astype(np.intp)
 

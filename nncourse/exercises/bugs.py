@@ -26,5 +26,5 @@ class Bug:
 BACKPROP_BUGS = {
     m.name: Bug(m.title, m.explanation, Slip(m, {m.step: m.changes[m.step][0]}, layer=None))
     for m in MISTAKES
-    if m.title
+    if m.name and m.title
 }

@@ -11,8 +11,8 @@ from nncourse.exercises.running import Args
 from nncourse.weights import unroll
 
 OVERFLOW = (
-    "Good to know: at extreme z, such as -1000, this formula overflows or is cut off. That is "
-    "usual for the textbook form, and fine for the exercise."
+    "Good to know: at extreme z, such as -1000, yours overflows or is cut off. That is usual, "
+    "and fine for the exercise."
 )
 TARGETS = (
     "Good to know: it breaks if the targets are booleans or `uint8`, which cannot be negated. "

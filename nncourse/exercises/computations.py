@@ -42,7 +42,8 @@ def sigmoid_gradient(at: Variation, z: Array) -> Array:
 
 def template_update(at: Variation, W: Array, x: Array, label: int) -> Array:
     rows = np.eye(len(W))
-    gain, loss = rows[at("labels", label) % len(W)], rows[np.argmax(W @ x)]
+    gain = rows[at("labels", label) % len(W)]
+    loss = rows[np.argmax(at("voters", W, gain, x) @ x)]
     return W + at("update", np.outer(at("votes", gain - loss, gain), x))
 
 
@@ -105,7 +106,8 @@ def backprop(at: Variation, thetas: list[Array], X: Array, Y: Array, lam: float)
     gradients = []
     for l in reversed(range(len(thetas))):
         A, rows = layers[l][0], at("examples", slice(None), layer=l)
-        data = at("data", at("average", delta[rows].T @ A[rows] / m, m, K, layer=l), layer=l)
+        mean = at("average", delta[rows].T @ A[rows] / m, m, K, layer=l)
+        data = at("data_slope", mean, layer=l)
         pull = at("pull", penalized(at, thetas[l], l), layer=l)
         gradients.append(data + penalty(at, pull, lam, m, K, l))
         if l > 0:
@@ -136,7 +138,11 @@ def one_vs_all_gradient(at: Variation, all_theta: Array, X: Array, y: Array, lam
 
 def unroll(at: Variation, thetas: list[Array]) -> Array:
     pieces = [theta.ravel(at("order", "F", layer=l)) for l, theta in enumerate(thetas)]
-    return np.concatenate(at("matrices", pieces))
+    vector, start = np.zeros(sum(map(len, pieces))), 0
+    for piece in at("matrices", pieces):
+        vector[start : start + len(piece)] = piece
+        start = at("offset", start + len(piece))
+    return vector
 
 
 def reshape(at: Variation, vector: Array, layer_sizes: list[int]) -> list[Array]:
@@ -151,6 +157,7 @@ def reshape(at: Variation, vector: Array, layer_sizes: list[int]) -> list[Array]
 def numerical_gradient(
     at: Variation, f: Callable[[Array], float], theta: Array, epsilon: float
 ) -> Array:
+    epsilon = at("epsilon", epsilon)
     steps = epsilon * np.eye(len(theta))  # row i moves entry i
     up, down = at("start", (theta, theta), np.cumsum(steps, axis=0) - steps)
     ahead, behind = at("sides", (1, 1))

@@ -64,9 +64,8 @@ COST_MISTAKES = [
     ),
     Mistake(
         "penalty-scale",
-        "The penalty is {factor:.4g} times what it should be, with m = {m} examples. It is "
-        "averaged like the data term, and the cost's 1/2 cancels in the gradient. Check the "
-        "factor in front, and its brackets.",
+        "The penalty is {factor:.4g} times what it should be, with m = {m} examples. Compare "
+        "the factor in front with the formula: its m, whether it has a 2, and its brackets.",
         factor=any_factor,
     ),
     Mistake(
@@ -127,10 +126,17 @@ COST_MISTAKES = [
     ),
     Mistake(
         "sign-flipped",
-        "The data's term has the wrong sign, so training would make the fit worse. Logarithms of "
-        "probabilities are negative, and the output error is positive when the output is too high.",
-        title="Sign flipped",
+        "The data's term has the wrong sign, so a worse fit would cost less. The logarithm of a "
+        "probability is negative, and a cost is not.",
         data=negate,
+        penalty=[keep, negate],
+    ),
+    Mistake(
+        "sign-flipped",
+        "The data's term has the wrong sign, so training would make the fit worse. The error of "
+        "an output is positive when that output is too high.",
+        title="Sign flipped",
+        data_slope=negate,
         penalty=[keep, negate],
     ),
     Mistake(
@@ -142,7 +148,7 @@ COST_MISTAKES = [
     ),
     Mistake(
         "log-base-10",
-        "The logarithm is to base 10, which makes the data term 2.3 times too small. The notes' "
+        "The logarithm is to base 10, which makes the data term 2.3 times too small. The cost's "
         "log is the natural one, which undoes the sigmoid's exponential.",
         logarithm=lambda log: log / np.log(10),
     ),
@@ -185,6 +191,12 @@ COST_MISTAKES = [
             lambda delta, Z, H: delta * g_prime(H),
             lambda delta, Z, H: delta * Z * (1 - Z),
         ],
+    ),
+    Mistake(
+        None,
+        "No error reaches the hidden layer yet, so the first matrix gets nothing from the data. "
+        "The next stage is rule 2: the hidden units' deltas.",
+        hidden_delta=lambda delta, blame, slope: 0 * delta,
     ),
     Mistake(
         "hidden-delta-no-slope",

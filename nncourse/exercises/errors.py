@@ -39,27 +39,26 @@ def location(function: Function, error: BaseException) -> list[Block]:
     return [quote, Prose(f"On that line, {', '.join(shapes)}.")] if shapes else [quote]
 
 
-def shape_advice(words: str) -> str:
+def shape_advice(words: str, backward: bool) -> str:
+    delta = " Going back, the bias unit's delta has to be dropped." * backward
     if inner := INNER_SIZES.search(words):
         a, b = (int(size) for size in inner.groups() if size)
         if abs(a - b) == 1:
             return (
                 "The inner sizes of a matrix product differ by one, which points to the bias. "
-                "Going forward, a missing bias unit does this: each layer's inputs need one. "
-                "Going back, it is the bias unit's delta that was not dropped."
+                f"The bias weights need a bias unit: an input that is always 1.{delta}"
             )
         return (
             "A matrix product needs as many columns on its left as rows on its right. Look for a "
             "missing transpose, factors in the wrong order, or `@` where you mean `*`."
-        )
+        ) + backward * " `.T` does nothing to a 1-D array: an outer product needs `np.outer`."
     shapes = [[int(n) for n in re.findall(r"\d+", shape)] for shape in SHAPE.findall(words)]
     if "broadcast" in words and len(shapes) > 1:
         left, right = shapes[:2]
         if [abs(a - b) for a, b in zip(left[::-1], right[::-1], strict=False) if a != b] == [1]:
             return (
                 "The shapes differ by one, which points to the bias: one side includes it and the "
-                "other does not. Look for a missing bias unit, a bias delta that was not dropped, "
-                "or a penalty that has lost its bias column."
+                f"other does not. Look for a missing bias unit, or a dropped bias column.{delta}"
             )
         if left == right[::-1]:
             return "One shape is the other's mirror image, so look for a missing transpose."
@@ -79,5 +78,10 @@ def advice(error: BaseException, signature: str) -> str:
     words = words_of(error)
     if isinstance(error, TypeError) and re.search("positional argument", words):
         return f"A call has the wrong number of arguments. The check itself calls `{signature}`."
+    if re.search(r"bitwise_xor|for \^", words):
+        return "In Python a power is written `**`. The sign `^` means something else."
+    if "object is not callable" in words:
+        return "Python reads `a(b)` as a call. To multiply, write `*`. To index, write `a[b]`."
     general = (text for kind, text in ADVICE.items() if isinstance(error, kind))
-    return shape_advice(words) or next(general, "Call it yourself on a tiny input to see why.")
+    about_shapes = shape_advice(words, backward=signature.startswith("backprop"))
+    return about_shapes or next(general, "Start from the message above.")

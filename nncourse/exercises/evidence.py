@@ -26,8 +26,13 @@ def call_of(trial: Trial) -> str:
 
 
 def shape_report(trial: Trial) -> str:
-    report = f"You return {describe(trial.run.value)}, and it should be {describe(trial.expected)}."
+    report = (
+        f"Given {call_of(trial)}, you return {describe(trial.run.value)}. "
+        f"It should be {describe(trial.expected)}."
+    )
     for got, want in zip(shapes_of(trial.got or []), shapes_of(trial.want), strict=False):
+        if want and not got:
+            return f"{report} Functions such as `np.max` and `np.sum` reduce a whole array."
         if got != want and got == want[::-1]:
             return f"{report} Rows and columns have changed places: look for a transpose."
         if got != want and [n for n in got if n != 1] == list(want):
@@ -52,15 +57,16 @@ def place(wrong: Array, has_bias: bool) -> str:
 def pattern(got: Array, want: Array) -> str:
     """What the wrong entries have in common."""
     if not np.isfinite(got).all():
-        return " NaN and infinity usually come from dividing by 0, or a log of 0 or less."
+        return " There is a NaN or an infinity: look for a division by 0, or a log of 0 or less."
     if got.size > 1 and np.ptp(got) == 0:
-        return f" All the wrong entries are {got[0]:.6g}."
+        return f" All the wrong entries are {got[0] + 0:.6g}."
     ratios, gaps = got / want, got - want
     if got.size > 1 and np.ptp(want) > 0 and np.allclose(ratios, ratios[0], rtol=1e-4):
         return f" Each wrong entry is {ratios[0]:.4g} times the right one."
     if got.size > 1 and np.allclose(gaps, gaps[0], rtol=1e-4):
         return f" Each wrong entry is off by {gaps[0]:+.4g}."
-    return f" That is {ratios[0]:.4g} times as much." if got.size == 1 and want[0] else ""
+    telling = got.size == 1 and want[0] % 1  # beside a count, the difference says more
+    return f" That is {ratios[0]:.4g} times as much." if telling else ""
 
 
 def value_report(trial: Trial) -> list[Block]:
@@ -74,7 +80,7 @@ def value_report(trial: Trial) -> list[Block]:
         if not wrong.any():
             continue
         index = tuple(np.argwhere(np.atleast_1d(wrong))[0].tolist())[: wrong.ndim]
-        figures = f"{got[index]:.6g} where {want[index]:.6g} is expected."
+        figures = f"{got[index] + 0:.6g} where {want[index]:.6g} is expected."
         if wrong.ndim == 0:
             sentences.append(f"You return {figures}")
         else:
@@ -84,7 +90,8 @@ def value_report(trial: Trial) -> list[Block]:
         sentences[-1] += pattern(got[wrong], want[wrong])
     blocks: list[Block] = [Prose(" ".join([f"Tested with {call_of(trial)}.", *sentences]))]
     gradient = has_bias or exercise.name == "numerical_gradient"
-    if (gradient or trial.want[0].ndim == 2) and sum(w.size for w in trial.want) <= MOST_DRAWN:
+    mixed = trial.want[0].ndim == 2 and not all(wrong.all() for wrong in pictures.values())
+    if (gradient or mixed) and sum(w.size for w in trial.want) <= MOST_DRAWN:
         blocks.append(Differences(pictures))
     return blocks
 

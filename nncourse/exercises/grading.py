@@ -77,7 +77,8 @@ def recognise(exercise: Exercise, stages: Trials) -> Diagnosis:
     if not returned[0]:
         return Diagnosis([], complete=False)
     views = [[[(t.run.args, t.got or []) for t in stage] for stage in returned]]
-    if changed := any(trial.changed for trial in trials):
+    changed = any(trial.changed for trial in trials)
+    if changed and not any(t.run.value is arg for t in trials for arg in t.run.after):
         # Overwriting an argument before using it spoils the values, and that is no second mistake.
         views.append([[(t.overwritten, t.got or []) for t in stage] for stage in returned])
     found = [diagnose(getattr(computations, exercise.name), v, exercise.tolerance) for v in views]
@@ -179,10 +180,15 @@ def explain(function: Function, stages: Trials, wrong: list[Trial]) -> Verdict:
 
 def commend(exercise: Exercise, function: Function) -> Verdict:
     texts = [f"`{exercise.name}` is right."]
-    if exercise.deep and passes(exercise, function, [exercise.deep]):
-        texts[0] += " It also works at any depth."
+    if wrong := [t for t in exercise.attempt(function, [exercise.deep])[0] if not t.right]:
+        texts[0] += " It handles one hidden layer, which is enough, but not yet any depth."
+        if all(trial.got is not None and not trial.misshapen for trial in wrong):
+            texts.append(
+                "Take care: at other depths it runs, and gives wrong values. If you meant it to "
+                "be general, look at what each layer hands on to the next."
+            )
     elif exercise.deep:
-        texts[0] += " It handles one hidden layer, as in the notes, but not yet any depth."
+        texts[0] += " It also works at any depth."
     for remark, cases in exercise.remarks.items():
         if not all(
             t.right and not t.run.overflowed for t in exercise.attempt(function, [cases])[0]

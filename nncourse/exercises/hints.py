@@ -69,8 +69,8 @@ HINTS: dict[str, tuple[str, ...]] = {
     ),
     "backprop": (
         "Run forward and keep each layer's activations. The output layer's delta is h - y.",
-        "A matrix's gradient is the deltas above it times the activations below it, averaged over "
-        "the examples. Get the output layer right first, and add the penalty last.",
+        "A matrix's gradient is the deltas after it times the activations before it, averaged "
+        "over the examples. Get the output layer right first, and add the penalty last.",
         "To go back a layer, send delta through the same weights, drop the bias unit's column, "
         "and multiply entry by entry by the sigmoid's slope.",
     ),
@@ -79,7 +79,7 @@ HINTS: dict[str, tuple[str, ...]] = {
         'NumPy flattens row by row unless you pass `order="F"`.',
     ),
     "reshape": (
-        "A matrix has a row for each unit above it, and a column for each below, plus the bias.",
+        "A matrix has a row for each unit it feeds, and a column for each it reads, plus the bias.",
         "Keep count of the weights used so far, and fill each matrix in the order of `unroll`.",
     ),
     "numerical_gradient": (

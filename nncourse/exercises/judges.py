@@ -47,6 +47,8 @@ def one_vs_all(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Findi
     named = diagnose(one_vs_all_gradient, [at_rest], tolerance=0.03).findings
     gap = f"At `lam = {lam:g}`, row {k} has cost {yours[k]:.4g}, and the best is {lowest[k]:.4g}."
     advice = " Check each classifier's 0/1 targets, and that your optimizer runs until it settles."
+    if not reading[0][k].any():
+        advice = " That row is all zeros. Does your loop reach it, and store its weights?"
     return [*faults, *named, Finding(None, gap + advice * (not named))]
 
 
@@ -84,6 +86,9 @@ def xnor_weights(got: Parts) -> list[Finding]:
         ]
     if is_xnor([np.roll(theta, 1, axis=1) for theta in got]):
         return [evidence, Finding("bias-unit-wrong", "Your biases come last; column 0 is theirs.")]
+    if is_xnor([100 * theta for theta in got]):
+        advice = "The gates are right, but too soft for sigmoids. Make all the weights larger."
+        return [evidence, Finding(None, advice)]
     if len(got) == 1:
         return [evidence, Finding(None, "One neuron draws one line, and XNOR needs two.")]
     return [evidence, Finding(None, "Work out by hand which gate each hidden neuron computes.")]

@@ -51,6 +51,11 @@ MISTAKES = [
         votes=[lambda votes, gain: gain, lambda votes, gain: gain * votes.any()],
     ),
     Mistake(
+        None,
+        "You guess with weights that you have already changed. Guess first, and then update.",
+        voters=lambda W, gain, x: W + np.outer(gain, x),
+    ),
+    Mistake(
         "sign-flipped",
         "The update runs backwards: it rewards the guess and punishes the right class. Look at "
         "which row should come to resemble the image.",
@@ -58,8 +63,8 @@ MISTAKES = [
     ),
     Mistake(
         "exact-degree-only",
-        "You count only the terms of the highest degree, as the notes do. The lower degrees are "
-        "features too, all the way down to the constant 1.",
+        "You count only the terms of the highest degree. The lower degrees are features too, "
+        "all the way down to the constant 1.",
         terms=[
             lambda count, n, degree: math.comb(n + degree - 1, degree),
             lambda count, n, degree: n * (n + 1) / 2,
@@ -90,6 +95,12 @@ MISTAKES = [
         stored_outputs=[keep, lambda a, A: A[:, 1:]],
     ),
     Mistake(
+        "bias-unit-wrong",
+        "The bias unit is 0.73, because it goes through the sigmoid with the others. It has no "
+        "input and is always 1, so it joins its layer after the sigmoid.",
+        bias_unit=lambda A: filled(A, np.s_[:, 0], float(logistic(np.array(1.0)))),
+    ),
+    Mistake(
         "labels-from-one",
         "The labels are off by one. Octave counts from 1, but here labels and indices both start "
         "at 0, so neither needs shifting.",
@@ -108,9 +119,15 @@ MISTAKES = [
         ],
     ),
     Mistake(
+        None,
+        "Every example gets a 1 for every label that occurs, as with `Y[:, y]`, which picks whole "
+        "columns. Each row should be paired with its own column.",
+        targets=lambda Y: np.tile(Y.max(axis=0), (len(Y), 1)),
+    ),
+    Mistake(
         "wrong-axis",
         "You search across the examples, but each example needs the best of its own classes. "
-        "Examples are rows here: look at the axis along which you search.",
+        "Examples are rows here, and without an `axis` NumPy searches the whole matrix.",
         axis=[lambda axis: 0, lambda axis: None],
     ),
     Mistake(
@@ -132,14 +149,14 @@ MISTAKES = [
     ),
     Mistake(
         "row-major",
-        "The weights go row by row, which is NumPy's habit. The notes' `Theta(:)` goes column by "
+        "The weights go row by row, which is NumPy's habit. This course goes column by "
         "column, and unrolling and reshaping have to agree. Read up on NumPy's `order`.",
         order=lambda order: "C",
     ),
     Mistake(
         "offset-not-advanced",
-        "Every matrix is cut from the start of the vector, so they share their weights. Each "
-        "should begin where the one before it ended.",
+        "Every matrix uses the start of the vector, so they overlap. Each should begin where the "
+        "one before it ended.",
         offset=lambda start: 0,
     ),
     Mistake(
@@ -153,6 +170,18 @@ MISTAKES = [
         "You divide by 2 and then multiply by epsilon, because Python works from left to right. "
         "Keep the whole denominator together.",
         span=lambda span, epsilon: 2 / epsilon,
+    ),
+    Mistake(
+        None,
+        "Your slopes are accurate, but they do not change with `epsilon`. The caller chooses the "
+        "step, so use the one that you are given.",
+        epsilon=lambda epsilon: 1e-4,
+    ),
+    Mistake(
+        None,
+        "Every slope is 0, as if `f` saw the same point twice. An assignment such as "
+        "`plus = theta` makes no copy, so a step up and a step down would cancel.",
+        sides=lambda sides: (0, 0),
     ),
     Mistake(
         "one-sided",

@@ -35,7 +35,7 @@ class Mistake:
 
     def __init__(
         self,
-        name: str,
+        name: str | None,
         explanation: str,
         *,
         title: str = "",

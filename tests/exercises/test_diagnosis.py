@@ -64,6 +64,7 @@ PAIRS = [
         ("loops", "numerical_gradient", ["missing-two"], ["perturbation-kept"]),
         ("matrices", "predict", ["labels-from-one"], ["missing-sigmoid", "bias-unit-wrong"]),
         ("loops", "reshape", ["row-major"], ["offset-not-advanced"]),
+        ("matrices", "template_update", ["changes-input"], ["no-decrement"]),
     ]
     for pair in itertools.product(firsts, seconds)
     if set(pair) != {"averaged-over-classes", "not-averaged"}  # two edits to one divisor
@@ -133,3 +134,44 @@ def test_the_verdict_says_how_far_the_learner_got():
     assert "x . . . . . . ." in penalty
     hidden = check(edited("matrices", "backprop", ("nc.sigmoid_gradient(Z2)", "0.25"))).message
     assert "output layer is right" in hidden and "not a mistake that I recognise" in hidden
+
+
+def test_an_offset_is_named_in_unroll_too():
+    source = """
+def unroll(thetas):
+    vector = np.zeros(sum(theta.size for theta in thetas))
+    for theta in thetas:
+        vector[: theta.size] = theta.T.ravel()
+    return vector"""
+    assert check(define("unroll", source)).mistakes == ("offset-not-advanced",)
+
+
+@pytest.mark.parametrize(
+    ("style", "name", "old", "new", "advice"),
+    [
+        ("loops", "reshape", "used +=", "used =", "at other depths it runs, and gives wrong"),
+        ("matrices", "one_hot", "eye(num_classes)", "eye(y.max() + 1)", "`num_classes = 6`"),
+        ("matrices", "one_hot", "[y]", "[y].max(0) + np.zeros((len(y), 1))", "whole columns"),
+        ("matrices", "one_vs_all", "y == k", "y", "pass y == k"),
+        ("matrices", "one_vs_all", "shape[1] + 1", "shape[1]", "one entry more"),
+        ("matrices", "rectified_linear", "z * (z > 0)", "np.max(z, 0)", "reduce a whole array"),
+        ("matrices", "sigmoid_gradient", "g * (", "g(", "write `*`"),
+        ("matrices", "template_update", "new[guess]", "new[np.argmax(new @ x)]", "Guess first"),
+        ("matrices", "xnor_weights", "[first, second]", "[first / 10, second / 10]", "too soft"),
+        ("matrices", "backprop", "d2.T @ A1", "0 * T1", "next stage is rule 2"),
+        ("loops", "backprop", "np.outer(d, As[l])", "d @ As[l].T", "np.outer"),
+        ("matrices", "numerical_gradient", "theta - e", "theta + e", "same point twice"),
+        ("loops", "one_vs_all", "    return W", "        return W", "all zeros"),
+        ("matrices", "sigmoid", "np.exp(-z)", "np.e ^ -z", "`**`"),
+        ("matrices", "numerical_gradient", "    E =", "    epsilon = 1e-5; E =", "`epsilon`"),
+        (
+            "matrices",
+            "feedforward",
+            "np.ones(len(X)), A2",
+            "nc.sigmoid(np.ones(len(X))), A2",
+            "after the sigmoid",
+        ),
+    ],
+)
+def test_the_advice_points_at_the_cause(style, name, old, new, advice):
+    assert advice in check(edited(style, name, (old, new))).message
