@@ -102,9 +102,10 @@ def find_ink(grey: Array) -> Array:
         grey = ndimage.gaussian_filter(grey, 0.6)  # grain would pass for the brightest paper
     scored = [(trust, likeness(ink, grey), ink) for trust, ink in guesses(grey)]
     _, score, ink = max(scored, key=lambda guess: guess[0] * guess[1])
-    grain = np.quantile(abs(np.diff(grey[::2])), 0.2)
+    grain = np.quantile(abs(np.diff(grey[::2].ravel())), 0.2)
     roomy = min(grey.shape) > 20  # in fewer pixels, a digit too can be all blot and grain
-    if score == 0 or (roomy and (score < max(0.5, np.ptp(grey)) or ink.max() < 18 * grain)):
+    least = np.clip(0.5, np.ptp(grey), 2.5 * np.ptp(grey))  # less on a clean, pale page
+    if score == 0 or (roomy and (score < least or ink.max() < 18 * grain)):
         raise ValueError(
             "The picture looks blank: no digit stands out from its background. Use a darker pen, "
             "or take the picture from closer."

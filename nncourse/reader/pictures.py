@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,7 +54,15 @@ def in_plain_words() -> Iterator[None]:
             "The file is damaged, or is not a picture in a format such as JPEG, PNG, WebP, GIF, "
             "BMP or TIFF. If it is HEIC (from an iPhone), PDF or SVG, export it as JPEG or PNG."
         ) from None
-    except (OSError, SyntaxError, EOFError, RuntimeError, TypeError, ValueError) as error:
+    except (
+        OSError,
+        SyntaxError,
+        EOFError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+        struct.error,
+    ) as error:
         raise ValueError(f"The picture is damaged or cut off ({error}). Save it again.") from None
 
 

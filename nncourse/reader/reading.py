@@ -13,24 +13,33 @@ PEN = 2.3  # the width of a typical stroke in that square
 FINE = 4  # strokes are thickened at this many times MNIST's resolution
 
 
-def close_up(grey: Array) -> tuple[Array, Array]:
-    """The picture and its ink, at the working size. A small digit gets a second, closer look."""
-    scale = min(1, WORKING_SIDE / max(grey.shape))
-    view = resized(grey, scale)
-    ink = find_ink(view)
-    box = box_of(ink)
-    size = max(ink[box].shape)
-    if scale == 1 or size > WORKING_SIDE / 5:
-        return view, ink
-    margin = size + 10
-    part = grey[
-        tuple(
-            slice(max(0, int((s.start - margin) / scale)), int((s.stop + margin) / scale))
-            for s in box
-        )
-    ]
-    view = resized(part, min(1, WORKING_SIDE / max(part.shape)))
+def searched(grey: Array) -> tuple[Array, Array]:
+    """The picture at the working size, and its ink."""
+    view = resized(grey, min(1, WORKING_SIDE / max(grey.shape)))
     return view, find_ink(view)
+
+
+def is_frame(ink: Array) -> bool:
+    """Whether this is a box on a form, or a board on a wall: ink all round a wide rectangle."""
+    rim = max(ink.shape) // 25 + 1
+    sides = ink[:rim].T, ink[-rim:].T, ink[:, :rim], ink[:, -rim:]
+    wide = ink.shape[1] > 0.75 * len(ink) > 30
+    return wide and all(side.any(axis=1).mean() > 0.9 for side in sides)
+
+
+def close_up(grey: Array) -> tuple[Array, Array]:
+    """Like `searched`, with a second, closer look inside a frame or around a small digit."""
+    view, ink = searched(grey)
+    box, scale = box_of(ink), max(grey.shape) / max(view.shape)
+    if is_frame(ink[box]):
+        margin = -0.07 * min(ink[box].shape)
+    elif scale > 1 and max(ink[box].shape) < WORKING_SIDE / 5:
+        margin = max(ink[box].shape) + 10
+    else:
+        return view, ink
+    edges = [[side.start - margin, side.stop + margin] for side in box]
+    (top, bottom), (left, right) = (scale * np.array(edges)).clip(0).astype(int)
+    return searched(grey[top:bottom, left:right])
 
 
 def stroke_width(ink: Array) -> float:

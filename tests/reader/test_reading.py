@@ -66,6 +66,7 @@ SHADOW = 1 - 0.5 / (1 + np.exp((COLUMNS + ROWS - 420) / 8))
 RULED = (ROWS + COLUMNS // 20) % 45 < 2
 GRID = RULED | ((COLUMNS - ROWS // 20) % 45 < 2)
 SHEET = (abs(COLUMNS - 250 + ROWS / 15) < 150) & (abs(ROWS - 170) < 130)
+BOX = abs(np.maximum(abs(COLUMNS - 250), abs(ROWS - 170)) - 130) < 3
 SPECKS = (np.hypot(ROWS % 130 - 30, COLUMNS % 110 - 25) < 3) & (abs(COLUMNS - 250) > 90)
 SCENES = {
     "thin pen": lambda d: photo(written(d, pen=2)),
@@ -78,6 +79,8 @@ SCENES = {
     "chalk": lambda d: photo(written(d), 0.9, (0.1, 0.25, 0.2), SHADOW),
     "specks": lambda d: photo(np.maximum(written(d, pen=4), SPECKS)),
     "sheet on a desk": lambda d: photo(written(d, pen=5), light=0.2 + 0.8 * SHEET),
+    "box on a form": lambda d: photo(np.maximum(written(d), BOX)),
+    "faint marker": lambda d: 0.9 - 0.1 * written(d, pen=26),
     "small on a page": lambda d: 1 - written(d, 60, 3, (2000, 1500), (1400, 300)),
     "black on nothing": lambda d: clear(written(d, corner=(0, 0)), 0),
     "white on nothing": lambda d: clear(written(d), 1),
@@ -153,6 +156,7 @@ def test_stages_end_in_a_centred_digit():
     "picture",
     [
         np.zeros((28, 28)),
+        np.zeros((5000, 2)),
         Image.new("RGB", (50, 50), "white"),
         Image.new("RGBA", (280, 280)),
         photo(0 * SHADOW),
@@ -160,7 +164,7 @@ def test_stages_end_in_a_centred_digit():
         photo(0 * SHADOW, light=1 - 0.25 * GRID),
         np.random.default_rng(0).random((100, 100)),
     ],
-    ids=["black", "white", "clear", "paper", "shadow", "grid", "noise"],
+    ids=["black", "strip", "white", "clear", "paper", "shadow", "grid", "noise"],
 )
 def test_blank(picture):
     with pytest.raises(ValueError, match="looks blank"):
