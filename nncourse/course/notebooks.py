@@ -1,10 +1,9 @@
 """Find, read and write notebooks."""
 
-import json
 from pathlib import Path
 
 import nbformat
-from nbformat import NotebookNode
+from nbformat import NotebookNode, ValidationError
 
 from nncourse.course import CourseError
 from nncourse.paths import NOTEBOOKS
@@ -19,18 +18,20 @@ def read(path: Path) -> NotebookNode:
     if path.is_dir():
         raise CourseError(f"{path} is a folder. Name its notebooks, as in {path / '*.ipynb'}")
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        notebook = nbformat.convert(nbformat.reader.reads(text), 4)
+        notebook = nbformat.convert(nbformat.reader.reads(path.read_text("utf-8-sig")), 4)
+        notebook.metadata.pop("widgets", None)
+        for cell in notebook.cells:
+            cell.metadata.pop("execution", None)
+            if cell.cell_type == "code":
+                cell.update(outputs=[], execution_count=None)
         nbformat.validate(notebook, relax_add_props=True)
-    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
-        cause = error.__cause__ if isinstance(error.__cause__, json.JSONDecodeError) else error
-        reason = str(cause).partition("\n")[0]
-        raise CourseError(f"{path} is not a notebook as Jupyter saves it: {reason}") from error
-    notebook.metadata.pop("widgets", None)
-    for cell in notebook.cells:
-        cell.metadata.pop("execution", None)
-        if cell.cell_type == "code":
-            cell.update(outputs=[], execution_count=None)
+    except (ValueError, TypeError, AttributeError, AssertionError, ValidationError) as error:
+        cause = error.__cause__ or error  # which holds the line and column of a syntax error
+        reason = str(cause).partition("\n")[0][:120] or "its version is unreadable"
+        place = f" (at {error.json_path})" if isinstance(error, ValidationError) else ""
+        raise CourseError(
+            f"{path} is not a notebook as Jupyter saves it{place}: {reason}"
+        ) from error
     return notebook
 
 

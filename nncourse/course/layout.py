@@ -1,0 +1,36 @@
+"""The templates, and what every page carries inside it: styles, fonts and one script."""
+
+import base64
+import hashlib
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pygments
+from markupsafe import Markup, escape
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from nncourse.widgets import captions
+
+HERE = Path(__file__).parent
+SCRIPT = (HERE / "templates/page.js").read_text(encoding="utf-8")
+
+templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(HERE / "templates"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters |= {
+    "highlight": lambda code: Markup(pygments.highlight(code, PythonLexer(), HtmlFormatter())),
+    "backticks": lambda text: Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(text))),
+}
+templates.globals |= {
+    "font": lambda name: base64.b64encode((HERE / f"fonts/{name}.woff2").read_bytes()).decode(),
+    "caption_style": Markup(captions.STYLE),
+    "script": Markup(SCRIPT),
+    "script_hash": base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode(),
+}
+parts: Any = templates.get_template("parts.html").module
