@@ -1,5 +1,6 @@
 """A progress bar that appears only once a run has lasted a second."""
 
+import sys
 import threading
 from typing import Any
 
@@ -12,4 +13,8 @@ def progress_bar(description: str, total: int | None) -> Any:
     """A context manager; call its `update()` after each step."""
     # A worker thread has no cell of its own to write in, and its widget shows the progress.
     in_worker = threading.current_thread() is not threading.main_thread()
-    return tqdm(desc=description, total=total, delay=PATIENCE, leave=False, disable=in_worker)
+    # Jupyter paints stderr red, even once the bar is wiped.
+    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    return tqdm(
+        desc=description, total=total, file=stream, delay=PATIENCE, leave=False, disable=in_worker
+    )

@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 
 from nncourse import inputs
 from nncourse.inputs import Array, Thetas
-from nncourse.plots.picture import BLUE, GREY, INK, ORANGE, PAPER, Picture, label
+from nncourse.plots.picture import BLUE, GREY, INK, ORANGE, PAPER, SUPERSCRIPTS, Picture, label
 from nncourse.weights import sizes_of
 
 Unit = tuple[int, int]  # layer from 0, and unit: 0 is the bias unit
@@ -84,9 +84,10 @@ def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool 
     if max(sizes) > 8:
         raise ValueError(f"Layers of {sizes} units are too large to draw. The limit is 8.")
     picture = Picture(alt, height=1.3 + 0.55 * max(sizes) + 0.4 * numbered, width=6.2)
-    diagram = Diagram(picture.panels()[0], matrices, numbered, size=44 if names else 29)
+    diagram = Diagram(picture.panels()[0], matrices, numbered, size=44 if names else 32)
     units = [unit for unit in diagram.places if unit[1]]
     texts = {(l, j): f"{'a' if l else 'x'}{j}".translate(SUBSCRIPTS) for l, j in units}
+    texts |= {(l, j): texts[l, j] + f"⁽{l + 1}⁾".translate(SUPERSCRIPTS) for l, j in units if l}
     diagram.show(texts | dict(zip(units[sizes[0] :], names, strict=False)))
     return picture
 

@@ -33,9 +33,9 @@ def mosaic(tiles: Array, columns: int, gap: int, below: int = 0) -> Array:
     return rows.reshape(-1, columns * padded.shape[2], 4)
 
 
-def signed_colours(values: Array) -> Array:
-    """Blue below zero and orange above, scaled to the largest value."""
-    return SIGNED(0.5 + values / (2 * abs(values).max() + 1e-300), bytes=True)
+def signed_colours(values: Array, darkest: float | None = None) -> Array:
+    """Blue below zero and orange above. By default the largest value is the darkest."""
+    return SIGNED(0.5 + values / (2 * (darkest or abs(values).max()) + 1e-300), bytes=True)
 
 
 class Gallery:
@@ -86,8 +86,9 @@ class Heatmap:
             axes.hlines(np.linspace(0, 1, shape[0] + 1), 0, 1, color="white", animated=True)
             axes.vlines(np.linspace(0, 1, shape[1] + 1), 0, 1, color="white", animated=True)
 
-    def show(self, matrix: Array, signed: bool = True) -> None:
-        self.image.set_data(signed_colours(matrix) if signed else INKED(matrix, bytes=True))
+    def show(self, matrix: Array, signed: bool = True, darkest: float | None = None) -> None:
+        colours = signed_colours(matrix, darkest) if signed else INKED(matrix, bytes=True)
+        self.image.set_data(colours)
 
 
 def gallery(

@@ -87,7 +87,7 @@ def bug_hunt() -> Live:
         errors[abs(errors) < 1e-7] = 0
         # The cube root keeps small errors visible beside large ones.
         for panel, matrix in zip(maps, nc.reshape(np.cbrt(errors), SIZES), strict=True):
-            panel.show(matrix)
+            panel.show(matrix, darkest=0.8)
         difference = nc.relative_difference(claimed, measured(lam))
         found = f"<b>{np.count_nonzero(errors)}</b> of {len(errors)} entries are wrong."
         return paragraphs(

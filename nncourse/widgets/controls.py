@@ -31,13 +31,15 @@ class Control:
 
     def build(self) -> list[ipywidgets.Widget]:
         """The selector, followed by any buttons that move it."""
-        selector = (ipywidgets.Dropdown if self.kind == "menu" else ipywidgets.SelectionSlider)(
+        # A menu is a row of buttons, because JupyterLab keeps a drop-down's arrow keys for itself.
+        menu = self.kind == "menu"
+        selector = (ipywidgets.ToggleButtons if menu else ipywidgets.SelectionSlider)(
             options=[(self.text(value), value) for value in self.values],
             value=self.default,
             description=self.label,
             tooltip=self.label,
-            style={"description_width": "9.5em"},
-            layout={"width": "352px", "max_width": "98%"},
+            style={"description_width": "9.5em"} | ({"button_width": "auto"} if menu else {}),
+            layout={"width": "auto" if menu else "352px", "min_width": "352px", "max_width": "98%"},
         )
 
         def button(name: str, step: int) -> ipywidgets.Button:

@@ -38,7 +38,7 @@ class LabView:
         curves, units, *rest = self.picture.panels(
             "ab;cc" if self.images else "ab", height_ratios=heights
         )
-        label(curves, "Accuracy", "iteration", "% right")
+        label(curves, "Accuracy", "iteration", "% right (stretched near 100)")
         # A square-root scale, which leaves room for the differences near 100%.
         curves.set_yscale(
             "function", functions=(lambda a: -(abs(101 - a) ** 0.5), lambda s: 101 - s**2)
@@ -54,6 +54,8 @@ class LabView:
         )
         label(units, title, "feature", "hidden unit")
         self.units = Gallery(units, n, columns=5, rows=5) if self.images else Heatmap(units)
+        if n <= 16:
+            units.set_xticks((np.arange(n) + 0.5) / n, map(str, range(n)))
         if self.images:
             label(rest[0], "Validation mistakes: label → answer")
             self.mistakes = Gallery(rest[0], n, MISTAKES_SHOWN, labelled=True)

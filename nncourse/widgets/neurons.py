@@ -38,8 +38,8 @@ def neuron() -> Live:
     """Choose a neuron's type, weights and bias, and see its truth table."""
     picture = Picture("A neuron's output against its total input, and over its two inputs.", 2.7)
     left, right = picture.panels("ab", width_ratios=[3, 2])
-    label(left, "The four inputs on the neuron's curve", "total input z", "output")
-    label(right, "Blue: 0 or less. Orange: 1 or more")
+    label(left, "The four cases on the curve (some may coincide)", "total input z", "output")
+    label(right, "Output: blue is 0, orange is 1")
     left.set(xlim=(-12.5, 12.5), ylim=(-1.2, 3.2))
     right.set(xticks=[0, 1], yticks=[0, 1])
     curve, plane = Lines(left, ["output"]), Plane(right, -0.3, 1.3, size=11)

@@ -24,9 +24,9 @@ DRAWN = {1, 3, 5, 8, 12, 17, 24, 33, 45, 60, 80, 110, 150, 200, 270, 360}
 def playground() -> Live:
     """Train on 2-D points, and watch the decision boundary and every hidden unit."""
     picture = Picture(
-        "A decision boundary among two classes of points, and each hidden unit's map.", 3.7
+        "A decision boundary among two classes of points, and each hidden unit's map.", 4.1
     )
-    left, right = picture.panels("ab", width_ratios=[5, 5.4])
+    left, right = picture.panels("ab", width_ratios=[5, 5.8])
     label(left, "Training points and the boundary")
     label(right, "Each hidden unit's output, and its bias")
     left.set(xticks=[-2, 0, 2], yticks=[-2, 0, 2])
@@ -63,8 +63,8 @@ def playground() -> Live:
 
     controls = {
         "shape": Control("Data", SHAPES, "circles", "menu"),
-        "noise": Control("Noise", [0, 0.1, 0.2, 0.3, 0.4, 0.5], 0.3, handout=[0.1, 0.3]),
         "activation": Control("Hidden neuron", list(NEURONS), "tanh", "menu", handout=["tanh"]),
+        "noise": Control("Noise", [0, 0.1, 0.2, 0.3, 0.4, 0.5], 0.3, handout=[0.1, 0.3]),
         "lam": lam_control([0, 0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], 0, handout=[0, 0.1, 1, 10]),
         "units": Control("Hidden units", range(1, MOST_UNITS + 1), 8, handout=[2, 8]),
         "layers": Control("Hidden layers", range(1, MOST_LAYERS + 1), 2, handout=[2]),
