@@ -14,7 +14,8 @@ def progress_bar(description: str, total: int | None) -> Any:
     # A worker thread has no cell of its own to write in, and its widget shows the progress.
     in_worker = threading.current_thread() is not threading.main_thread()
     # Jupyter paints stderr red, even once the bar is wiped.
-    stream = sys.stdout if "ipykernel" in sys.modules else sys.stderr
+    in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
+    stream = sys.stdout if in_notebook else sys.stderr
     return tqdm(
         desc=description, total=total, file=stream, delay=PATIENCE, leave=False, disable=in_worker
     )

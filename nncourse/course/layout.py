@@ -25,7 +25,7 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     "highlight": lambda code: Markup(pygments.highlight(code, PythonLexer(), HtmlFormatter())),
-    "backticks": lambda text: Markup(re.sub("`(.+?)`", r"<code>\1</code>", escape(text))),
+    "backticks": lambda text: Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text)))),
 }
 templates.globals |= {
     "font": lambda name: base64.b64encode((HERE / f"fonts/{name}.woff2").read_bytes()).decode(),

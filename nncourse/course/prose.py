@@ -1,5 +1,7 @@
 """Markdown and LaTeX, as Jupyter reads them, to HTML and MathML that need no network."""
 
+import base64
+import mimetypes
 import re
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from urllib.parse import unquote
 import mistune
 from bs4 import BeautifulSoup
 from math_core import LatexError, LatexToMathML
-from nbconvert.filters.markdown_mistune import InvalidNotebook, IPythonRenderer
+from nbconvert.filters.markdown_mistune import IPythonRenderer
 
 from nncourse.course import CourseError
 
@@ -22,6 +24,17 @@ FORMULA = re.compile(
 )
 PLACE = re.compile("\ue000([0-9]+)\ue001")  # where a formula was, in characters of private use
 LONG = 12  # symbols; a longer formula may not fit on a phone's line
+
+
+class _Renderer(IPythonRenderer):
+    # Jupyter's own embedding closes every open tag that it meets, so `Prose` embeds the pictures.
+    image = mistune.HTMLRenderer.image
+
+
+to_html = mistune.create_markdown(
+    renderer=_Renderer(escape=False, exclude_anchor_links=True),
+    plugins=["strikethrough", "table", "url"],
+)
 
 
 class Prose:
@@ -44,21 +57,22 @@ class Prose:
             formulas.append(self.mathml(latex, display=not match["inline"]))
             return f"\ue000{len(formulas) - 1}\ue001"
 
-        renderer = _Renderer(
-            escape=False,
-            embed_images=True,
-            exclude_anchor_links=True,
-            path=str(self.folder),
-            attachments=attachments,
-        )
-        convert = mistune.create_markdown(
-            renderer=renderer, plugins=["strikethrough", "table", "url"]
-        )
-        try:
-            html = str(convert(FORMULA.sub(set_aside, markdown)))
-        except InvalidNotebook as error:
-            raise CourseError(error) from error
-        return PLACE.sub(lambda place: formulas[int(place[1])], html)
+        html = str(to_html(FORMULA.sub(set_aside, markdown)))
+        page = BeautifulSoup(PLACE.sub(lambda place: formulas[int(place[1])], html), "html.parser")
+        for image in page.select("img[src]:not([src^='data:'])"):
+            image["src"] = self.embedded(str(image["src"]), attachments or {})
+        return str(page)
+
+    def embedded(self, address: str, attachments: dict[str, dict[str, str]]) -> str:
+        """A pasted or saved picture as a data address. Any other address stays as it is."""
+        name = unquote(address)
+        if pasted := attachments.get(name.removeprefix("attachment:")):
+            kind, content = next(iter(pasted.items()))
+            return f"data:{kind};base64,{content}"
+        kind = mimetypes.guess_type(name)[0] or ""
+        if kind.startswith("image/") and (path := self.folder / name).is_file():
+            return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+        return address
 
     def mathml(self, latex: str, display: bool) -> str:
         try:
@@ -67,11 +81,6 @@ class Prose:
             reason = str(error).partition(": ")[2]
             raise CourseError(f"Cannot typeset ${latex.strip()}$. {reason}") from error
         return f'<span class="formula">{mathml}</span>' if display else _breakable(mathml)
-
-
-class _Renderer(IPythonRenderer):
-    def image(self, text: str, url: str, title: str | None = None) -> str:
-        return super().image(text, unquote(url), title)  # a file's name may hold a space
 
 
 def _breakable(mathml: str) -> str:

@@ -47,8 +47,9 @@ def test_a_long_formula_can_break_across_lines():
 def test_pictures_are_embedded_and_have_alt_text(tmp_path):
     Image.new("L", (2, 2)).save(tmp_path / "my é.png")
     markdown = '![A square](<my é.png>) ![](attachment:a.png) <img src="my é.png">'
+    markdown += '<img src="attachment:a.png" width="50">'
     images = render(markdown, tmp_path, attachments={"a.png": {"image/png": "AAAA"}}).select("img")
-    assert [image["src"][:15] for image in images] == ["data:image/png;"] * 3
+    assert [image["src"][:15] for image in images] == ["data:image/png;"] * 4
     assert images[0]["alt"] == "A square"
     assert all(image["alt"] for image in images)
 

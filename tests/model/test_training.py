@@ -2,13 +2,16 @@ import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from nbformat.v4 import new_code_cell
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info
 
 import nncourse as nc
+from nncourse.course.running import run
 
 
 def test_the_defaults_read_the_test_digits_and_minimise_the_courses_cost(digits, test_digits):
@@ -112,3 +115,10 @@ def test_only_long_runs_show_a_progress_bar(capsys, monkeypatch):
         monkeypatch.setattr("nncourse.progress.PATIENCE", patience)
         nc.train(*data)
         assert ("Training" in capsys.readouterr().err) == shown
+
+
+def test_in_a_notebook_the_progress_bar_is_not_painted_as_an_error(tmp_path):
+    code = "import nncourse as nc; nc.progress.PATIENCE = 0; nc.train(*nc.toy_data('xor'));"
+    nbformat.write(nbformat.v4.new_notebook(cells=[new_code_cell(code)]), tmp_path / "bar.ipynb")
+    (output,) = run(tmp_path / "bar.ipynb").cells[0].outputs
+    assert output.name == "stdout"
