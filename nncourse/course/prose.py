@@ -22,7 +22,7 @@ FORMULA = re.compile(
       | \$ (?P<inline> (?: \\. | (?!\n\s*\n) [^$\\] )+ ) \$""",
     re.DOTALL | re.VERBOSE,
 )
-PLACE = re.compile("\ue000([0-9]+)\ue001")  # where a formula was, in characters of private use
+PLACE = re.compile("\ue000([0-9]+)\ue001([.,;:?)]*)")  # where a formula was, and what follows it
 LONG = 12  # symbols; a longer formula may not fit on a phone's line
 
 
@@ -58,7 +58,8 @@ class Prose:
             return f"\ue000{len(formulas) - 1}\ue001"
 
         html = str(to_html(FORMULA.sub(set_aside, markdown)))
-        page = BeautifulSoup(PLACE.sub(lambda place: formulas[int(place[1])], html), "html.parser")
+        html = PLACE.sub(lambda place: _with_punctuation(formulas[int(place[1])], place[2]), html)
+        page = BeautifulSoup(html, "html.parser")
         for image in page.select("img[src]:not([src^='data:'])"):
             image["src"] = self.embedded(str(image["src"]), attachments or {})
         return str(page)
@@ -80,7 +81,16 @@ class Prose:
         except LatexError as error:
             reason = str(error).partition(": ")[2]
             raise CourseError(f"Cannot typeset ${latex.strip()}$. {reason}") from error
+        mathml = re.sub("<mo>([′″‴])", r'<mo class="prime">\1', mathml)
         return f'<span class="formula">{mathml}</span>' if display else _breakable(mathml)
+
+
+def _with_punctuation(mathml: str, marks: str) -> str:
+    """A browser would start a line with the full stop that follows a formula."""
+    if not (marks and mathml.endswith("</math>")):
+        return mathml + marks
+    earlier, wbr, last = mathml.rpartition("<wbr>")
+    return f'{earlier}{wbr}<span class="unbroken">{last}{marks}</span>'
 
 
 def _breakable(mathml: str) -> str:

@@ -57,9 +57,9 @@ def epsilon() -> Live:
         secant.show(changes, costs, np.mean(ends) + central[i] * changes, J(0) + slope * changes)
         secant.mark([-epsilon, epsilon], ends)
         error.mark(epsilon, errors[0, i])
-        rows = [("backprop", slope), ("central", central[i]), ("one-sided", one_sided[i])]
+        rows = [("central", central[i]), ("one-sided", one_sided[i])]
         cells = [(name, f"{value:.12f}", f"{abs(value - slope):.0e}") for name, value in rows]
-        return table(["method", "slope", "error"], cells)
+        return table(["method", "slope", "error"], [("backprop", f"{slope:.12f}", ""), *cells])
 
     return Live(picture, update, {"epsilon": Control("Step ε", steps, 2)})
 

@@ -44,6 +44,12 @@ def test_a_long_formula_can_break_across_lines():
     assert [piece.text for piece in pieces] == ["1000+", "2000=", "3000+", "0"]
 
 
+def test_punctuation_stays_with_its_formula():
+    html = render("(So $1000 + 2000 = 3000 + 0$.) Next")
+    assert html.select_one(".unbroken").text == "0.)"
+    assert html.text.strip() == "(So 1000+2000=3000+0.) Next"
+
+
 def test_pictures_are_embedded_and_have_alt_text(tmp_path):
     Image.new("L", (2, 2)).save(tmp_path / "my é.png")
     markdown = '![A square](<my é.png>) ![](attachment:a.png) <img src="my é.png">'
