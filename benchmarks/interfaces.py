@@ -22,7 +22,8 @@ from benchmarks.timing import Work, duration, race, report, seconds
 from nncourse import exercises
 from nncourse.course import notebooks, running
 
-PEAK = "import resource; print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1000)"
+# Not getrusage, whose peak a kernel inherits from the process that starts it.
+PEAK = "print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1000)"
 
 
 def functions(m: int, photo_side: int, folder: Path) -> dict[str, Work]:
@@ -92,7 +93,7 @@ def python(*arguments: object) -> Work:
 def run(arguments: Namespace) -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        for path in notebooks.lessons():  # first, as a kernel's peak starts from this process's
+        for path in notebooks.lessons():
             print(lesson(path, folder), flush=True)
         with contextlib.redirect_stdout(io.StringIO()):
             small, large = (

@@ -1,6 +1,7 @@
 """Stopwatches and tables."""
 
 import gzip
+import math
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from nncourse import progress
+
+progress.PATIENCE = math.inf  # no bars among the figures
 Work = Callable[[], Any]
 
 

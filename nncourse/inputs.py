@@ -122,6 +122,14 @@ def as_any_labels(y: ArrayLike, m: int) -> Array:
     return labels
 
 
+def as_classes(y: ArrayLike, m: int) -> tuple[Array, Array]:
+    """The different labels in y, sorted, and each example's place (m,) among them."""
+    classes, places = np.unique(as_any_labels(y, m), return_inverse=True)
+    if len(classes) < 2:
+        raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
+    return classes, places
+
+
 def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
     """Y as an (m, K) matrix of 0s and 1s."""
     Y = as_finite(Y, "Y")
@@ -197,6 +205,10 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
     if number.ndim or not least <= number < np.inf or number != np.round(number):
         raise ValueError(f"{name} should be a whole number, at least {least}, but it is {value}.")
     return int(number)
+
+
+def as_hidden(hidden: int | Sequence[int]) -> list[int]:
+    return [as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
 
 
 def as_layer_sizes(layer_sizes: Sequence[int]) -> list[int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from nncourse import inputs
@@ -39,17 +38,14 @@ def train(
     may raise StopIteration to end the run. The run also ends when the cost stops falling.
     """
     X = inputs.as_examples(X)
-    classes, labels = np.unique(inputs.as_any_labels(y, len(X)), return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
+    classes, labels = inputs.as_classes(y, len(X))
     lam, iterations = inputs.as_lam(lam), inputs.as_count(iterations, "iterations")
     neuron, scaling = neuron_named(activation), scaling_for(X)
 
     given = None if start is None else inputs.as_thetas(start, "start")
     if hidden is None:
         hidden = sizes_of(given)[1:-1] if given else 25
-    widths = [inputs.as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
-    sizes = [X.shape[1], *widths, len(classes)]
+    sizes = [X.shape[1], *inputs.as_hidden(hidden), len(classes)]
     if given and sizes_of(given) != sizes:
         raise ValueError(
             f"start has layers of {sizes_of(given)} units, but X, hidden and y call for {sizes}. "

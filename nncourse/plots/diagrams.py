@@ -53,7 +53,10 @@ class Diagram:
             box = {"boxstyle": "square,pad=0.15", "fc": "white", "ec": "none"}
             x, y = start + 0.29 * (end - start)
             weight = f"{thetas[edge[0]][edge[1:]]:g}".replace("-", "−")
-            self.numbers[edge] = axes.text(x, y, weight, bbox=box, animated=True, **CENTRED)
+            # Text is slow to draw, so only the bold copy of a picked-out edge is ever redrawn.
+            axes.text(x, y, weight, bbox=box, **CENTRED)
+            bold = axes.text(x, y, weight, bbox=box, weight="bold", animated=True, **CENTRED)
+            self.numbers[edge] = bold
         top = max(sizes) / 2
         for l in range(last + 1):
             role = "input" if l == 0 else "output" if l == last else "hidden"
@@ -74,7 +77,7 @@ class Diagram:
             self.texts[unit].set_text(texts.get(unit, "" if unit[1] else "+1"))
         self.active.set(segments=[self.ends[e] for e in edges], color=ORANGE if backward else BLUE)
         for edge, number in self.numbers.items():
-            number.set_fontweight("bold" if edge in edges else "normal")
+            number.set_visible(edge in edges)
 
 
 def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool = True) -> Picture:

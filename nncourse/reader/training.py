@@ -83,15 +83,13 @@ def train_digit_reader(
     if X is None or y is None:
         raise ValueError("Pass both X and y, or neither to train on the course's 5,000 digits.")
     digits = as_digits(X).astype(np.float32)
-    classes, labels = np.unique(inputs.as_any_labels(y, len(digits)), return_inverse=True)
-    if len(classes) < 2:
-        raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
+    classes, labels = inputs.as_classes(y, len(digits))
     if abs(digits).max() > 2:
         raise ValueError(
             f"Pixels should run from about 0 to 1, but X holds {abs(digits).max():g}. "
             "If they run to 255, pass X / 255."
         )
-    widths = [inputs.as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
+    widths = inputs.as_hidden(hidden)
     neuron, epochs = neuron_named(activation), inputs.as_count(epochs, "epochs")
     distortion = as_strength(distortion, "distortion")
 

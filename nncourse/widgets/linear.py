@@ -19,7 +19,10 @@ from nncourse.widgets.run import Run
 
 def ten_templates(alt: str) -> tuple[Picture, Gallery]:
     picture = Picture(alt, height=3.1, width=6.6)
-    return picture, Gallery(picture.panels()[0], 400, columns=5, rows=2, labelled=True)
+    gallery = Gallery(picture.panels()[0], 400, columns=5, rows=2, labelled=True)
+    for text in gallery.labels:
+        text.set_animated(False)  # always 0 to 9, and text is slow to draw
+    return picture, gallery
 
 
 def templates() -> Live:
@@ -29,13 +32,13 @@ def templates() -> Live:
     history = {0: np.zeros((10, 400))}
     for seen, upto in pairwise(counts):
         history[upto] = nc.train_templates(data.X[seen:upto], data.y[seen:upto], 10, history[seen])
+    scores = {n: np.mean((data.X_val @ W.T).argmax(1) == data.y_val) for n, W in history.items()}
 
     def update(run: Run, seen: int) -> str:
         gallery.show(history[seen], range(10), signed=True)
-        accuracy = np.mean((data.X_val @ history[seen].T).argmax(axis=1) == data.y_val)
         latest = f" The last one was a {data.y[seen - 1]}." if 0 < seen < 10 else ""
         return paragraphs(
-            f"Examples seen: {seen:,}.{latest} Validation accuracy <b>{accuracy:.1%}</b>."
+            f"Examples seen: {seen:,}.{latest} Validation accuracy <b>{scores[seen]:.1%}</b>."
         )
 
     return Live(picture, update, {"seen": Control("Examples seen", counts, 100)})
