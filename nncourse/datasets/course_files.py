@@ -49,7 +49,8 @@ def read_variables(path: str | PathLike[str], names: list[str]) -> list[Array]:
     for signature, kind in UNSUPPORTED.items():
         if content.startswith(signature):
             raise ValueError(f"{path} is {kind}, which cannot be read here. {SAVE_AGAIN}")
-    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", errors="replace").read()
+    octave = content if b"# name:" in content else b""  # a large MAT-file is slow to decode
+    text = io.TextIOWrapper(io.BytesIO(octave), "utf-8-sig", errors="replace").read()
     _, *parts = re.split(r"^# name: *(\S*)", text, flags=re.MULTILINE)
     found: dict[str, Any] = dict(zip(parts[::2], parts[1::2], strict=True))
     try:

@@ -52,7 +52,7 @@ class Diagram:
         for edge, (start, end) in self.ends.items() if numbered else []:
             box = {"boxstyle": "square,pad=0.15", "fc": "white", "ec": "none"}
             x, y = start + 0.29 * (end - start)
-            weight = f"{thetas[edge[0]][edge[1:]]:g}".replace("-", "−")
+            weight = f"{thetas[edge[0]][edge[1:]].round(3):g}".replace("-", "−")
             # Text is slow to draw, so only the bold copy of a picked-out edge is ever redrawn.
             axes.text(x, y, weight, bbox=box, **CENTRED)
             bold = axes.text(x, y, weight, bbox=box, weight="bold", animated=True, **CENTRED)

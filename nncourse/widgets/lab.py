@@ -60,6 +60,15 @@ class LabView:
             label(rest[0], "Validation mistakes: label → answer")
             self.mistakes = Gallery(rest[0], n, MISTAKES_SHOWN, labelled=True)
 
+    def begin(self, units: int) -> str:
+        """The starting weights alone, which are quick to draw."""
+        (theta,) = nc.random_weights([self.data.X.shape[1], units])
+        self.curves.show([], [], [])
+        self.units.show(theta[:, 1:], signed=True)
+        if self.images:
+            self.mistakes.show(self.data.X[:0])
+        return paragraphs("Training…")
+
     def show(self, thetas: list[Array], scores: dict[int, tuple[float, float]]) -> str:
         X, y = self.data.X_val, self.data.y_val
         self.curves.show(list(scores), *100 * np.transpose(list(scores.values())))
@@ -100,6 +109,7 @@ def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live
                 scores[iteration] = subset.accuracies(thetas)
             run.progress(lambda: view.show(thetas, scores) + history())
 
+        run.progress(lambda: view.begin(units) + history())
         net = nc.train(subset.X, subset.y, [units] * layers, lam, ITERATIONS, callback=watch)
         scores[len(net.costs)] = final = subset.accuracies(net.thetas)
         row = (f"{lam:g}", units, layers, f"{examples:,}", *(f"{share:.1%}" for share in final))
