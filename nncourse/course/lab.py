@@ -10,6 +10,8 @@ from traitlets.config.loader import KVArgParseConfigLoader
 from nncourse.course import CourseError, notebooks
 from nncourse.files import write_atomically
 
+QUESTIONS = ["--version", "-V", "--help-all"]  # Jupyter answers these before it reads the rest
+
 
 def copy_lessons(folder: Path) -> list[str]:
     """Copy the lessons that `folder` lacks, without outputs, and return their names."""
@@ -31,8 +33,9 @@ def copy_lessons(folder: Path) -> list[str]:
 
 def split(arguments: list[str]) -> tuple[Path, list[str]]:
     """The work folder, and JupyterLab's options. Only Jupyter knows which of them take a value."""
+    settings = [argument for argument in arguments if argument not in QUESTIONS]
     reader = KVArgParseConfigLoader(
-        arguments, serverapp.aliases | LabApp.aliases, serverapp.flags | LabApp.flags
+        settings, serverapp.aliases | LabApp.aliases, serverapp.flags | LabApp.flags
     )
     root = reader.load_config().ServerApp.get("root_dir")
     folders = [*reader.extra_args, *([str(root)] if root else [])]

@@ -50,6 +50,7 @@ def test_a_learners_files_are_kept_and_named(launched, capsys):
         ("a/b --port 8899", "a/b", "--port 8899"),
         ("--port 8899 work", "work", "--port 8899"),
         ("--no-browser work", "work", "--no-browser"),
+        ("work --version", "work", "--version"),
         ("--ServerApp.port 8899", "my-course", "--ServerApp.port 8899"),
         ("--notebook-dir=work", "work", "--notebook-dir=work"),
     ],
