@@ -55,7 +55,7 @@ def drawing_pad(net: nc.Network) -> Live:
     label(left, "What the network sees")
     label(right, "Its outputs", "digit", "activation")
     seen, outputs = Gallery(left, 400, columns=1), Outputs(right, net.classes.tolist())
-    pad, clear = Pad(), ipywidgets.Button(description="Clear")
+    pad, clear = Pad(), ipywidgets.Button(description="Clear", layout={"width": "6em"})
     upload = ipywidgets.FileUpload(
         accept="image/*", description="Upload a picture", layout={"width": "13em"}
     )

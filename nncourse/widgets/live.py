@@ -21,6 +21,8 @@ from nncourse.widgets.controls import Control
 from nncourse.widgets.run import Cancelled, Run
 
 PATIENCE = 2.0  # seconds that a cell waits for its widget's first result
+# In the dark theme, a menu's chosen button would hardly differ from the others.
+STYLE = captions.STYLE + ".nn-live .widget-toggle-button.mod-active { outline: 2px solid #2196F3 }"
 _shown: dict[str, tuple[int, list["Live"]]] = {}  # cell id -> execution count, and its widgets
 
 
@@ -57,6 +59,7 @@ class Live(ipywidgets.VBox):
         panel = [*extras, *itertools.chain(*built.values()), *[self.button] * trains]
         self._controls = ipywidgets.Box(panel, layout=size | {"flex_flow": "row wrap"})
         super().__init__([self._controls, self.image, self.caption])
+        self.add_class("nn-live")
         self.refresh()
 
     def refresh(self, _: object = None) -> None:
@@ -117,7 +120,7 @@ class Live(ipywidgets.VBox):
         self._say(caption)
 
     def _say(self, html: str) -> None:
-        self.caption.value = f'<style>{captions.STYLE}</style><div class="nn-caption">{html}</div>'
+        self.caption.value = f'<style>{STYLE}</style><div class="nn-caption">{html}</div>'
 
     def close(self) -> None:
         if getattr(self, "comm", None):
