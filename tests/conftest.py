@@ -1,8 +1,10 @@
 import os
 from pathlib import Path
 
+import nbformat
 import pytest
 from hypothesis import settings
+from nbformat.v4 import new_code_cell, new_notebook
 
 import nncourse as nc
 
@@ -33,3 +35,14 @@ def digits():
 @pytest.fixture(scope="session")
 def test_digits():
     return read_only(nc.load_digits("test"))
+
+
+@pytest.fixture(scope="session")
+def write_notebook():
+    def write(path, *cells, **metadata):
+        """A string stands for a code cell."""
+        cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+        nbformat.write(new_notebook(cells=cells, metadata=metadata), path)
+        return path
+
+    return write

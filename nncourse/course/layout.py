@@ -2,16 +2,16 @@
 
 import base64
 import hashlib
-import re
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import pygments
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from nncourse.exercises.verdict import Prose
 from nncourse.widgets import captions
 
 HERE = Path(__file__).parent
@@ -25,7 +25,7 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     "highlight": lambda code: Markup(pygments.highlight(code, PythonLexer(), HtmlFormatter())),
-    "backticks": lambda text: Markup(re.sub("`(.+?)`", r"<code>\1</code>", str(escape(text)))),
+    "paragraph": lambda text: Markup(Prose(text)._repr_html_()),
 }
 templates.globals |= {
     "font": lambda name: base64.b64encode((HERE / f"fonts/{name}.woff2").read_bytes()).decode(),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import CenteredNorm
 from numpy.typing import ArrayLike
@@ -73,6 +74,11 @@ class Gallery:
             self.image.set(data=grid, extent=(0, width, height, 0))
 
 
+def number_cells(axis: Axis, count: int) -> None:
+    """Number a heatmap's rows or columns from 0."""
+    axis.set_ticks((np.arange(count) + 0.5) / count, map(str, range(count)))
+
+
 class Heatmap:
     """A panel that one matrix fills. Give it a fixed `shape` to number the rows and columns."""
 
@@ -81,7 +87,7 @@ class Heatmap:
         self.image = axes.imshow(np.zeros((1, 1, 4)), extent=(0, 1, 1, 0), **style)
         axes.set(xticks=[], yticks=[], frame_on=False)
         for axis, count in zip([axes.yaxis, axes.xaxis], shape, strict=False):
-            axis.set_ticks((np.arange(count) + 0.5) / count, map(str, range(count)))
+            number_cells(axis, count)
         if shape:
             axes.hlines(np.linspace(0, 1, shape[0] + 1), 0, 1, color="white", animated=True)
             axes.vlines(np.linspace(0, 1, shape[1] + 1), 0, 1, color="white", animated=True)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 import nncourse as nc
 from nncourse.inputs import Array
 from nncourse.plots.charts import Lines
-from nncourse.plots.images import Gallery, Heatmap
+from nncourse.plots.images import Gallery, Heatmap, number_cells
 from nncourse.plots.picture import Picture, label
 from nncourse.widgets.captions import accuracies, paragraphs, table
 from nncourse.widgets.controls import Control, lam_control
@@ -55,7 +55,7 @@ class LabView:
         label(units, title, "feature", "hidden unit")
         self.units = Gallery(units, n, columns=5, rows=5) if self.images else Heatmap(units)
         if n <= 16:
-            units.set_xticks((np.arange(n) + 0.5) / n, map(str, range(n)))
+            number_cells(units.xaxis, n)
         if self.images:
             label(rest[0], "Validation mistakes: label → answer")
             self.mistakes = Gallery(rest[0], n, MISTAKES_SHOWN, labelled=True)

@@ -1,6 +1,5 @@
 import re
 
-import nbformat
 import pytest
 from browser import chromium, jupyterlab
 from PIL import Image, ImageDraw
@@ -93,7 +92,7 @@ def test_a_lesson_runs_and_every_control_changes_its_picture(browser, lab, name,
 
 
 @pytest.fixture(scope="module")
-def training(browser, lab):
+def training(browser, lab, write_notebook):
     """A notebook whose second cell is the training lab. Training goes on while `hold` is set."""
     cells = [
         """import threading, time
@@ -113,9 +112,8 @@ def held(*arguments, callback):
 nc.train, made = held, []""",
         "made.append(widgets.training_lab())\nmade[-1]",
     ]
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, lab.folder / "training.ipynb")
+    kernel = {"name": "python3", "display_name": "Python 3"}
+    write_notebook(lab.folder / "training.ipynb", *cells, kernelspec=kernel)
     with lab.open(browser, "training.ipynb") as notebook:
         notebook.run_all()
         yield notebook

@@ -1,17 +1,4 @@
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
-
-
-@pytest.fixture(scope="session")
-def write_notebook():
-    def write(path, *cells):
-        """A string stands for a code cell."""
-        cells = [new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
-        nbformat.write(new_notebook(cells=cells), path)
-        return path
-
-    return write
 
 
 @pytest.fixture(scope="session")

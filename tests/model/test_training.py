@@ -2,11 +2,9 @@ import threading
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from nbformat.v4 import new_code_cell
 from numpy.testing import assert_allclose, assert_array_equal
 from threadpoolctl import threadpool_info
 
@@ -117,8 +115,7 @@ def test_only_long_runs_show_a_progress_bar(capsys, monkeypatch):
         assert ("Training" in capsys.readouterr().err) == shown
 
 
-def test_in_a_notebook_the_progress_bar_is_not_painted_as_an_error(tmp_path):
+def test_in_a_notebook_the_progress_bar_is_not_painted_as_an_error(tmp_path, write_notebook):
     code = "import nncourse as nc; nc.progress.PATIENCE = 0; nc.train(*nc.toy_data('xor'));"
-    nbformat.write(nbformat.v4.new_notebook(cells=[new_code_cell(code)]), tmp_path / "bar.ipynb")
-    (output,) = run(tmp_path / "bar.ipynb").cells[0].outputs
+    (output,) = run(write_notebook(tmp_path / "bar.ipynb", code)).cells[0].outputs
     assert output.name == "stdout"
