@@ -2,8 +2,13 @@
 
 import argparse
 from importlib import import_module
+from pathlib import Path
 
-PARTS = ["training", "formulas", "scale", "interfaces", "sliders"]
+PARTS = sorted(
+    path.stem
+    for path in Path(__file__).parent.glob("[a-z]*.py")
+    if "\ndef run(" in path.read_text(encoding="utf-8")
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")

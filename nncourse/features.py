@@ -6,8 +6,8 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
 
 MOST_ENTRIES = 100_000_000  # 800 MB of float64
 

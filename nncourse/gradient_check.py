@@ -9,11 +9,12 @@ import numpy as np
 from numpy.linalg import norm
 from numpy.typing import ArrayLike
 
-from nncourse import inputs, network
-from nncourse.inputs import Array, Seed, Thetas
+from nncourse import network
 from nncourse.neurons import neuron_named
 from nncourse.progress import progress_bar
 from nncourse.propagation import cross_entropy, forward, penalty
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Seed, Thetas
 
 THRESHOLD = 1e-6
 ENTRIES, DIRECTIONS = 16, 4  # probes in each bias column, and in the rest of each matrix

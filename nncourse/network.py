@@ -7,10 +7,10 @@ X is (m, n) without a bias column, Y is (m, K), and thetas[l] is (s[l+1], s[l] +
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array, Thetas
 from nncourse.neurons import logistic, neuron_named
 from nncourse.propagation import cost_and_gradients, cross_entropy, forward, penalty, with_bias
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Thetas
 
 
 def prepare(thetas: Thetas, X: ArrayLike) -> tuple[list[Array], Array]:

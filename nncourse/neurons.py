@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse.inputs import Array, Seed, as_finite
+from nncourse.support.inputs import Array, Seed, as_finite
 
 
 def logistic(z: Array) -> Array:

@@ -6,8 +6,8 @@ Every cost and gradient in the package comes from here, and the lessons print th
 
 import numpy as np
 
-from nncourse.inputs import Array
 from nncourse.neurons import SIGMOID, Neuron, logistic
+from nncourse.support.inputs import Array
 
 
 def with_bias(A: Array) -> Array:

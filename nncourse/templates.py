@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array
 from nncourse.progress import progress_bar
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
 
 
 def train_templates(

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array, Seed, Thetas
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Seed, Thetas
 
 
 def shapes(layer_sizes: Sequence[int]) -> list[tuple[int, int]]:

@@ -4,17 +4,20 @@ import sys
 
 import pytest
 
-from nncourse.paths import PACKAGE
+from nncourse.support.paths import PACKAGE
 
 # A layer may import those before it. Files directly in the package are the math.
 LAYERS = {
+    "support": -1,
     "model": 1,
     "datasets": 1,
     "reader": 2,
     "plots": 3,
-    "exercises": 4,
-    "widgets": 5,
-    "course": 6,
+    "checker": 4,
+    "answers": 5,
+    "exercises": 6,
+    "widgets": 7,
+    "course": 8,
 }
 FRONT_DOOR = LAYERS["reader"]  # `import nncourse` gathers everything up to here
 

@@ -8,7 +8,7 @@ import pytest
 
 import nncourse as nc
 from nncourse import plots, widgets
-from nncourse.paths import NOTEBOOKS, ROOT
+from nncourse.support.paths import NOTEBOOKS, ROOT
 
 REFERENCE = ROOT / "docs/reference.md"
 

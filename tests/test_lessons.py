@@ -11,7 +11,7 @@ import pytest
 
 from nncourse.course.running import run
 from nncourse.exercises import EXERCISES
-from nncourse.paths import NOTEBOOKS
+from nncourse.support.paths import NOTEBOOKS
 
 LESSONS = {int(path.name[:2]): path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
 CLAIMS = {
@@ -74,6 +74,7 @@ def stubs(cell):
     return re.findall(r"def (\w+)\(.*\n.*\n +\.\.\.  # your turn", cell.source)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", LESSONS)
 def test_a_solved_lesson_passes_its_checks_and_bears_out_its_prose(number, tmp_path):
     notebook = nbformat.read(LESSONS[number], 4)

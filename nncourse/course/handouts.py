@@ -8,7 +8,7 @@ from pathlib import Path
 from nncourse.course import CourseError, notebooks
 from nncourse.course.layout import templates
 from nncourse.course.pages import Page, convert
-from nncourse.files import write_atomically
+from nncourse.support.files import write_atomically
 
 INDEX = "index.html"
 # How every page of ours begins, and no page of anyone else's.

@@ -8,7 +8,7 @@ from jupyterlab.labapp import LabApp
 from traitlets.config.loader import KVArgParseConfigLoader
 
 from nncourse.course import CourseError, notebooks
-from nncourse.files import write_atomically
+from nncourse.support.files import write_atomically
 
 QUESTIONS = ["--version", "-V", "--help-all"]  # Jupyter answers these before it reads the rest
 

@@ -6,7 +6,7 @@ import nbformat
 from nbformat import NotebookNode, ValidationError
 
 from nncourse.course import CourseError
-from nncourse.paths import NOTEBOOKS
+from nncourse.support.paths import NOTEBOOKS
 
 
 def lessons() -> list[Path]:

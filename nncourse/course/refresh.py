@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nncourse.course import WIDGET_VIEW, CourseError, notebooks
 from nncourse.course.running import run
-from nncourse.files import write_atomically
+from nncourse.support.files import write_atomically
 
 
 def refresh(path: Path) -> bool:

@@ -12,7 +12,7 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from nncourse.course import notebooks
-from nncourse.paths import NOTEBOOKS
+from nncourse.support.paths import NOTEBOOKS
 
 
 def run(path: Path, frames: bool = False) -> NotebookNode:

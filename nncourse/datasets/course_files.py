@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from nncourse import inputs
 from nncourse.datasets.digits import SIDE
-from nncourse.inputs import Array
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
 
 ROW_BY_ROW = np.arange(SIDE * SIDE).reshape(SIDE, SIDE).T.ravel()
 SAVE_AGAIN = "In MATLAB or Octave, load it and save it again with: save('-v7', 'new.mat')"

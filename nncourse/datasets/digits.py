@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nncourse.inputs import Array
-from nncourse.paths import DATA
+from nncourse.support.inputs import Array
+from nncourse.support.paths import DATA
 
 MNIST_SIDE = 28
 SIDE = 20

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array, Seed
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Seed
 
 
 def split(

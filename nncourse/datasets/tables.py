@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nncourse.inputs import Array
-from nncourse.paths import DATA
+from nncourse.support.inputs import Array
+from nncourse.support.paths import DATA
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nncourse import inputs
-from nncourse.inputs import Array, Seed
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Seed
 
 SHAPES = ("xor", "circles", "spirals")
 

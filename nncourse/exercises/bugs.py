@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 from nncourse.exercises import computations
 from nncourse.exercises.mistakes import MISTAKES
 from nncourse.exercises.variation import Slip, Variation
-from nncourse.inputs import Array, Thetas
 from nncourse.network import prepare_problem
+from nncourse.support.inputs import Array, Thetas
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nncourse.exercises.running import Args
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
 SMALL, OTHER, DIGITS = [5, 8, 3], [2, 6, 4], [400, 25, 10]

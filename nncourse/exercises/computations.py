@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nncourse.exercises.variation import Variation
-from nncourse.inputs import Array
 from nncourse.propagation import with_bias
+from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
 

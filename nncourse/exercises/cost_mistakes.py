@@ -4,8 +4,8 @@ import numpy as np
 
 from nncourse.exercises.computations import filled
 from nncourse.exercises.variation import Change, Mistake, any_factor, keep, negate
-from nncourse.inputs import Array
 from nncourse.neurons import SIGMOID, logistic
+from nncourse.support.inputs import Array
 
 
 def g_prime(z: Array) -> Array:

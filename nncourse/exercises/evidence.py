@@ -7,7 +7,7 @@ import numpy as np
 from nncourse.exercises.exercise import Trial
 from nncourse.exercises.results import describe, differs, shapes_of
 from nncourse.exercises.verdict import Block, Differences, Prose
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 MOST_DRAWN = 200  # entries
 

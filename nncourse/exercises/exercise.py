@@ -15,7 +15,7 @@ from nncourse.exercises.hints import HINTS
 from nncourse.exercises.results import Parts, as_parts, same, shapes_of
 from nncourse.exercises.running import Args, Function, Run, run
 from nncourse.exercises.verdict import Finding
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 Stages = list[list[Args]]
 

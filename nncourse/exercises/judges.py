@@ -8,7 +8,7 @@ from nncourse.exercises.diagnosis import diagnose
 from nncourse.exercises.results import Parts, readings, shapes_of
 from nncourse.exercises.variation import Variation
 from nncourse.exercises.verdict import Finding
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
 COST_GAP = 1e-2

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 Parts = list[Array]  # a single array or number is a list of one
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 import nncourse as nc
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 
 def binary_threshold(z: Array) -> Array:

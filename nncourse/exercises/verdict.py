@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 Status = Literal["passed", "failed", "not attempted"]
 HEADINGS = {"passed": "Passed.", "failed": "Not yet.", "not attempted": "Not attempted."}

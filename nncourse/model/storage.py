@@ -9,9 +9,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from nncourse import inputs
-from nncourse.files import write_atomically
 from nncourse.neurons import neuron_named
+from nncourse.support import inputs
+from nncourse.support.files import write_atomically
 
 FORMAT_VERSION = 1
 

@@ -6,9 +6,10 @@ from os import PathLike
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs, network
-from nncourse.inputs import Array
+from nncourse import network
 from nncourse.model import storage
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
 from nncourse.weights import sizes_of
 
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Seed, Thetas
+from nncourse.model.lbfgs import Callback, lbfgs
+from nncourse.model.objective import Objective
+from nncourse.model.parallel import blocks_of, parallel_map
+from nncourse.model.scaling import scaling_for
 from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import neuron_named
-from nncourse.objective import Objective
-from nncourse.optimizers import Callback, lbfgs
-from nncourse.parallel import blocks_of, parallel_map
 from nncourse.progress import progress_bar
-from nncourse.scaling import scaling_for
+from nncourse.support import inputs
+from nncourse.support.inputs import Seed, Thetas
 from nncourse.weights import random_weights, sizes_of
 
 TOLERANCE = 2e-7  # about the precision of float32

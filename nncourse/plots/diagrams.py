@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from nncourse import inputs
-from nncourse.inputs import Array, Thetas
 from nncourse.plots.picture import BLUE, GREY, INK, ORANGE, PAPER, SUPERSCRIPTS, Picture, label
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Thetas
 from nncourse.weights import sizes_of
 
 Unit = tuple[int, int]  # layer from 0, and unit: 0 is the bias unit

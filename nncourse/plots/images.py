@@ -11,9 +11,9 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import CenteredNorm
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array
 from nncourse.plots.picture import INKED, SIGNED, WIDTH, Picture, label
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
 
 MOST_IMAGES = 200
 

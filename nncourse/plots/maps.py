@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
-from nncourse.inputs import Array
 from nncourse.plots.diagrams import weight_style
 from nncourse.plots.images import mosaic
 from nncourse.plots.picture import COLOURS, INK, SOFT, WIDTH, Picture, label
+from nncourse.support.inputs import Array
 
 CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 

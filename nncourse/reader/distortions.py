@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
 from nncourse.datasets.digits import SIDE, keys_cubic
-from nncourse.inputs import Array, Seed
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Seed
 
 # Standard deviations at strength 1.
 TURN = 0.12  # radians

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nncourse.inputs import Array
 from nncourse.reader.paper import FAINTEST, darkness
+from nncourse.support.inputs import Array
 
 EDGE = 0.33  # a stroke ends where the ink falls to this share of its full strength
 

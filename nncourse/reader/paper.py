@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 FAINTEST = 0.04  # the least contrast with the paper that can be ink
 

@@ -14,8 +14,8 @@ from typing import IO, TYPE_CHECKING, TypeAlias, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
-from nncourse.inputs import Array
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -3,9 +3,9 @@
 import numpy as np
 
 from nncourse.datasets.digits import MNIST_SIDE, SIDE, shrink
-from nncourse.inputs import Array
 from nncourse.reader.ink import EDGE, box_of, find_ink
 from nncourse.reader.pictures import Picture, grey_levels, resized
+from nncourse.support.inputs import Array
 
 WORKING_SIDE = 400  # pixels; larger pictures are searched at this size
 BOX = 20  # MNIST's digits fit a square of this side

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse import inputs
 from nncourse.datasets.digits import SIDE, load_digits
-from nncourse.inputs import Array, Seed
+from nncourse.model.lbfgs import Callback
+from nncourse.model.parallel import parallel_map
+from nncourse.model.scaling import centring
 from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import Neuron, neuron_named
-from nncourse.optimizers import Callback
-from nncourse.parallel import parallel_map
 from nncourse.progress import progress_bar
 from nncourse.propagation import cost_and_gradients
 from nncourse.reader.distortions import as_digits, as_strength, distort
-from nncourse.scaling import centring
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Seed
 from nncourse.weights import random_weights
 
 BATCH = 200  # examples

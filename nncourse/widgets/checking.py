@@ -7,10 +7,10 @@ import numpy as np
 
 import nncourse as nc
 from nncourse import exercises
-from nncourse.inputs import Array
 from nncourse.plots.charts import Lines
 from nncourse.plots.images import Heatmap
 from nncourse.plots.picture import Picture, label
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import paragraphs, table
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.live import Live

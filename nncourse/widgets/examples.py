@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 import nncourse as nc
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 
 class Examples(NamedTuple):

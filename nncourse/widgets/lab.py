@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import nncourse as nc
-from nncourse.inputs import Array
 from nncourse.plots.charts import Lines
 from nncourse.plots.images import Gallery, Heatmap, number_cells
 from nncourse.plots.picture import Picture, label
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs, table
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import Examples, course_digits

@@ -3,12 +3,12 @@
 import numpy as np
 
 import nncourse as nc
-from nncourse import inputs
-from nncourse.inputs import Thetas
 from nncourse.plots.charts import Lines, Outputs
 from nncourse.plots.images import Gallery, Heatmap
 from nncourse.plots.picture import Picture, label
 from nncourse.propagation import penalty
+from nncourse.support import inputs
+from nncourse.support.inputs import Thetas
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import course_digits

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 import nncourse as nc
-from nncourse.inputs import Array
 from nncourse.plots.charts import Lines
 from nncourse.plots.images import Gallery
 from nncourse.plots.picture import Picture, label
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import course_digits

@@ -3,10 +3,10 @@
 import numpy as np
 
 from nncourse import neurons
-from nncourse.inputs import Array
 from nncourse.plots.charts import Lines
 from nncourse.plots.maps import CORNERS, Plane
 from nncourse.plots.picture import Picture, label
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import number, paragraphs, sum_of_products, table
 from nncourse.widgets.controls import Control
 from nncourse.widgets.live import Live

@@ -4,10 +4,10 @@ import numpy as np
 
 import nncourse as nc
 from nncourse.datasets.toys import SHAPES
-from nncourse.inputs import Array
 from nncourse.neurons import NEURONS
 from nncourse.plots.maps import Plane, UnitMaps
 from nncourse.plots.picture import Picture, label
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import Examples

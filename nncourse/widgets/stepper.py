@@ -6,10 +6,10 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 import nncourse as nc
-from nncourse import inputs
-from nncourse.inputs import Array, Thetas
 from nncourse.plots.diagrams import Diagram, Edge, Unit
 from nncourse.plots.picture import Picture
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Thetas
 from nncourse.weights import sizes_of
 from nncourse.widgets.captions import factor, number, paragraphs, sum_of_products
 from nncourse.widgets.controls import Control

@@ -3,12 +3,12 @@
 import numpy as np
 
 import nncourse as nc
-from nncourse.inputs import Array
-from nncourse.parallel import one_blas_thread
+from nncourse.model.parallel import one_blas_thread
 from nncourse.plots.charts import Lines
 from nncourse.plots.images import Gallery
 from nncourse.plots.picture import Picture, label
 from nncourse.propagation import cost_and_gradients
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.examples import course_digits

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from nncourse.course import notebooks
 
+pytestmark = pytest.mark.slow
 PAGES = ["index.html", *(f"{path.stem}.html" for path in notebooks.lessons())]
 PRINTED_WIDTH = 635  # pixels between the margins of A4
 every_page = pytest.mark.parametrize("name", PAGES)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from nncourse.course import notebooks
 
+pytestmark = pytest.mark.slow
 LESSONS = [path.name for path in notebooks.lessons()]
 SEVEN = [(0.28, 0.22), (0.72, 0.22), (0.45, 0.82)]
 

@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import nncourse as nc
-from nncourse.paths import DATA
+from nncourse.support.paths import DATA
 
 
 def test_the_digits_are_the_courses(digits, test_digits):

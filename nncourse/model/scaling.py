@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nncourse.inputs import Array
+from nncourse.support.inputs import Array
 
 COMFORTABLE = 2.5  # features no larger than this are trained on as they are
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.inputs import Array
 from nncourse.neurons import Neuron
 from nncourse.propagation import forward
+from nncourse.support.inputs import Array
 
 WIDEST = 1100  # beyond this, a features-by-features matrix costs more than it saves
 

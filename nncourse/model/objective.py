@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.inputs import Array
+from nncourse.model.parallel import blocks_of
+from nncourse.model.scaling import Scaling, sample_of
+from nncourse.model.whitening import whitenings
 from nncourse.neurons import Neuron
-from nncourse.parallel import blocks_of
 from nncourse.propagation import cost_and_gradients
-from nncourse.scaling import Scaling, sample_of
-from nncourse.whitening import whitenings
+from nncourse.support.inputs import Array
 
 
 class Objective:

@@ -1,0 +1,54 @@
+"""A quick solver for the K logistic classifiers."""
+
+from functools import partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nncourse import network
+from nncourse.model.lbfgs import lbfgs
+from nncourse.model.objective import Objective
+from nncourse.model.parallel import blocks_of, parallel_map
+from nncourse.model.scaling import Scaling, centring
+from nncourse.model.whitening import WIDEST, RowByRow, whitening
+from nncourse.neurons import SIGMOID, sigmoid_gradient
+from nncourse.progress import progress_bar
+from nncourse.support import inputs
+from nncourse.support.inputs import Array
+
+ROUNDS = (16, 25, 50, 100, 800)  # iterations between fresh looks at the curvature
+TOLERANCE = 4e-5
+DRAWS = 2000  # examples that estimate a classifier's curvature
+MOST_ENTRIES = 30_000_000  # in all the classifiers' own matrices
+
+
+def own_whitening(X: Array, scaling: Scaling, decay: float, z: Array) -> Array:
+    """P from one classifier's curvature, which comes from the examples that it is unsure of."""
+    doubt = sigmoid_gradient(z).astype(np.float64) + 1e-9
+    draws = np.random.default_rng(0).multinomial(DRAWS, doubt / doubt.sum())
+    rows = np.flatnonzero(draws)
+    A = scaling.inputs(X[rows])
+    A *= np.sqrt(draws[rows, None] / DRAWS * len(rows) * doubt.mean(), dtype=np.float32)
+    return whitening(A, damping=decay + 1e-6)
+
+
+def one_vs_all(X: ArrayLike, y: ArrayLike, num_classes: int, lam: float) -> Array:
+    """all_theta (K, n + 1), where row k is trained to tell class k from all the others."""
+    X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
+    Y, lam = network.one_hot(inputs.as_labels(y, K, len(X)), K), inputs.as_lam(lam)
+    thetas, scaling = [np.zeros((K, X.shape[1] + 1))], centring(X)
+    with parallel_map(len(blocks_of(len(X)))) as each, progress_bar("Training", None) as bar:
+        # The K costs share no weights, so minimising their sum minimises each of them.
+        objective = Objective(X, Y, lam, SIGMOID, scaling, each)
+        Ps = objective.whitenings(thetas)
+        for iterations in ROUNDS:
+            thetas, costs = lbfgs(
+                objective, thetas, Ps, iterations, TOLERANCE, lambda *_: bar.update()
+            )
+            if len(costs) < iterations:
+                break
+            if X.shape[1] < WIDEST and K * X.shape[1] ** 2 < MOST_ENTRIES:
+                Z = np.hstack([thetas[0] @ A1.T for A1, _ in objective.blocks])
+                own = each(partial(own_whitening, X, scaling, lam / len(X)), Z)
+                Ps = [RowByRow(np.array(list(own)))]
+    return scaling.fold(thetas)[0]
