@@ -1,12 +1,19 @@
-"""A progress bar that appears only once a run has lasted a second."""
+"""Long runs, with a progress bar that appears only once they have lasted a second."""
+
+from __future__ import annotations
 
 import sys
 import threading
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from operator import length_hint
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from nncourse.support.threads import one_blas_thread
+
 PATIENCE = 1.0  # seconds
+T = TypeVar("T")
 
 
 def progress_bar(description: str, total: int | None) -> Any:
@@ -19,3 +26,23 @@ def progress_bar(description: str, total: int | None) -> Any:
     return tqdm(
         desc=description, total=total, file=stream, delay=PATIENCE, leave=False, disable=in_worker
     )
+
+
+def steps(iterable: Iterable[T], description: str = "Training") -> Iterator[T]:
+    """`for epoch in steps(range(30)):` is the same loop, with a progress bar and on one core."""
+    with one_blas_thread(), progress_bar(description, length_hint(iterable) or None) as bar:
+        for item in iterable:
+            yield item
+            bar.update()
+
+
+def minimize(fun: Callable[..., Any], *arguments: Any, **settings: Any) -> Any:
+    """`scipy.optimize.minimize`, with a progress bar and on one core, where it is quicker."""
+    from scipy import optimize  # SciPy takes longer to import than all the rest
+
+    def counted(*values: Any) -> Any:
+        bar.update()
+        return fun(*values)
+
+    with one_blas_thread(), progress_bar("Minimizing", None) as bar:
+        return optimize.minimize(counted, *arguments, **settings)

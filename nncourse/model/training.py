@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from nncourse.model.lbfgs import Callback, lbfgs
 from nncourse.model.objective import Objective
 from nncourse.model.parallel import blocks_of, parallel_map
-from nncourse.model.scaling import scaling_for
+from nncourse.model.scaling import centring, scaling_for
 from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import neuron_named
@@ -29,6 +29,7 @@ def train(
     start: Thetas | None = None,
     seed: Seed = 0,
     callback: Callback | None = None,
+    rescale: bool = True,
 ) -> Network:
     """Train a network on X (m, n) and labels y (m,), numbers or words, with L-BFGS.
 
@@ -40,7 +41,7 @@ def train(
     X = inputs.as_examples(X)
     classes, labels = inputs.as_classes(y, len(X))
     lam, iterations = inputs.as_lam(lam), inputs.as_count(iterations, "iterations")
-    neuron, scaling = neuron_named(activation), scaling_for(X)
+    neuron, scaling = neuron_named(activation), scaling_for(X) if rescale else centring(X)
 
     given = None if start is None else inputs.as_thetas(start, "start")
     if hidden is None:

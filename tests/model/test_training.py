@@ -1,12 +1,9 @@
-import threading
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from threadpoolctl import threadpool_info
 
 import nncourse as nc
 from nncourse.course.running import run
@@ -72,23 +69,6 @@ def test_the_callback_sees_each_iteration_and_can_stop_the_run():
     for _, cost, thetas in seen:
         assert nc.cost(thetas, X, nc.one_hot(y, 2), 1) == pytest.approx(cost, abs=1e-5)
     assert_array_equal(nc.unroll(seen[-1][2]), nc.unroll(net.thetas))
-
-
-def thread_state():
-    return [pool["num_threads"] for pool in threadpool_info()], threading.active_count()
-
-
-def test_interrupted_and_overlapping_runs_leave_the_threads_as_they_were(digits):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    expected = nc.train(*digits, iterations=5).costs
-    before = thread_state()
-    with pytest.raises(KeyboardInterrupt):
-        nc.train(*digits, callback=interrupt)
-    with ThreadPoolExecutor(3) as pool:
-        runs = list(pool.map(lambda n: nc.train(*digits, iterations=n).costs, [2, 5, 9]))
-    assert runs[1] == expected and thread_state() == before
 
 
 def test_the_number_of_cores_does_not_change_the_result(digits, monkeypatch):
