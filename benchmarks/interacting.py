@@ -14,8 +14,8 @@ import nncourse as nc
 from benchmarks import ports
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import course_digits
-from nncourse.widgets.lab import ITERATIONS, LabView
-from nncourse.widgets.run import Run
+from nncourse.widgets.job import Job
+from nncourse.widgets.training import ITERATIONS, LabView
 
 
 def inline(control: Control, draw: Callable[[Any], Any]) -> None:
@@ -54,7 +54,7 @@ def same_figure(widget: Callable[..., Any], *arguments: Any, keep: bool) -> None
 
     def draw(value: Any) -> Any:
         scene = kept if keep else build()
-        scene.update(Run({}), **settings | {name: value})
+        scene.update(Job({}), **settings | {name: value})
         return scene.picture
 
     inline(kept.controls[name], draw)

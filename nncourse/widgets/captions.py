@@ -1,14 +1,15 @@
 """The words under a widget's picture, as HTML. Colours are inherited, so they suit any theme."""
 
 from collections.abc import Iterable, Sequence
-from html import escape
+
+from nncourse.plots.table import Table
 
 STYLE = """
 .nn-caption { line-height: 1.5; overflow-x: auto; }
 .nn-caption p { margin: 0.3em 0; }
 .nn-caption table { border-collapse: collapse; margin: 0.4em 0; }
 .nn-caption th, .nn-caption td {
-  padding: 0.1em 0.7em; text-align: right; border-bottom: 1px solid rgb(128 128 128 / 35%);
+  padding: 0.1em 0.7em; border-bottom: 1px solid rgb(128 128 128 / 35%);
 }
 """
 
@@ -37,9 +38,4 @@ def accuracies(training: float, validation: float) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Every cell is shown as text."""
-
-    def row(tag: str, cells: Sequence[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
-
-    return f"<table>{row('th', header)}{''.join(row('td', cells) for cells in rows)}</table>"
+    return Table(header, rows, align="right")._repr_html_()

@@ -13,8 +13,8 @@ from nncourse.plots.picture import Picture, label
 from nncourse.support.inputs import Array
 from nncourse.widgets.captions import paragraphs, table
 from nncourse.widgets.controls import Control, lam_control
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 SIZES = [4, 5, 3]
 
@@ -52,7 +52,7 @@ def epsilon() -> Live:
     error = Lines(right, ["central", "one-sided"], legend="lower left")
     error.show(steps, *errors)
 
-    def update(run: Run, epsilon: float) -> str:
+    def update(job: Job, epsilon: float) -> str:
         i, ends = steps.index(epsilon), [J(-epsilon), J(epsilon)]
         secant.show(changes, costs, np.mean(ends) + central[i] * changes, J(0) + slope * changes)
         secant.mark([-epsilon, epsilon], ends)
@@ -81,7 +81,7 @@ def bug_hunt() -> Live:
         label(axes, f"Error in the gradient of thetas[{l}]", "column", "row")
     maps = [Heatmap(axes, theta.shape) for axes, theta in zip(panels, thetas, strict=True)]
 
-    def update(run: Run, bug: str, lam: float) -> str:
+    def update(job: Job, bug: str, lam: float) -> str:
         claimed = nc.unroll((bugs[bug].backprop if bug in bugs else nc.backprop)(thetas, X, Y, lam))
         errors = claimed - measured(lam)
         errors[abs(errors) < 1e-7] = 0

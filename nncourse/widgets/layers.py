@@ -12,8 +12,8 @@ from nncourse.support.inputs import Thetas
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import course_digits
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 
 def forward_pass(thetas: Thetas) -> Live:
@@ -36,7 +36,7 @@ def forward_pass(thetas: Thetas) -> Live:
     pixels, outputs = Gallery(first, 400, columns=1), Outputs(last, range(10))
     hidden = [Heatmap(axes) for axes in middle]
 
-    def update(run: Run, digit: int, rank: int) -> str:
+    def update(job: Job, digit: int, rank: int) -> str:
         x, *layers, h = nc.activations(matrices, data.X_val[ranked[digit][[rank - 1]]])
         pixels.show(x)
         for panel, (a,) in zip(hidden, layers, strict=True):
@@ -70,7 +70,7 @@ def cost_slice(thetas: Thetas) -> Live:
     axes.set(xlim=(0, 2), ylim=(-0.1, 7.2))
     lines = Lines(axes, ["cost J: their sum", "data term", "penalty"], legend=(1.01, 0.6))
 
-    def update(run: Run, lam: float) -> str:
+    def update(job: Job, lam: float) -> str:
         J = data_term + lam * unit_penalty
         best = J.argmin()
         lines.show(scales, J, data_term, lam * unit_penalty)

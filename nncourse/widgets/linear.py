@@ -13,8 +13,8 @@ from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import course_digits
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 
 def ten_templates(alt: str) -> tuple[Picture, Gallery]:
@@ -34,7 +34,7 @@ def templates() -> Live:
         history[upto] = nc.train_templates(data.X[seen:upto], data.y[seen:upto], 10, history[seen])
     scores = {n: np.mean((data.X_val @ W.T).argmax(1) == data.y_val) for n, W in history.items()}
 
-    def update(run: Run, seen: int) -> str:
+    def update(job: Job, seen: int) -> str:
         gallery.show(history[seen], range(10), signed=True)
         latest = f" The last one was a {data.y[seen - 1]}." if 0 < seen < 10 else ""
         return paragraphs(
@@ -57,7 +57,7 @@ def features() -> Live:
     def counts(degree: int) -> list[int]:
         return [nc.count_features(n, degree) for n in ns]
 
-    def update(run: Run, n: int, degree: int) -> str:
+    def update(job: Job, n: int, degree: int) -> str:
         count = nc.count_features(n, degree)
         lines.show(ns, counts(degree), counts(1))
         lines.mark(n, count)
@@ -84,9 +84,9 @@ def one_vs_all() -> Live:
         size = f"The darkest colour is a weight of ±{abs(W).max():.2f}."
         return paragraphs(f"{accuracies(*data.accuracies(thetas))} {size} {state}")
 
-    def update(run: Run, lam: float) -> str:
+    def update(job: Job, lam: float) -> str:
         def watch(iteration: int, cost: float, thetas: list[Array]) -> None:
-            run.progress(lambda: draw(thetas, "Training…"))
+            job.progress(lambda: draw(thetas, "Training…"))
 
         start = [np.zeros((10, 401))]
         net = nc.train(data.X, data.y, lam=lam, iterations=150, start=start, callback=watch)

@@ -1,6 +1,6 @@
 """The one mechanism behind every widget: controls, a picture and a caption, kept in step.
 
-A widget is a function `update(run, **settings)` that changes the picture's artists and returns a
+A widget is a function `update(job, **settings)` that changes the picture's artists and returns a
 caption. It runs on a worker thread, which exists only while there is work, so the page never waits.
 """
 
@@ -18,7 +18,7 @@ from PIL import Image
 from nncourse.plots.picture import Picture, encode
 from nncourse.widgets import captions
 from nncourse.widgets.controls import Control
-from nncourse.widgets.run import Cancelled, Run
+from nncourse.widgets.job import Cancelled, Job
 
 PATIENCE = 2.0  # seconds that a cell waits for its widget's first result
 # In the dark theme, a menu's chosen button would hardly differ from the others.
@@ -43,7 +43,7 @@ class Live(ipywidgets.VBox):
         self.picture, self.controls, self._update = picture, controls, update
         self._lock, self._idle = threading.Lock(), threading.Event()
         self._idle.set()
-        self._run = Run({})
+        self._job = Job({})
         self._frame: Image.Image | None = None
         self._error: Exception | None = None
 
@@ -65,15 +65,15 @@ class Live(ipywidgets.VBox):
     def refresh(self, _: object = None) -> None:
         """Start again from the controls' present values. The last call wins."""
         with self._lock:
-            self._run.cancelled = True
+            self._job.cancelled = True
             settings = {name: selector.value for name, selector in self.selectors.items()}
-            self._run = Run(settings, self._publish)
+            self._job = Job(settings, self._publish)
             if self._idle.is_set():
                 threading.Thread(target=self._work, name="nncourse widget", daemon=True).start()
                 self._idle.clear()
 
     def stop(self) -> None:
-        self._run.cancelled = True
+        self._job.cancelled = True
 
     def wait(self, timeout: float | None = 120) -> None:
         """Return once the picture is up to date, or raise what went wrong in the worker."""
@@ -87,7 +87,7 @@ class Live(ipywidgets.VBox):
         self.wait()
         for values in itertools.product(*(c.handout_values for c in self.controls.values())):
             settings = dict(zip(self.controls, values, strict=True))
-            caption = self._update(Run(settings), **settings)
+            caption = self._update(Job(settings), **settings)
             yield self.picture.image(), caption
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -95,19 +95,19 @@ class Live(ipywidgets.VBox):
         return self.picture.still(self._frame) if self._frame else ({}, {})
 
     def _work(self) -> None:
-        run = None
+        job = None
         while True:
             with self._lock:
-                if run is self._run:
+                if job is self._job:
                     self.button.description = "Train again"
                     self._idle.set()
                     return
-                run, self._error = self._run, None
+                job, self._error = self._job, None
             self.button.description = "Stop"
             try:
-                self._publish(self._update(run, **run.settings))
+                self._publish(self._update(job, **job.settings))
             except Cancelled:
-                if run is self._run:
+                if job is self._job:
                     self.caption.value += "<b>Stopped.</b>"
             except Exception as error:
                 self._error = error

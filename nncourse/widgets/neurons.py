@@ -9,8 +9,8 @@ from nncourse.plots.picture import Picture, label
 from nncourse.support.inputs import Array
 from nncourse.widgets.captions import number, paragraphs, sum_of_products, table
 from nncourse.widgets.controls import Control
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 KINDS = {
     "linear": neurons.linear,
@@ -45,7 +45,7 @@ def neuron() -> Live:
     curve, plane = Lines(left, ["output"]), Plane(right, -0.3, 1.3, size=11)
     zs = np.linspace(-12.5, 12.5, 501)
 
-    def update(run: Run, kind: str, bias: float, w1: float, w2: float) -> str:
+    def update(job: Job, kind: str, bias: float, w1: float, w2: float) -> str:
         # A random neuron is drawn by its chance of a spike; the table shows one draw.
         g, weights = KINDS[kind.replace("stochastic binary", "sigmoid")], np.array([w1, w2])
         z = bias + CORNERS @ weights

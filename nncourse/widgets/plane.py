@@ -11,8 +11,8 @@ from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import Examples
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 REACH, MOST_UNITS, MOST_LAYERS, ITERATIONS = 2.5, 8, 3, 500
 # Few enough points that a network can memorise their noise, which gives λ something to do.
@@ -36,7 +36,7 @@ def playground() -> Live:
     )
 
     def update(
-        run: Run, shape: str, noise: float, activation: str, lam: float, units: int, layers: int
+        job: Job, shape: str, noise: float, activation: str, lam: float, units: int, layers: int
     ) -> str:
         data = Examples(
             *nc.toy_data(shape, POINTS[shape], noise), *nc.toy_data(shape, 1000, noise, seed=1)
@@ -54,7 +54,7 @@ def playground() -> Live:
 
         def watch(iteration: int, cost: float, thetas: list[Array]) -> None:
             frame = (lambda: draw(iteration, cost, thetas)) if iteration in DRAWN else None
-            run.progress(frame, interval=0)
+            job.progress(frame, interval=0)
 
         net = nc.train(
             data.X, data.y, [units] * layers, lam, ITERATIONS, activation, callback=watch

@@ -13,8 +13,8 @@ from nncourse.support.inputs import Array, Thetas
 from nncourse.weights import sizes_of
 from nncourse.widgets.captions import factor, number, paragraphs, sum_of_products
 from nncourse.widgets.controls import Control
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 
 class Step(NamedTuple):
@@ -123,7 +123,7 @@ def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
     )
     diagram = Diagram(picture.panels()[0], matrices, numbered=True, size=67)
 
-    def update(run: Run, step: int) -> str:
+    def update(job: Job, step: int) -> str:
         title, lines, texts, units, edges, backward = steps[step - 1]
         diagram.show(texts, units, edges, backward)
         return paragraphs(f"<b>{title}</b>", *lines)

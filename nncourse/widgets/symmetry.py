@@ -12,8 +12,8 @@ from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.examples import course_digits
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 SIZES, STEPS, LEARNING_RATE = [400, 25, 10], 200, 1.5
 
@@ -40,13 +40,13 @@ def init_epsilon() -> Live:
         )
         return paragraphs(f"Step {len(costs)}. {accuracies(*data.accuracies(thetas))} {spread}")
 
-    def update(run: Run, init_epsilon: float) -> str:
+    def update(job: Job, init_epsilon: float) -> str:
         costs: list[float] = []
 
         def gradient(vector: Array) -> Array:
             J, gradients = cost_and_gradients(nc.reshape(vector, SIZES), A1, Y, 0)
             costs.append(J)
-            run.progress(lambda: draw(vector, costs))
+            job.progress(lambda: draw(vector, costs))
             return nc.unroll(gradients)
 
         start = nc.unroll(nc.random_weights(SIZES, init_epsilon))

@@ -15,8 +15,8 @@ from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs, table
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import Examples, course_digits
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 ITERATIONS = 60
 SCORED = {1, 4, 7, 10, 14, 19, 25, 32, 40, 50}  # scoring every iteration would double the wait
@@ -98,22 +98,22 @@ def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live
     view, m = LabView(data, classes), len(data.X)
     earlier: deque[tuple[object, ...]] = deque(maxlen=RUNS_KEPT)
 
-    def update(run: Run, lam: float, units: int, layers: int, examples: int) -> str:
+    def update(job: Job, lam: float, units: int, layers: int, examples: int) -> str:
         subset, scores = data.first(examples), {}
 
         def history() -> str:
-            return table(COLUMNS, earlier) if run.publish and earlier else ""
+            return table(COLUMNS, earlier) if job.publish and earlier else ""
 
         def watch(iteration: int, cost: float, thetas: list[Array]) -> None:
             if iteration in SCORED:
                 scores[iteration] = subset.accuracies(thetas)
-            run.progress(lambda: view.show(thetas, scores) + history())
+            job.progress(lambda: view.show(thetas, scores) + history())
 
-        run.progress(lambda: view.begin(units) + history())
+        job.progress(lambda: view.begin(units) + history())
         net = nc.train(subset.X, subset.y, [units] * layers, lam, ITERATIONS, callback=watch)
         scores[len(net.costs)] = final = subset.accuracies(net.thetas)
         row = (f"{lam:g}", units, layers, f"{examples:,}", *(f"{share:.1%}" for share in final))
-        if run.publish and row not in earlier:
+        if job.publish and row not in earlier:
             earlier.appendleft(row)
         return view.show(net.thetas, scores) + history()
 

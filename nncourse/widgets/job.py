@@ -1,0 +1,28 @@
+"""One attempt to bring a widget's picture up to date, which a newer setting may cancel."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+FRAME_INTERVAL = 0.15  # seconds; more frames than this would slow the training that they show
+
+
+class Cancelled(Exception):
+    pass
+
+
+@dataclass
+class Job:
+    settings: dict[str, Any]
+    publish: Callable[[str], None] | None = None  # None when only the last frame is wanted
+    cancelled: bool = False
+    last_frame: float = field(default=-float("inf"), init=False)
+
+    def progress(self, draw: Callable[[], str] | None, interval: float = FRAME_INTERVAL) -> None:
+        """Call at each step of a long run. `draw` updates the picture and returns its caption."""
+        if draw and self.publish and time.monotonic() - self.last_frame >= interval:
+            self.publish(draw())
+            self.last_frame = time.monotonic()
+        if self.cancelled:
+            raise Cancelled
