@@ -1,10 +1,14 @@
 """The `nncourse` command."""
 
 import argparse
+import glob
+import io
 import sys
 from pathlib import Path
 
 from nncourse.course import CourseError
+
+FOLDER = "my-course"
 
 
 def parser() -> argparse.ArgumentParser:
@@ -14,35 +18,117 @@ def parser() -> argparse.ArgumentParser:
         "lab",
         help="copy the lessons into a work folder and open them in JupyterLab",
         usage="nncourse lab [DIR] [JupyterLab options]",
-        description="Copy the lessons into DIR (default: my-course) and start JupyterLab there. "
+        description=f"Copy the lessons into DIR (default: {FOLDER}) and start JupyterLab there. "
         "Files already in DIR are kept. Options such as --port 8899 go on to JupyterLab.",
         allow_abbrev=False,
     )
+    progress = commands.add_parser(
+        "progress",
+        help="check your saved answers, and say what to do next",
+        description="Check the answers saved in DIR's notebooks. This runs them: for other "
+        "people's work, use `nncourse mark`.",
+    )
+    update = commands.add_parser(
+        "update",
+        help="bring a work folder to the new lessons, with your answers",
+        description="Replace DIR's older lessons with the new ones, and carry your answers over. "
+        "Each old file is kept whole in a backup folder inside DIR.",
+    )
+    for command in (progress, update):
+        default = f"default: {FOLDER} if there is one here, else this folder"
+        command.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=default)
+
     handouts = commands.add_parser(
         "handouts",
         help="run the lessons and write them as HTML pages that work offline",
         description="Run notebooks and write one self-contained HTML page for each, and an index.",
     )
     option = handouts.add_argument
-    option("paths", nargs="*", type=Path, metavar="NOTEBOOK", help="default: all the lessons")
+    option("paths", nargs="*", metavar="NOTEBOOK", help="default: all the lessons")
     option("--out", type=Path, default="handouts", metavar="DIR", help="default: handouts")
     option("--solutions", action="store_true", help="include the exercises' worked solutions")
+
+    assign = commands.add_parser(
+        "assign",
+        help="write notebooks as homework, with no answers in them",
+        description="Write the homework edition of notebooks into a folder to give to students.",
+    )
+    option = assign.add_argument
+    option("paths", nargs="+", metavar="NOTEBOOK", help="lessons, or notebooks of your own")
+    option("--out", type=Path, required=True, metavar="DIR", help="the folder to hand out")
+
+    mark = commands.add_parser(
+        "mark",
+        help="mark the homework that students hand in",
+        description="Check each student's answers in a sandbox, and write marks and feedback.",
+    )
+    option = mark.add_argument
+    option("submissions", type=Path, metavar="SUBMISSIONS", help="what the students handed in")
+    option("--assignment", type=Path, required=True, metavar="DIR", help="what `assign` wrote")
+    option("--out", type=Path, required=True, metavar="DIR", help="for the marks and feedback")
+    option("--unconfined", action="store_true", help="run students' code with no sandbox")
+    for command in (assign, mark):
+        command.add_argument("--exercises", type=Path, metavar="FILE.py", help="your own exercises")
     return top
+
+
+def expanded(patterns: list[str]) -> list[Path]:
+    """Windows' shells leave `*` and `?` to the program."""
+    paths = []
+    for pattern in patterns:
+        if Path(pattern).exists() or not {"*", "?"} & set(pattern):
+            paths.append(Path(pattern))
+        elif matches := glob.glob(pattern.replace("[", "[[]")):
+            paths += map(Path, sorted(matches))
+        else:
+            raise CourseError(f"No file matches {pattern}")
+    return paths
+
+
+def work_folder(given: Path | None) -> Path:
+    if given is None:
+        return Path(FOLDER) if Path(FOLDER).is_dir() else Path()
+    return given.expanduser()
+
+
+def run(arguments: argparse.Namespace, rest: list[str]) -> None:
+    """Each command imports only what it needs, so that it starts quickly."""
+    match arguments.command:
+        case "lab":
+            from nncourse.course.lab import start
+
+            start(rest)
+        case "progress":
+            from nncourse.course.folder import show_progress
+
+            show_progress(work_folder(arguments.folder))
+        case "update":
+            from nncourse.course.update import update
+
+            update(work_folder(arguments.folder))
+        case "handouts":
+            from nncourse.course.handouts import build
+
+            build(expanded(arguments.paths), arguments.out, arguments.solutions)
+        case "assign":
+            from nncourse.course.marking.assign import assign
+
+            assign(expanded(arguments.paths), arguments.out, arguments.exercises)
+        case "mark":
+            from nncourse.course.marking.mark import mark
+
+            places = arguments.submissions, arguments.assignment, arguments.out
+            mark(*places, arguments.exercises, arguments.unconfined)
 
 
 def main(argv: list[str] | None = None) -> None:
     arguments, rest = parser().parse_known_args(argv)
+    if arguments.command != "lab":
+        parser().parse_args(argv)  # the others take no unknown options
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every file's name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        # Each command imports only what it needs, so that it starts quickly.
-        if arguments.command == "lab":
-            from nncourse.course.lab import start
-
-            start(rest)
-        else:
-            from nncourse.course.handouts import build
-
-            arguments = parser().parse_args(argv)  # this one takes no unknown options
-            build(arguments.paths, arguments.out, arguments.solutions)
+        run(arguments, rest)
     except (CourseError, OSError) as error:
         sys.exit(f"nncourse: {error}")
     except KeyboardInterrupt:

@@ -1,0 +1,1 @@
+"""A learner's answers. Their notebooks are the only record of them."""
