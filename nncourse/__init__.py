@@ -20,7 +20,7 @@ from nncourse.neurons import (
     sigmoid_gradient,
     stochastic_binary,
 )
-from nncourse.optimizers import gradient_descent
+from nncourse.optimizers import gradient_descent, momentum_step
 from nncourse.propagation import with_bias
 from nncourse.reader.distortions import distort
 from nncourse.reader.reading import read_digit
@@ -49,6 +49,7 @@ __all__ = [
     "load_penguins",
     "logistic_cost",
     "logistic_gradient",
+    "momentum_step",
     "numerical_gradient",
     "one_hot",
     "one_vs_all",

@@ -1,5 +1,7 @@
 """New digits from old: each one turned, stretched, bent, and written with another pen."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

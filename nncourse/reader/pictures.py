@@ -20,7 +20,7 @@ from nncourse.support.inputs import Array
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-Picture: TypeAlias = "str | PathLike[str] | bytes | memoryview | IO[bytes] | Image | ArrayLike"
+Photo: TypeAlias = "str | PathLike[str] | bytes | memoryview | IO[bytes] | Image | ArrayLike"
 
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM"]
 MOST_PIXELS = 120_000_000
@@ -93,7 +93,7 @@ def decoded(file: Path | IO[bytes]) -> Array:
         return pixels_of(image)
 
 
-def as_pixels(picture: Picture) -> Array:
+def as_pixels(picture: Photo) -> Array:
     """(rows, columns, channels), on any scale."""
     from PIL import Image
 
@@ -133,7 +133,7 @@ def brightness(colours: Array) -> Array:
     return best if np.ptp(best) > 2 * np.ptp(seen) else seen
 
 
-def grey_levels(picture: Picture) -> Array:
+def grey_levels(picture: Photo) -> Array:
     """(rows, columns), from 0 for black to at most 1."""
     planes = np.moveaxis(as_pixels(picture), 2, 0)
     if planes.dtype != np.uint8:  # which needs no check, and would grow eightfold in it

@@ -1,10 +1,12 @@
 """A picture of one digit becomes 400 pixels, by the steps that made the course's digits."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from nncourse.datasets.digits import MNIST_SIDE, SIDE, shrink
 from nncourse.reader.ink import EDGE, box_of, find_ink
-from nncourse.reader.pictures import Picture, grey_levels, resized
+from nncourse.reader.pictures import Photo, grey_levels, resized
 from nncourse.support.inputs import Array
 
 WORKING_SIDE = 400  # pixels; larger pictures are searched at this size
@@ -83,7 +85,7 @@ def centred(digit: Array) -> Array:
     return np.pad(digit, np.column_stack([before, room - before]))
 
 
-def stages(picture: Picture) -> dict[str, Array]:
+def stages(picture: Photo) -> dict[str, Array]:
     """What `read_digit` makes of a picture, step by step: a 2-D array under each title."""
     grey, ink = close_up(grey_levels(picture))
     mnist = centred(fitted(ink))
@@ -91,7 +93,7 @@ def stages(picture: Picture) -> dict[str, Array]:
     return {"Grey": grey, "Ink": ink, "Centred, 28×28": mnist, "Shrunk, 20×20": pixels}
 
 
-def read_digit(picture: Picture) -> Array:
+def read_digit(picture: Photo) -> Array:
     """The pixels (400,) of the one digit in a picture, prepared like those of `load_digits`.
 
     `picture` is a path, a file or its bytes, a PIL image, or an array, of up to 120 megapixels.

@@ -1,5 +1,7 @@
 """The same backprop and the same 5,000 digits, with mini-batches, momentum and distortions."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,6 +14,7 @@ from nncourse.model.scaling import centring
 from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import Neuron, neuron_named
+from nncourse.optimizers import momentum_step
 from nncourse.progress import progress_bar
 from nncourse.propagation import cost_and_gradients
 from nncourse.reader.distortions import as_digits, as_strength, distort
@@ -22,7 +25,7 @@ from nncourse.weights import random_weights
 BATCH = 200  # examples
 MOMENTUM = 0.9
 DECAY = 2e-4  # λ / m
-DOUBT = 0.05  # the share of each target that is spread over all classes: label smoothing
+SMOOTHING = 0.05  # the share of each target that is spread over all classes: label smoothing
 PATCH = 1.5  # pixels; how far a unit of the first hidden layer looks, before it learns
 LEARNING_RATES = {"relu": 0.25, "tanh": 0.25, "sigmoid": 0.5, "linear": 0.01}
 
@@ -35,10 +38,8 @@ def run_epoch(
     for step, rate in enumerate(rates):
         batch = slice(step * BATCH, (step + 1) * BATCH)
         J, gradients = cost_and_gradients(thetas, A1[batch], Y[batch], DECAY * BATCH, neuron)
-        for theta, velocity, gradient in zip(thetas, velocities, gradients, strict=True):
-            velocity *= MOMENTUM
-            velocity -= rate * gradient
-            theta += velocity
+        for l, D in enumerate(gradients):
+            thetas[l], velocities[l] = momentum_step(thetas[l], velocities[l], D, rate, MOMENTUM)
         costs.append(J)
     return float(np.mean(costs))
 
@@ -94,7 +95,9 @@ def train_digit_reader(
     distortion = as_strength(distortion, "distortion")
 
     rng, scaling = np.random.default_rng(seed), centring(digits)
-    Y = (1 - DOUBT) * one_hot(labels, len(classes)).astype(np.float32) + DOUBT / len(classes)
+    Y = (1 - SMOOTHING) * one_hot(labels, len(classes)).astype(np.float32) + SMOOTHING / len(
+        classes
+    )
     steps = -(-len(digits) // BATCH)
     thetas = starting_weights([SIDE * SIDE, *widths, len(classes)], rng)
     velocities, costs = [np.zeros_like(theta) for theta in thetas], []

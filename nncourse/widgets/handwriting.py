@@ -1,7 +1,11 @@
 """Lessons 09 and 10: distorted digits, and the learner's own."""
 
+from __future__ import annotations
+
+from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from typing import Any
 
 import anywidget
 import ipywidgets
@@ -12,11 +16,12 @@ import nncourse as nc
 from nncourse.plots.charts import Outputs
 from nncourse.plots.images import Gallery
 from nncourse.plots.picture import Picture, label
+from nncourse.support.inputs import Array
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.examples import course_digits
+from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
-from nncourse.widgets.run import Run
 
 
 def distortions() -> Live:
@@ -26,7 +31,7 @@ def distortions() -> Live:
     picture = Picture("Ten digits in the top row, and three distorted copies below each.", 3.1)
     gallery = Gallery(picture.panels()[0], 400, columns=10, rows=4)
 
-    def update(run: Run, strength: float) -> str:
+    def update(job: Job, strength: float) -> str:
         copies = nc.distort(np.tile(originals, (3, 1)), strength, seed=0)
         gallery.show(np.vstack([originals, copies]))
         return paragraphs(
@@ -44,36 +49,28 @@ class Pad(anywidget.AnyWidget):
     clearings = traitlets.Int().tag(sync=True)
 
 
-def drawing_pad(net: nc.Network) -> Live:
-    """Draw or upload a digit, and see what a network trained on the 400 pixels makes of it."""
-    if not isinstance(net, nc.Network) or net.layer_sizes[0] != 400:
-        raise ValueError(
-            f"The pad needs a network trained on the digits' 400 pixels, not {net!r:.60}"
-        )
-    picture = Picture("The 20 by 20 pixels that the network sees, and its ten outputs.", 2.3, 6)
-    left, right = picture.panels("ab", width_ratios=[2, 3])
-    label(left, "What the network sees")
-    label(right, "Its outputs", "digit", "activation")
-    seen, outputs = Gallery(left, 400, columns=1), Outputs(right, net.classes.tolist())
+def with_pad(picture: Picture, show: Callable[[Array], str]) -> Live:
+    """The pad above any picture. `show(X)` draws the digits X (k, 400) and returns a caption.
+
+    With nothing to read, k is 0: `show` then only wipes the picture, and the pad gives the reason.
+    """
     pad, clear = Pad(), ipywidgets.Button(description="Clear", layout={"width": "6em"})
     upload = ipywidgets.FileUpload(
         accept="image/*", description="Upload a picture", layout={"width": "13em"}
     )
     content: bytes | None = None  # until the first stroke, a sample stands in
 
-    def update(run: Run) -> str:
-        seen.show(np.zeros((1, 400)))
-        outputs.show(np.zeros(len(net.classes)))
+    def update(job: Job) -> str:
+        if content is None:
+            return show(course_digits().X_val[:1]) + paragraphs("This is a sample: draw your own.")
+        show(np.zeros((0, 400)))
         if content == b"":
             return paragraphs("Draw a digit, or upload a picture of one.")
         try:
-            x = course_digits().X_val[0] if content is None else nc.read_digit(content)
+            X = nc.read_digit(content)[None]
         except ValueError as problem:
             return paragraphs(escape(str(problem)))
-        seen.show(x[None])
-        outputs.show(net.outputs(x))
-        invitation = " This is a sample: draw your own." * (content is None)
-        return paragraphs(f"The network reads <b>{escape(str(net.predict(x)))}</b>.{invitation}")
+        return show(X)
 
     def read(new: bytes, wipe: bool) -> None:
         nonlocal content
@@ -91,3 +88,35 @@ def drawing_pad(net: nc.Network) -> Live:
     clear.on_click(lambda _: read(b"", wipe=True))
     upload.observe(read_upload, "value")
     return live
+
+
+def drawing_pad(net: Any) -> Live:
+    """Draw or upload digits, and see what a network trained on the 400 pixels makes of them.
+
+    `net` is a `Network`, or anything else with `classes` (K,) and `outputs(X)`, which gives (m, K).
+    """
+    if not hasattr(net, "outputs") or not hasattr(net, "classes"):
+        raise ValueError(f"The pad needs a network, with `outputs` and `classes`, not {net!r:.60}")
+    classes = np.asarray(net.classes)
+    try:
+        shape = np.shape(net.outputs(course_digits().X_val[:2]))
+    except ValueError as problem:
+        raise ValueError(f"The pad needs a network for the digits' 400 pixels. {problem}") from None
+    if shape != (2, len(classes)):
+        raise ValueError(f"For 2 digits, `outputs` should give (2, {len(classes)}), not {shape}.")
+    picture = Picture("The 20 by 20 pixels that the network sees, and its ten outputs.", 2.3, 6)
+    left, right = picture.panels("ab", width_ratios=[2, 3])
+    label(left, "What the network sees")
+    label(right, "Its outputs", "digit", "activation")
+    seen, bars = Gallery(left, 400, columns=1), Outputs(right, classes.tolist())
+
+    def show(X: Array) -> str:
+        seen.show(X)
+        if len(X) == 0:
+            bars.show(np.zeros(len(classes)))
+            return ""
+        H = np.asarray(net.outputs(X))
+        bars.show(H[-1])
+        return paragraphs(f"The network reads <b>{escape(str(classes[H[-1].argmax()]))}</b>.")
+
+    return with_pad(picture, show)

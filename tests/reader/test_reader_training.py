@@ -11,10 +11,10 @@ def few(digits):
     return digits[0][::21], digits[1][::21]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 2])
-def test_accuracy_on_the_test_digits(seed, reader, test_digits):
-    net = nc.train_digit_reader(seed=seed) if seed else reader
-    assert net.accuracy(*test_digits) >= 0.988
+def test_accuracy_on_the_test_digits(seed, test_digits):
+    assert nc.train_digit_reader(seed=seed).accuracy(*test_digits) >= 0.988
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,0 @@
-from nncourse.widgets.job import Job as Run  # noqa: F401
