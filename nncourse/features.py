@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nncourse.support import inputs
-from nncourse.support.inputs import Array
-
-MOST_ENTRIES = 100_000_000  # 800 MB of float64
+from nncourse.support.inputs import MOST_ENTRIES, Array
 
 
 def count_features(n: int, degree: int) -> int:

@@ -34,7 +34,9 @@ def prepare_problem(
 def one_hot(y: ArrayLike, num_classes: int) -> Array:
     """Labels (m,) -> targets (m, K): a 1 in each example's own column, and 0 elsewhere."""
     K = inputs.as_count(num_classes, "num_classes")
-    return (inputs.as_labels(y, K)[:, None] == np.arange(K)).astype(np.float64)
+    y = inputs.as_labels(y, K)
+    inputs.check_size(len(y), K, "Y")
+    return (y[:, None] == np.arange(K)).astype(np.float64)
 
 
 def activations(thetas: Thetas, X: ArrayLike, activation: str = "sigmoid") -> list[Array]:

@@ -15,6 +15,7 @@ def train_templates(
     X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
     y = inputs.as_labels(y, K, len(X))
     shape = (K, X.shape[1])
+    inputs.check_size(*shape, "W")
     W = np.zeros(shape) if start is None else inputs.as_finite(start, "W").copy()
     if W.shape != shape:
         raise ValueError(f"W should have shape {shape}, a row per class, but it has {W.shape}.")

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nncourse.datasets.tables import examples_of
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed
 
@@ -13,9 +14,9 @@ def split(
     """X_train, y_train, X_val, y_val: shuffled, with the same share of every class held out.
 
     The classes are evenly mixed, so the first rows of X_train are a fair smaller training set.
+    A DataFrame becomes arrays as in `from_table`, and they keep its names.
     """
-    X = inputs.as_examples(X)
-    y = inputs.as_any_labels(y, len(X))
+    X, y = examples_of(X, y)
     if inputs.as_number(held_out, "held_out") >= 1:
         raise ValueError(f"held_out should be a share below 1, such as 0.2, but it is {held_out}.")
     rng = np.random.default_rng(seed)

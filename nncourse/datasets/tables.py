@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Hashable, Iterable
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from nncourse.datasets.columns import Column, check_not_shifted, columns_of, encode, is_table, named
+from nncourse.datasets.words import MISSING, listed, plain, trimmed
+from nncourse.support import inputs
 from nncourse.support.inputs import Array
 from nncourse.support.paths import DATA
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-MISSING = ["", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null"]
 NUMBER = r"[-+−($€£ ]*[\d.,'’ ]*\d(e[-+]?\d+)?[-%$€£) ]*"  # as people write one
 DATE = r"\d{1,4}([-/.]\d\d?[-/.]|[- ][a-z]{3,9}[- ])\d{1,4}|[a-z]{3,9} \d\d?, \d{4}|\d\d?:\d\d"
 IDENTIFIER = r"(?i:(.*[\W_])?id|id[\W_].*|index|(row|serial)[\W_]?(id|no|number)?\.?)|.*[a-z]I[dD]"
@@ -27,20 +29,6 @@ def load_penguins() -> DataFrame:
     import pandas as pd
 
     return pd.read_csv(DATA / "penguins.csv")
-
-
-def trimmed(value: object) -> str:
-    return " ".join(str(value).split()).strip('"')
-
-
-def plain(value: object) -> str:
-    """The same for every way to type a word."""
-    return unicodedata.normalize("NFKC", trimmed(value)).casefold().rstrip(".")
-
-
-def listed(things: Iterable[object]) -> str:
-    words = [str(thing) for thing in things]
-    return ", ".join(words[:12]) + (len(words) > 12) * f" and {len(words) - 12:,} more"
 
 
 def find_label(table: DataFrame, label: Hashable) -> Hashable:
@@ -121,86 +109,114 @@ def tidy(column: Series, notes: list[str]) -> Series:
     return usual.reindex(column.index)
 
 
-def features_of(column: Series, notes: list[str]) -> Array:
-    """(m,) for numbers, or one-hot (m, values) for words."""
-    m, distinct = len(column), column.nunique()
+def column_for(values: Series, notes: list[str]) -> Column:
+    m, distinct = len(values), values.nunique()
     identifiers = f"looks like identifiers, with {distinct:,} different values in {m:,} rows"
-    if column.dtype.kind in "biuf":
-        values = column.to_numpy(float)
-        if np.isinf(values).any():
-            raise refusal(column, "holds an infinite number", "Or correct it.")
-        named = re.fullmatch(IDENTIFIER, trimmed(column.name)) and distinct > 0.9 * m
-        counts_rows = m > 30 and np.ptp(values - column.index) == 0 and values[0] < 2
-        if counts_rows or (named and (values % 1 == 0).all()):
-            raise refusal(column, identifiers)
-        return values
+    if values.dtype.kind in "biuf":
+        numbers = values.to_numpy(float)
+        if np.isinf(numbers).any():
+            raise refusal(values, "holds an infinite number", "Or correct it.")
+        so_named = re.fullmatch(IDENTIFIER, trimmed(values.name)) and distinct > 0.9 * m
+        counts_rows = m > 30 and np.ptp(numbers - values.index) == 0 and numbers[0] < 2
+        if counts_rows or (so_named and (numbers % 1 == 0).all()):
+            remedy = "If it is a measurement, pass `train` an array, which it takes as it is."
+            raise refusal(values, identifiers, remedy)
+        return Column(str(values.name))
     many = distinct == m > 4 or distinct > np.clip(m / 2, 10, MOST_CATEGORIES)
-    if many and column.dtype != "category":
-        raise refusal(column, identifiers)
-    words, codes = np.unique(np.array(column.tolist(), str), return_inverse=True)
-    notes.append(f"One-hot encoded {column.name!r} as {len(words)} features: {listed(words)}.")
-    return codes[:, None] == np.arange(len(words))
+    if many and values.dtype != "category":
+        raise refusal(values, identifiers)
+    words = sorted({str(word) for word in values.unique()})
+    notes.append(f"One-hot encoded {values.name!r} as {len(words)} features: {listed(words)}.")
+    return Column(str(values.name), tuple(words))
 
 
-def labels_of(column: Series) -> Array:
-    y, distinct = np.array(column.tolist()), column.nunique()
-    if y.dtype.kind == "f" and np.isfinite(y).all() and (y % 1 == 0).all():
-        y = y.astype(np.int64)  # one missing value makes pandas read whole numbers as floats
-    if distinct > 20 and (distinct > len(y) / 4 or y.dtype.kind == "f"):
+def check_table(table: DataFrame) -> None:
+    if table.empty or len(set(map(str, table.columns))) < table.shape[1]:
         raise ValueError(
-            f"The label {column.name!r} has {distinct:,} different values in {len(y):,} rows, but "
-            "a classifier needs a few classes. Choose another column, or group it with pd.cut."
+            "The table needs at least one row, and a different name for each column, but it has "
+            f"{len(table)} rows and the columns [{listed(table.columns)}]."
         )
-    return y.astype(str) if y.dtype == object else y
+    check_not_shifted(table)
 
 
-def complete_rows(dataframe: DataFrame, label: Hashable, notes: list[str]) -> DataFrame:
+def tidy_columns(table: DataFrame, notes: list[str]) -> DataFrame:
     import pandas as pd
 
     columns = {}
-    for name, column in dataframe.reset_index(drop=True).items():
-        if name != label and re.fullmatch(r"Unnamed: 0(\.\d+)?", str(name)):
+    for name, column in table.items():
+        if re.fullmatch(r"Unnamed: 0(\.\d+)?", str(name)):
             notes.append(f"Left out {name!r}, the index that was saved with the table.")
-        elif (tidied := tidy(column, notes)).isna().all() and name != label:
+        elif (tidied := tidy(column, notes)).isna().all():
             notes.append(f"Left out {name!r}, which is empty.")
         else:
             columns[name] = tidied
-    table = pd.DataFrame(columns)
-    complete, missing = (
-        table.dropna(),
-        table.isna().sum().sort_values(key=np.negative, kind="stable"),
-    )
-    gaps = listed(f"{count:,} in {name!r}" for name, count in missing.items() if count)
-    if complete.empty:
+    if not columns:
+        raise ValueError("The table needs a column to learn from, besides the label.")
+    return pd.DataFrame(columns)
+
+
+def complete_examples(table: DataFrame, labels: Series, notes: list[str]) -> tuple[Array, Array]:
+    """X and y from the rows that have no gap. Both arguments number their rows from 0."""
+    table = tidy_columns(table, notes)
+    complete = table.notna().all(axis=1) & labels.notna()
+    counts = [*table.isna().sum().items(), (labels.name, labels.isna().sum())]
+    counts.sort(key=lambda pair: -pair[1])
+    gaps = listed(f"{count:,} in {name!r}" for name, count in counts if count)
+    if not complete.any():
         raise ValueError(f"Every row has a missing value: {gaps}. Fill in or drop those columns.")
     if gaps:
-        dropped = f"{len(table) - len(complete):,} of {len(table):,} rows"
+        dropped = f"{(~complete).sum():,} of {len(table):,} rows"
         notes.append(f"Dropped {dropped} for missing values: {gaps}.")
-    return complete
+    table, y = table[complete], np.array(labels[complete].tolist(), object)
+    if labels.dtype == "category" and not isinstance(y[0], int | float):
+        y = y.astype(str)  # such as the intervals of pd.cut
+    columns = tuple(column_for(values, notes) for _, values in table.items())
+    return encode(table, columns), inputs.as_any_labels(y, len(y))
+
+
+def say(notes: list[str]) -> None:
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"  # a pipe on Windows has few letters
+    for note in notes:
+        print(note.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def examples_of(X: Any, y: Any) -> tuple[Array, Array]:
+    """Checked X (m, n) and y (m,). A DataFrame is treated as `from_table` treats it."""
+    if not is_table(X):
+        examples = named(inputs.as_examples(X), columns_of(X))
+        return examples, inputs.as_any_labels(y, len(examples))
+    import pandas as pd
+
+    check_table(X)
+    table, notes = X.reset_index(drop=True), list[str]()
+    flat = inputs.one_per_example(np.asarray(y, object), len(X))
+    labels = y.reset_index(drop=True) if isinstance(y, pd.Series) else pd.Series(flat)
+    if labels.name is None:
+        labels = labels.rename("y")
+    elif labels.name in table and labels.equals(table[labels.name]):
+        raise refusal(labels, "is the label itself, which new rows will not have")
+    X, y = complete_examples(table, labels, notes)
+    say(notes)
+    return X, y
 
 
 def from_table(dataframe: DataFrame, label: Hashable) -> tuple[Array, Array]:
     """X (m, n) from every column but `label`, in order, and y (m,) from it. Prints what it did.
 
     Text becomes one 0/1 feature for each value, and rows with a missing value are dropped.
+    `X.names` lists the features. A network trained on X, or on rows of it, remembers them.
     """
-    import pandas as pd
-
-    if not isinstance(dataframe, pd.DataFrame):
+    if not is_table(dataframe):
         raise ValueError(f"Pass a DataFrame, such as pd.read_csv(path), not {dataframe!r:.60}.")
-    if dataframe.empty or not dataframe.columns.is_unique:
-        raise ValueError(
-            "The table needs at least one row, and a different name for each column, but it has "
-            f"{len(dataframe)} rows and the columns [{listed(dataframe.columns)}]."
-        )
+    check_table(dataframe)
     label, notes = find_label(dataframe, label), list[str]()
-    table = complete_rows(dataframe, label, notes)
-    y = labels_of(table[label])
-    features = [features_of(column, notes) for name, column in table.items() if name != label]
-    if not features:
-        raise ValueError(f"The table needs a column to learn from, besides the label {label!r}.")
-    X = np.column_stack(features).astype(np.float64)
-    classes = [f"{c} ({n:,})" for c, n in zip(*np.unique(y, return_counts=True), strict=True)]
+    table = dataframe.reset_index(drop=True)
+    X, y = complete_examples(table.drop(columns=[label]), tidy(table[label], notes), notes)
+    if y.dtype.kind == "f" and (y % 1 == 0).all():
+        y = y.astype(np.int64)  # one missing value makes pandas read whole numbers as floats
+    classes, counts = np.unique(y, return_counts=True)
+    inputs.check_few(classes, len(y), f"The label {label!r}")
+    sizes = listed(f"{c} ({n:,})" for c, n in zip(classes, counts, strict=True))
     notes.append(f"X has {len(X):,} examples of {X.shape[1]:,} features.")
-    print(*notes, f"y has {len(classes)} classes: {listed(classes)}.", sep="\n")
+    say([*notes, f"y has {len(classes)} classes: {sizes}."])
     return X, y

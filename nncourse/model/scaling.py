@@ -6,30 +6,32 @@ import numpy as np
 
 from nncourse.support.inputs import Array
 
-COMFORTABLE = 2.5  # features no larger than this are trained on as they are
+FEWEST_PIXELS = 100
+TAIL = 0.03  # the share of a column, at each end, that has no say in its mean and deviation
+FARTHEST = 20  # training sees no rescaled value beyond this, so a wild row cannot take it over
 
 
 class Scaling(NamedTuple):
-    """Train on (X - shift) / scale. A shift only moves the biases, so it leaves the cost alone."""
+    """Train on (X - shift) * gain. A shift only moves the biases, so it leaves the cost alone."""
 
     shift: Array
-    scale: Array | None = None
+    gain: Array | None = None
 
     def inputs(self, X: Array) -> Array:
         """The scaled examples as float32, with their bias column."""
         A1 = np.empty((len(X), X.shape[1] + 1), np.float32)
         A1[:, 0] = 1
-        if self.scale is None:
+        if self.gain is None:
             np.subtract(X, self.shift, out=A1[:, 1:])  # in one pass: this is a tenth of a short run
         else:
-            np.divide(X - self.shift, self.scale, out=A1[:, 1:])
+            np.clip((X - self.shift) * self.gain, -FARTHEST, FARTHEST, out=A1[:, 1:])
         return A1
 
     def fold(self, thetas: list[Array]) -> list[Array]:
         """Weights for the scaled features -> the same network for X as given, in float64."""
         first, *rest = (theta.astype(np.float64) for theta in thetas)
-        if self.scale is not None:
-            first[:, 1:] /= self.scale
+        if self.gain is not None:
+            first[:, 1:] *= self.gain
         first[:, 0] -= first[:, 1:] @ self.shift
         return [first, *rest]
 
@@ -37,8 +39,8 @@ class Scaling(NamedTuple):
         """The reverse of `fold`."""
         first, *rest = (theta.astype(np.float64) for theta in thetas)
         first[:, 0] += first[:, 1:] @ self.shift
-        if self.scale is not None:
-            first[:, 1:] *= self.scale
+        if self.gain is not None:
+            first[:, 1:] /= np.where(self.gain > 0, self.gain, np.inf)
         return [first, *rest]
 
 
@@ -51,14 +53,56 @@ def centring(X: Array) -> Scaling:
     return Scaling(sample_of(X, 250).mean(axis=0, dtype=np.float64))
 
 
+def centre_and_spread(X: Array) -> tuple[Array, Array]:
+    """Each column's mean and deviation, as they would be without its few wildest values."""
+    m = len(X)
+    ordered = np.sort(X.T.astype(np.float64, order="C"))
+    tail = int(np.ceil(TAIL * m)) if m > 4 else 0
+    tame = ordered.clip(ordered[:, [tail]], ordered[:, [-1 - tail]])
+    centre, deviation = tame.mean(axis=1), tame.std(axis=1)
+    # A column that is nearly always the same, such as a rare category, has no deviation left.
+    # It is measured by how far it usually departs from its median, when it does.
+    median = ordered[:, [m // 2]]
+    departures = np.sort(abs(ordered - median))
+    departing = np.sum(departures > 1e-13 * abs(median), axis=1)  # less is only rounding
+    usual = departures[np.arange(len(ordered)), m - 1 - departing // 2]
+    return centre, np.where(departing > 0, np.maximum(deviation, usual / 2), np.inf)
+
+
+def standardising(X: Array) -> Scaling:
+    """The same for any unit and offset of any column. A constant one gets no weight."""
+    step = max(1, 1_000_000 // len(X))  # columns at a time, to bound the memory
+    parts = [centre_and_spread(X[:, j : j + step]) for j in range(0, X.shape[1], step)]
+    centre, spread = np.hstack(parts)
+    return Scaling(centre, 1 / spread)
+
+
+def for_pictures(X: Array) -> Scaling | None:
+    """One gain for all the columns, if they are many and share a scale, as pixels do.
+
+    Standardising each would magnify the corner pixels, which say next to nothing.
+    """
+    if X.shape[1] < FEWEST_PIXELS:
+        return None
+    ordered = np.sort(sample_of(X, 250).T.astype(np.float64, order="C"))
+    tame = ordered[:, 1:-1] if len(X) > 20 else ordered  # without a wild row
+    ranges = tame[:, -1] - tame[:, 0]
+    shared = np.quantile(ranges, 0.97)
+    strays = ranges > 2 * shared
+    # A faint pixel is blank in some pictures. A faint column that never is has another unit.
+    blank = ordered == np.median(ordered[:, ordered.shape[1] // 2])
+    if len(X) > 50 or blank.mean() < 0.1:  # in a few pictures, a pixel may never be blank by chance
+        strays |= (ranges > 0) & (ranges < shared / 8) & ~blank.any(axis=1)
+    if shared == 0 or strays.mean() > 0.02:
+        return None
+    centre = tame.mean(axis=1)
+    wild = max(X.max() - centre.min(), centre.max() - X.min()) > FARTHEST
+    if 0.6 < shared < 1.6 and not wild and not strays.any():
+        return Scaling(centre)
+    # Few pixels must each spread wider than the digits' do, or lam = 1 flattens them.
+    gain = max(1 / shared, 3 / np.linalg.norm(tame[~strays].std(axis=1)))
+    return Scaling(centre, np.divide(1, ranges, out=np.full(len(ranges), gain), where=strays))
+
+
 def scaling_for(X: Array) -> Scaling:
-    """Bring every feature to the same range, unless all of them are small already."""
-    if max(X.max(), -X.min()) <= COMFORTABLE:
-        return centring(X)
-    ranges, deviations = np.ptp(X, axis=0), X.std(axis=0, dtype=np.float64)
-    # Never magnify a nearly constant feature, such as a corner pixel: it may be large in new data.
-    varied = (deviations > ranges / 10) & (ranges > 1e-9 * abs(X[0]))
-    ranges = np.where(varied, ranges, np.maximum(ranges, 1))
-    # A few features must each spread wider than hundreds of pixels do, or λ = 1 flattens them.
-    spread = np.clip(3 / (np.linalg.norm(deviations / ranges) + 1e-9), 1, 6)
-    return Scaling(centring(X).shift, ranges / spread)
+    return for_pictures(X) or standardising(X)

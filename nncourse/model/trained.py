@@ -1,5 +1,7 @@
 """A trained network."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from os import PathLike
 
@@ -7,7 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nncourse import network
+from nncourse.datasets.columns import Columns, arranged
+from nncourse.datasets.words import listed, places
 from nncourse.model import storage
+from nncourse.model.report import Report
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
 from nncourse.weights import sizes_of
@@ -15,7 +20,11 @@ from nncourse.weights import sizes_of
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Weights that apply to X as it was given, and the labels that their outputs stand for."""
+    """Weights that apply to X as it was given, and the labels that their outputs stand for.
+
+    One that was trained on a table takes new rows as a DataFrame, or one row as a dict. It finds
+    its columns by name, and ignores any others. Plain arrays are taken by position.
+    """
 
     thetas: list[Array]
     classes: Array  # output k stands for classes[k]
@@ -23,6 +32,7 @@ class Network:
     activation: str = "sigmoid"
     lam: float = 0.0
     rescaled: bool = False  # whether lam and costs refer to the weights of rescaled features
+    columns: Columns = ()  # of the table that it was trained on
 
     @property
     def layer_sizes(self) -> list[int]:
@@ -30,40 +40,52 @@ class Network:
 
     def outputs(self, X: ArrayLike) -> Array:
         """h(x): (m, K) for examples (m, n), or (K,) for one example (n,)."""
+        X = arranged(X, self.columns)
         if np.ndim(X) == 1:
             return self.outputs(np.asarray(X)[None])[0]
         return network.feedforward(self.thetas, X, self.activation)
 
     def predict(self, X: ArrayLike) -> Array:
         """Labels (m,) for examples (m, n), or one label for one example (n,)."""
+        X = arranged(X, self.columns)
         if np.ndim(X) == 1:
             return self.predict(np.asarray(X)[None])[0]
         return self.classes[network.predict(self.thetas, X, self.activation)]
 
     def accuracy(self, X: ArrayLike, y: ArrayLike) -> float:
         """The share of the examples that it labels correctly, from 0 to 1."""
-        predicted = self.predict(X)
-        y = inputs.as_any_labels(y, np.size(predicted))
-        if not set(y.tolist()) & set(self.classes.tolist()):
+        return self.report(X, y).accuracy
+
+    def report(self, X: ArrayLike, y: ArrayLike) -> Report:
+        """The accuracy for each class, beside that of always guessing the commonest."""
+        predicted = np.atleast_1d(self.predict(X))
+        y = inputs.as_any_labels(y, len(predicted))
+        distinct, codes = np.unique(y, return_inverse=True)
+        found = np.array(places(distinct, self.classes))[codes]
+        if (found < 0).all():
             raise ValueError(
                 f"This network answers in {self.classes[:12].tolist()}, but y holds none of those. "
                 f"It starts with {y[:3].tolist()}."
             )
-        return float(np.mean(predicted == y))
+        spelt = np.where(found < 0, y.astype(object), self.classes.astype(object)[found])
+        return Report.of(spelt, right=(found >= 0) & (predicted == self.classes[found]))
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one .npz file that `load_network` reads."""
         storage.write(path, vars(self))
 
     def __repr__(self) -> str:
+        # No Greek here: a pipe on Windows cannot print it.
         layers = "-".join(map(str, self.layer_sizes))
-        summary = f"A {layers} {self.activation} network, trained with λ = {self.lam:g}"
+        summary = f"A {layers} {self.activation} network, trained with lam = {self.lam:g}"
         if self.costs:
             summary += f" for {len(self.costs)} iterations, to a cost of {self.costs[-1]:.3f}"
+        if self.columns:
+            summary += f".\nIt reads the columns {listed(column.name for column in self.columns)}"
         if self.rescaled:
             summary += (
-                ".\nThe features were rescaled for training, and λ acted on the rescaled weights. "
-                "The thetas apply to X as you gave it"
+                ".\nThe features were rescaled for training, and lam acted on the rescaled "
+                "weights. The thetas apply to X as you gave it"
             )
         return summary + "."
 

@@ -7,7 +7,22 @@ from pathlib import Path
 
 def write_atomically(path: Path, content: bytes) -> None:
     """An interruption or a full disk leaves the file that was there before."""
-    path = path.resolve()  # through a link, not over it
+    target = path.resolve()  # through a link, not over it
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot save {path}: there is no folder {target.parent}.")
+    if target.exists():
+        if not target.is_file():
+            raise IsADirectoryError(f"Cannot save {path}: it is a folder or a device, not a file.")
+        # Renaming a draft over it would ask only the folder's permission.
+        if not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+            raise PermissionError(f"Cannot save {path}: the file is read-only.")
+    try:
+        replace(target, content)
+    except OSError as error:  # name the file that was asked for, and not the draft
+        raise type(error)(f"Cannot save {path}: {error.strerror or error}.") from None
+
+
+def replace(path: Path, content: bytes) -> None:
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         with draft.open("xb") as file:

@@ -1,6 +1,7 @@
 """Turn what a learner passes into clean arrays, or say what is wrong with it."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[Any]
 Thetas = Sequence[ArrayLike]
 Seed = int | np.random.Generator | None
+
+MOST_ENTRIES = 100_000_000  # in an array that we build: 800 MB of float64
+MOST_WEIGHTS = 25_000_000
+MOST_HIDDEN_UNITS = 20_000
+MOST_CLASSES = 1000
+
+
+def check_size(rows: int, columns: int, name: str) -> None:
+    if rows * columns > MOST_ENTRIES:
+        raise ValueError(
+            f"{name} would have {rows:,} rows of {columns:,} numbers, which is more than the limit "
+            f"of {MOST_ENTRIES:,} numbers."
+        )
 
 
 def as_floats(values: ArrayLike, name: str) -> Array:
@@ -91,7 +105,7 @@ def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
     y = one_per_example(as_finite(y, "y"), m)
     wrong = (y != np.round(y)) | (y < 0) | (y >= num_classes)
     if wrong.any():
-        advice = " To tell class k from the rest, pass y == k." * (num_classes == 2)
+        advice = " To tell class k from the rest, pass y == k." if num_classes == 2 else ""
         if y.min() == 1 and y.max() == num_classes:
             advice = " Labels count from 0 here, not from 1."
         raise ValueError(
@@ -108,7 +122,7 @@ def as_any_labels(y: ArrayLike, m: int) -> Array:
         given = np.asarray(y, dtype=object).ravel()
         words = np.array([isinstance(label, str) for label in given])
         if words.all():
-            return labels.astype(str)
+            return given.astype(str)
         if words.any():
             row = words.argmin()
             raise ValueError(
@@ -122,11 +136,25 @@ def as_any_labels(y: ArrayLike, m: int) -> Array:
     return labels
 
 
+def check_few(classes: Array, m: int, name: str = "y") -> None:
+    """Refuse measurements, such as prices, and identifiers. `classes` is sorted."""
+    K, numbers = len(classes), classes.dtype.kind in "iuf"
+    fractions = numbers and (classes % 1 != 0).any()
+    scattered = numbers and (np.diff(classes) != 1).any()  # numbered classes have no holes
+    if K > MOST_CLASSES or (K > 20 and (fractions or m / K < (4 if scattered else 2))):
+        raise ValueError(
+            f"{name} has {K:,} different values in {m:,} rows, but a classifier needs a few "
+            f"classes (the limit is {MOST_CLASSES:,}), with several examples of each. Predict "
+            "something else, or group the values with pd.cut."
+        )
+
+
 def as_classes(y: ArrayLike, m: int) -> tuple[Array, Array]:
     """The different labels in y, sorted, and each example's place (m,) among them."""
     classes, places = np.unique(as_any_labels(y, m), return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
+    check_few(classes, m)
     return classes, places
 
 
@@ -137,9 +165,10 @@ def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
         Y = Y[:, None]
     if Y.shape != (m, K):
         labels = Y.shape in [(m,), (m, 1)]
+        advice = f" If these are labels, pass one_hot(y, {K})." if labels else ""
         raise ValueError(
             f"Y should have shape {(m, K)}, one row per example and one column per output, but it "
-            f"has shape {Y.shape}." + labels * f" If these are labels, pass one_hot(y, {K})."
+            f"has shape {Y.shape}.{advice}"
         )
     wrong = (Y != 0) & (Y != 1)
     if wrong.any():
@@ -208,7 +237,12 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
 
 
 def as_hidden(hidden: int | Sequence[int]) -> list[int]:
-    return [as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
+    widths = [as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
+    if sum(widths) > MOST_HIDDEN_UNITS:
+        raise ValueError(
+            f"hidden asks for {sum(widths):,} units, but the limit is {MOST_HIDDEN_UNITS:,} in all."
+        )
+    return widths
 
 
 def as_layer_sizes(layer_sizes: Sequence[int]) -> list[int]:
@@ -217,4 +251,10 @@ def as_layer_sizes(layer_sizes: Sequence[int]) -> list[int]:
             "layer_sizes should list the units in each layer, from inputs to outputs, such as "
             f"[400, 25, 10], but it is {layer_sizes!r}."
         )
-    return [as_count(size, "The number of units in a layer") for size in layer_sizes]
+    sizes = [as_count(size, "The number of units in a layer") for size in layer_sizes]
+    weights = sum((before + 1) * after for before, after in pairwise(sizes))
+    if weights > MOST_WEIGHTS:
+        raise ValueError(
+            f"Layers of {sizes} units have {weights:,} weights, but the limit is {MOST_WEIGHTS:,}."
+        )
+    return sizes

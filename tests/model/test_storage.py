@@ -1,6 +1,8 @@
+import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -8,6 +10,7 @@ import nncourse as nc
 
 X, y = nc.toy_data("circles")
 VERSION_1 = Path(__file__).parents[1] / "fixtures/network_v1.npz"
+VERSION_2 = VERSION_1.with_name("network_v2.npz")
 
 
 @pytest.mark.parametrize("labels", [y, y + 0.5, y > 0, np.array(["né", "<b>"], object)[y]])
@@ -29,6 +32,76 @@ def test_version_1_still_opens():
     assert (net.activation, net.lam, net.costs, net.rescaled) == ("relu", 0.5, [1.5, 0.75], False)
 
 
+def test_version_1_takes_columns_by_position():
+    rows = pd.DataFrame({"b": [0, 0], "a": [0, 1]})
+    assert nc.load_network(VERSION_1).predict(rows).tolist() == ["same", "differ"]
+
+
+def test_version_2_still_opens():
+    net = nc.load_network(VERSION_2)
+    assert net.columns == (("größe", ()), ("colour", ("green", "red")))
+    rows = pd.DataFrame({"colour": ["red", "green"], "größe": [1, 1]})
+    assert_allclose(net.outputs(rows), nc.sigmoid([[-3, 3], [1, -1]]))
+    assert net.predict(rows).tolist() == ["ripe", "raw"]
+    assert (net.activation, net.lam, net.costs, net.rescaled) == ("relu", 0.5, [1.5, 0.75], True)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"category_counts": [0, 3]},
+        {"category_counts": [2]},
+        {"category_counts": [-1, 3]},
+        {"category_counts": [0.5, 1.5]},
+        {"category_counts": [0, 1], "categories": ["red"]},
+        {"columns": "colour"},
+    ],
+)
+def test_columns_that_do_not_fit_are_refused(tmp_path, changes):
+    with np.load(VERSION_2) as original:
+        np.savez(tmp_path / "net.npz", **(dict(original) | changes))
+    with pytest.raises(ValueError, match="net.npz is damaged"):
+        nc.load_network(tmp_path / "net.npz")
+
+
+@pytest.mark.parametrize("descr", ["<f8", "|i1", "<U0"])
+def test_a_file_that_declares_a_huge_array_is_refused(tmp_path, descr):
+    header = {"descr": descr, "fortran_order": False, "shape": (10**6, 10**6)}
+    with zipfile.ZipFile(tmp_path / "net.npz", "w") as npz, npz.open("theta_0.npy", "w") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(ValueError, match="8,000,000 MB of arrays, and the limit is 250 MB"):
+        nc.load_network(tmp_path / "net.npz")
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    nc.load_network(VERSION_2).save("~/net.npz")
+    assert (tmp_path / "net.npz").exists() and nc.load_network("~/net.npz").lam == 0.5
+
+
+def test_a_read_only_file_is_kept(tmp_path):
+    path = tmp_path / "net.npz"
+    path.write_bytes(b"earlier")
+    path.chmod(0o444)
+    with pytest.raises(PermissionError, match="net.npz: the file is read-only"):
+        nc.load_network(VERSION_1).save(path)
+    assert path.read_bytes() == b"earlier"
+
+
+def test_errors_name_the_file_and_never_the_draft(tmp_path, monkeypatch):
+    def denied(draft, _):
+        raise PermissionError(13, "Permission denied", str(draft))
+
+    net = nc.load_network(VERSION_1)
+    monkeypatch.setattr(Path, "replace", denied)
+    for path in (tmp_path, tmp_path / "no/net.npz", tmp_path / "net.npz"):
+        with pytest.raises(OSError, match="Cannot save") as caught:
+            net.save(path)
+        assert str(path) in str(caught.value) and ".draft" not in str(caught.value)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
     path = tmp_path / "net.npz"
     path.write_bytes(b"earlier")
@@ -45,7 +118,7 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2, "theta_0": None}, "newer nncourse, in format version 2"),
+        ({"format_version": 3, "theta_0": None}, "newer nncourse, in format version 3"),
         ({"format_version": None}, "no 'format_version'"),
         ({"theta_0": None}, "no 'theta_0'"),
         ({"theta_1": np.zeros((2, 9))}, "damaged"),

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import tracemalloc
 
 import numpy as np
@@ -55,6 +58,60 @@ def test_training_resumes_from_start(scale):
     assert 0.8 * first.costs[-1] < resumed.costs[0] <= first.costs[-1] + 1e-6
 
 
+def test_a_network_as_start_keeps_its_neuron_classes_and_penalty():
+    X, y = nc.toy_data("circles")
+    labels = np.array(["out", "in"])[y]
+    first = nc.train(X, labels, 6, 0.1, 30, "relu", rescale=False)
+    resumed = nc.train(X, labels, iterations=1, start=first)
+    assert (resumed.activation, resumed.lam, resumed.rescaled) == ("relu", 0.1, False)
+    assert 0.8 * first.costs[-1] < resumed.costs[0] <= first.costs[-1] + 1e-6
+    one_class = nc.train(X[y == 0], labels[y == 0], start=first)
+    assert set(one_class.predict(X[y == 0])) == {"out"} and len(one_class.classes) == 2
+    with pytest.raises(ValueError, match="no output for edge"):
+        nc.train(X, np.array(["out", "edge"])[y], start=first)
+
+
+@pytest.mark.parametrize(
+    "prices",
+    [np.linspace(1, 9, 150), np.arange(30_000) * 5, np.arange(150), np.arange(3000) % 30 + 0.99],
+)
+def test_prices_are_not_classes(prices):
+    with pytest.raises(ValueError, match="different values.*a few classes"):
+        nc.train(prices[:, None], prices)
+
+
+def test_many_classes_with_few_examples_each_are_classes():
+    y = np.arange(78) % 26
+    assert nc.train(np.eye(26)[y], y).accuracy(np.eye(26), range(26)) == 1
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda X, y: nc.train(X, y, hidden=[10**7]),
+        lambda X, y: nc.train(X, y, hidden=[9000, 9000]),
+        lambda X, y: nc.random_weights([400, 10**7, 10]),
+        lambda X, y: nc.one_hot(y, 10**9),
+        lambda X, y: nc.one_vs_all(X, y, 10**9, 1),
+        lambda X, y: nc.train_templates(X, y, 10**9),
+    ],
+)
+def test_a_huge_request_is_refused_at_a_stated_limit(call):
+    with pytest.raises(ValueError, match=r"limit (is|of) [\d,]+"):
+        call(*nc.toy_data("xor"))
+
+
+def test_a_network_prints_into_a_windows_pipe():
+    code = (
+        "import nncourse as nc, pandas as pd;"
+        "table = pd.DataFrame({'x': ['\\u03b1', 'b'] * 3, 'y': [0, 1] * 3});"
+        "X, y = nc.from_table(table, 'y'); net = nc.train(X, y); print(net, net.report(X, y))"
+    )
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment)
+    assert b"trained with lam = " in printed and b"100.0%" in printed
+
+
 def test_the_callback_sees_each_iteration_and_can_stop_the_run():
     X, y = nc.toy_data("xor")
     seen = []
@@ -64,7 +121,7 @@ def test_the_callback_sees_each_iteration_and_can_stop_the_run():
         if iteration == 4:
             raise StopIteration
 
-    net = nc.train(X, y, callback=callback)
+    net = nc.train(X, y, callback=callback, rescale=False)
     assert [(i, cost) for i, cost, _ in seen] == list(enumerate(net.costs, 1)) and len(seen) == 4
     for _, cost, thetas in seen:
         assert nc.cost(thetas, X, nc.one_hot(y, 2), 1) == pytest.approx(cost, abs=1e-5)

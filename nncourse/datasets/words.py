@@ -1,0 +1,42 @@
+"""Names and categories as people type them."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+
+MISSING = ["", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null"]
+
+
+def trimmed(value: object) -> str:
+    return " ".join(str(value).split()).strip('"')
+
+
+def plain(value: object) -> str:
+    """The same for every way to type a word."""
+    return unicodedata.normalize("NFKC", trimmed(value)).casefold().rstrip(".")
+
+
+def meaning(value: object) -> str | float:
+    """As `plain`, but 1, 1.0, "01" and "True" are all the number 1."""
+    word = plain(value)
+    try:
+        return float({"true": "1", "false": "0"}.get(word, word))
+    except ValueError:
+        return word
+
+
+def places(values: Iterable[object], known: Iterable[object]) -> list[int]:
+    """Where each value stands in `known`: as typed, or else by meaning. -1 unless just once."""
+    typed, meant = defaultdict(list), defaultdict(list)
+    for place, word in enumerate(known):
+        typed[str(word)].append(place)
+        meant[meaning(word)].append(place)
+    matches = (typed[str(value)] or meant[meaning(value)] for value in values)
+    return [found[0] if len(found) == 1 else -1 for found in matches]
+
+
+def listed(things: Iterable[object]) -> str:
+    words = [str(thing) for thing in things]
+    if len(words) > 12:
+        return f"{', '.join(words[:12])} and {len(words) - 12:,} more"
+    return ", ".join(words)

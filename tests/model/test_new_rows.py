@@ -1,0 +1,165 @@
+"""A network labels new rows by the names of their columns, whichever route built it."""
+
+import copy
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import nncourse as nc
+
+TABLE = nc.load_penguins()
+KNOWN = TABLE.dropna()
+NEW, SPECIES = KNOWN.drop(columns="species"), KNOWN.species
+X, y = nc.from_table(TABLE, "species")
+ROUTES = {
+    "from_table": lambda: (X, y),
+    "from_table, split": lambda: nc.split(X, y)[:2],
+    "DataFrame": lambda: (TABLE.drop(columns="species"), TABLE.species),
+    "DataFrame, split": lambda: nc.split(TABLE.drop(columns="species"), TABLE.species)[:2],
+}
+
+
+def read(text, **options):
+    return pd.read_csv(io.StringIO(text), **options)
+
+
+@pytest.fixture(scope="module")
+def net():
+    return nc.train(X, y)
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_reloaded_network_labels_a_file_without_the_label(route, tmp_path):
+    nc.train(*ROUTES[route]()).save(tmp_path / "net.npz")
+    net = nc.load_network(tmp_path / "net.npz")
+    predicted = net.predict(read(NEW.iloc[:, ::-1].to_csv(index=False)))
+    assert_array_equal(predicted, net.predict(np.array(X)))
+    assert np.mean(predicted == SPECIES) > 0.98
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        KNOWN,
+        NEW.assign(notes="seen", when=pd.Timestamp(0)).iloc[:, ::-1],
+        NEW.rename(columns=lambda name: f" {name.upper()}"),
+        NEW.assign(island=NEW.island.str.lower() + " "),
+        NEW.astype(str),
+        NEW.astype("category"),
+        NEW.convert_dtypes(),
+        NEW.set_axis([7] * len(NEW)),
+        NEW.to_dict("list"),
+        read(NEW.to_csv()),
+        read(NEW.assign(species=None).to_csv(index=False)),
+        nc.from_table(KNOWN.iloc[:, ::-1], "species")[0],
+    ],
+)
+def test_untidy_rows_get_the_same_answers(net, rows):
+    assert_allclose(net.outputs(rows), net.outputs(np.array(X)))
+
+
+def test_a_second_file_with_fewer_categories(net):
+    dream = (KNOWN.island == "Dream").to_numpy()
+    second, labels = nc.from_table(KNOWN[dream].iloc[:, ::-1], "species")
+    assert second.shape[1] == 8 and net.accuracy(second, labels) > 0.98
+    assert_allclose(net.outputs(second), net.outputs(X[dream]))
+    assert_allclose(net.outputs(second[3]), net.outputs(X[dream][3]))
+    resumed = nc.train(second, labels, start=net, iterations=2)
+    assert resumed.columns == net.columns and resumed.accuracy(KNOWN[dream], labels) > 0.98
+
+
+def test_one_row_gets_one_answer(net):
+    row = NEW.iloc[200, ::-1]
+    assert net.predict(row) == net.predict(row.to_dict()) == "Gentoo"
+    assert net.predict(NEW.iloc[[200]]).tolist() == ["Gentoo"]
+
+
+def changed(column, value):
+    rows = NEW.astype({column: object})
+    rows.loc[12, column] = value
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (NEW.drop(columns="sex"), "one column for each of 'sex'"),
+        (pd.concat([NEW, NEW.sex], axis=1), "exactly one column for each of 'sex'"),
+        (read(NEW.to_csv(index=False, sep=";")), "check the `sep`"),
+        (changed("island", "Anvers"), "'island' holds 'Anvers' in row 12.*'Biscoe', 'Dream'"),
+        (changed("island", None), "'island' has a gap in row 12"),
+        (changed("year", "?"), "'year' has a gap in row 12"),
+        (changed("year", pd.NA), "'year' has a gap in row 12"),
+        (changed("body_mass_g", "3,750"), "'body_mass_g' holds '3,750' in row 12"),
+        (changed("body_mass_g", np.inf), "'body_mass_g' holds inf in row 12"),
+        (TABLE, "'bill_length_mm' has a gap in row 3.*at fault are 3, 271"),
+        (
+            nc.from_table(KNOWN.replace("Dream", "Anvers"), "species")[0],
+            "'island'.*'Anvers' in row",
+        ),
+        (NEW[:0], "no examples"),
+    ],
+)
+def test_a_row_that_cannot_be_answered_is_named(net, rows, message):
+    with pytest.raises(ValueError, match=message):
+        net.predict(rows)
+
+
+def test_categories_match_however_pandas_read_them():
+    table = pd.DataFrame(
+        {"deck": pd.Categorical(["1", "2", "A", "a"] * 5), "on": [True, False] * 10}
+    )
+    net = nc.train(table, ["p", "q", "r", "s"] * 5)
+    assert net.predict(read("on,deck\nTRUE,1.0\nfalse,2\n")).tolist() == ["p", "q"]
+    assert net.predict(read("on,deck\n1,A\n0,a\n")).tolist() == ["r", "s"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "size,kind,weight\n1.5,1,7,\n2.5,2,8,\n",
+        "size,kind,weight\n1,1,7,\n2,2,8,\n",
+        "size,kind,weight\n1.5,1,7, \n2.5,2,8, \n",
+        "size,kind,weight\n1.5,1,7,,\n2.5,2,8,,\n",
+        "id,size,kind,weight,note\n0,1.5,1,7,3,\n1,2.5,2,8,4,\n",
+    ],
+)
+def test_rows_that_end_in_a_comma_never_shift_the_names(text):
+    net = nc.train(pd.DataFrame({"size": [1, 2]}), [1, 2])
+    for use in (lambda t: nc.from_table(t, "kind"), lambda t: nc.train(t, [1, 2]), net.predict):
+        with pytest.raises(ValueError, match="end in a comma.*index_col=False"):
+            use(read(text))
+
+
+def test_the_label_is_no_feature():
+    with pytest.raises(ValueError, match="'species' is the label itself"):
+        nc.train(KNOWN, KNOWN.species)
+
+
+def test_names_stay_with_rows_and_copies_alone():
+    assert X.names[2:4] == ["island = Torgersen", "bill_length_mm"]
+    kept = [X[::2], X[y == "Gentoo", :], X[[1, 2]], X[0], X.copy(), X.astype(np.float32)]
+    kept += [copy.deepcopy(X), pickle.loads(pickle.dumps(X))]
+    assert [part.names for part in kept] == [X.names] * len(kept)
+    lost = [X[:, ::-1], X[..., ::-1], X[:10].T, X / 10, X[0][::-1], X[:10, 0], np.roll(X, 1, 1)]
+    lost += [X[X > 0][:10], X[:10][np.eye(10, dtype=bool)], np.sort(X), X.mean(axis=0)]
+    assert [getattr(part, "names", None) for part in lost] == [None] * len(lost)
+    assert type(X.sum()) is np.float64 and repr(X[0]).startswith("array(")
+
+
+def test_the_report_shows_a_network_that_always_guesses_the_commonest():
+    always_no = nc.Network([np.array([[1.0, 0], [-1, 0]])], np.array(["no", "yes"]), [])
+    report = always_no.report(np.zeros((20, 1)), ["no"] * 17 + ["No", "yes", "maybe"])
+    assert report.accuracy == report.baseline == 0.9
+    assert repr(report).splitlines() == [
+        "class  examples    right  accuracy",
+        "maybe         1        0      0.0%",
+        "no           18       18    100.0%",
+        "yes           1        0      0.0%",
+        "all          20       18     90.0%",
+        "Always guessing the commonest, no, scores 90.0%.",
+    ]
