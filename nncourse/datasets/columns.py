@@ -69,6 +69,10 @@ class NamedArray(np.ndarray):
     def copy(self, order: Any = "C") -> Any:
         return self.astype(self.dtype, order)
 
+    def sort(self, *arguments: Any, **options: Any) -> None:  # `np.sort` calls this on a copy
+        self.source = ()
+        super().sort(*arguments, **options)
+
     def __copy__(self, memo: Any = None) -> Any:
         return self.copy()
 

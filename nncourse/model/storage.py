@@ -33,7 +33,7 @@ DAMAGE = (
 
 
 def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
-    arrays = dict(fields, format_version=FORMAT_VERSION)
+    arrays = fields | {"format_version": FORMAT_VERSION}
     arrays |= {f"theta_{l}": theta for l, theta in enumerate(arrays.pop("thetas"))}
     columns = arrays["columns"]
     arrays["columns"] = np.array([column.name for column in columns], str)
@@ -53,16 +53,16 @@ def declared_bytes(archive: ZipFile, name: str) -> int:
 
 
 def arrays_in(file: IO[bytes]) -> dict[str, Any]:
-    with np.lib.npyio.NpzFile(file, allow_pickle=False) as npz:
-        size = sum(member.file_size for member in npz.zip.infolist())
+    with ZipFile(file) as archive:
+        size = sum(member.file_size for member in archive.infolist())
         if size <= MOST_BYTES:
-            size = sum(declared_bytes(npz.zip, name) for name in npz.zip.namelist())
-        if size > MOST_BYTES:
-            raise ValueError(
-                f"it declares {size // 10**6:,} MB of arrays, and the limit is "
-                f"{MOST_BYTES // 10**6} MB."
-            )
-        return dict(npz)
+            size = sum(declared_bytes(archive, name) for name in archive.namelist())
+    if size > MOST_BYTES:
+        raise ValueError(
+            f"it declares {size // 10**6:,} MB of arrays, and the limit is "
+            f"{MOST_BYTES // 10**6} MB."
+        )
+    return dict(np.lib.npyio.NpzFile(file, allow_pickle=False))
 
 
 def read(path: str | PathLike[str]) -> dict[str, Any]:
