@@ -6,9 +6,10 @@ from nncourse.datasets.splits import split
 from nncourse.datasets.tables import from_table, load_penguins
 from nncourse.datasets.toys import bars, toy_data
 from nncourse.features import count_features, polynomial_features
-from nncourse.gradient_check import check_gradients, numerical_gradient, relative_difference
+from nncourse.gradient_check import numerical_gradient, relative_difference
 from nncourse.logistic import logistic_cost, logistic_gradient, predict_one_vs_all
 from nncourse.model.one_vs_all import one_vs_all
+from nncourse.model.probing import check_gradients
 from nncourse.model.trained import Network, load_network
 from nncourse.model.training import train
 from nncourse.network import activations, backprop, cost, feedforward, one_hot, predict

@@ -1,5 +1,7 @@
 """Polynomial features: the way to bend a linear classifier before there were hidden layers."""
 
+from __future__ import annotations
+
 import math
 from itertools import combinations_with_replacement
 

@@ -1,5 +1,7 @@
 """Logistic regression, which is a network with no hidden layer."""
 
+from __future__ import annotations
+
 from numpy.typing import ArrayLike
 
 from nncourse import network

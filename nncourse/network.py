@@ -4,6 +4,8 @@ X is (m, n) without a bias column, Y is (m, K), and thetas[l] is (s[l+1], s[l] +
 `activation` names the hidden neuron. The outputs are always sigmoids.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

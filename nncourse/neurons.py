@@ -1,5 +1,7 @@
 """What a neuron makes of its total input z. Each function works on every entry of an array."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -4,6 +4,8 @@ Every cost and gradient in the package comes from here, and the lessons print th
 `order="F"` only asks NumPy to keep each unit's values side by side in memory, which is faster.
 """
 
+from __future__ import annotations
+
 import numpy as np
 
 from nncourse.neurons import SIGMOID, Neuron, logistic

@@ -1,5 +1,7 @@
 """Hinton's simplest learner: every pixel votes for every class, and the most votes win."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

@@ -1,5 +1,7 @@
 """A network's weights as a list of matrices, or unrolled into one vector."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -44,6 +44,49 @@ def test_imports_run_one_way(path):
     assert upward == []
 
 
+MATH = [path for path in PACKAGE.glob("*.py") if path.stem not in ("__init__", "progress")]
+FOR_FORMULAS = "__future__ collections dataclasses functools itertools math nncourse numpy typing"
+CHECKS = "nncourse.support.inputs"
+
+
+def machinery_in(path):
+    """Whatever a formula has no use for: other libraries, files, threads, and recovering."""
+    for name in imported(path):
+        plumbing = name.startswith("nncourse.support") and not name.startswith(CHECKS)
+        if plumbing or name.split(".")[0] not in FOR_FORMULAS.split():
+            yield name
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Try | ast.Global):
+            yield type(node).__name__
+        elif isinstance(node, ast.Call) and ast.unparse(node.func) in (
+            "open",
+            "np.load",
+            "np.savez",
+        ):
+            yield ast.unparse(node.func)
+
+
+def test_the_top_level_holds_only_the_formulas():
+    taught = (
+        "autodiff convolution features gradient_check logistic network neurons optimizers "
+        "propagation templates weights"
+    )
+    assert {path.stem for path in MATH} <= set(taught.split())
+    assert [(path.name, found) for path in MATH for found in machinery_in(path)] == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["model/storage", "model/parallel", "model/whitening", "model/probing", "support/files"],
+)
+def test_machinery_would_be_noticed_there(name):
+    assert list(machinery_in(PACKAGE / f"{name}.py"))
+
+
+def test_the_top_level_reads_in_one_sitting():
+    assert sum(len(path.read_bytes().splitlines()) for path in PACKAGE.glob("*.py")) < 800
+
+
 def test_importing_the_package_loads_nothing_heavy():
     code = "import sys, nncourse; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

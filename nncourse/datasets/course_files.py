@@ -3,6 +3,8 @@
 The course unrolls pixels column by column and calls the digit 0 "10". Only this module knows that.
 """
 
+from __future__ import annotations
+
 import io
 import math
 import re

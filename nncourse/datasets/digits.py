@@ -1,5 +1,7 @@
 """The course's handwritten digits: MNIST, shrunk from 28x28 pixels to 20x20."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from nncourse.support.inputs import Array

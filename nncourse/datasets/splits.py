@@ -1,5 +1,7 @@
 """Hold some examples out of training."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 

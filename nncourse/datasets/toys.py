@@ -1,5 +1,7 @@
 """Data small enough to draw."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from nncourse.support import inputs

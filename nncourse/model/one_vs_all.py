@@ -1,5 +1,7 @@
 """A quick solver for the K logistic classifiers."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np
