@@ -11,7 +11,7 @@ from markupsafe import Markup
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from nncourse.exercises.verdict import Prose
+from nncourse.checker.verdict import Prose
 from nncourse.widgets import captions
 
 HERE = Path(__file__).parent

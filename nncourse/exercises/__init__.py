@@ -1,17 +1,25 @@
-"""The exercises, and a checker that says which mistake a wrong answer makes."""
+"""The exercises: a file for each lesson, in which each exercise is one definition."""
 
+import pkgutil
+from importlib import import_module
+
+from nncourse.checker import EXERCISES, Mistake, Verdict, exercise, runner
+from nncourse.checker.commands import check, hint, notebook, solution
 from nncourse.exercises.bugs import BACKPROP_BUGS
-from nncourse.exercises.catalog import EXERCISES
-from nncourse.exercises.commands import check, hint, progress, ready, solution
-from nncourse.exercises.verdict import Verdict
+
+for _module in sorted(pkgutil.iter_modules(__path__), key=lambda module: module.name != "primer"):
+    import_module(f"{__name__}.{_module.name}")
+
+if notebook():
+    runner.warm_up()
 
 __all__ = [
     "BACKPROP_BUGS",
     "EXERCISES",
+    "Mistake",
     "Verdict",
     "check",
+    "exercise",
     "hint",
-    "progress",
-    "ready",
     "solution",
 ]

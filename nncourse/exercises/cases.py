@@ -3,54 +3,64 @@
 Weights are of order 1, and no two dimensions are equal, with or without the bias.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
-from nncourse.exercises.running import Args
+from nncourse.checker.definition import Args, Draw
 from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
 SMALL, OTHER, DIGITS = [5, 8, 3], [2, 6, 4], [400, 25, 10]
 WIDE = [[403, 2, 5], [3, 27, 12]]  # beyond the reach of a slice such as [1:401] or [:10]
-DEEP = [[4, 7, 2, 9, 6], [5, 3, 7, 2], [6, 3]]
-Z = np.array([-2.5, -1, -0.3, 0, 0.2, 0.7, 1, 3, -1e-3, 1e-3, -9, 12])
+REPEATED = [6, 6, 2]
+DEEP = [[4, 7, 2, 9, 6], [5, 3, 7, 2], [6, 3], [10, 10, 10, 1]]
+OVERFLOW = (
+    "Good to know: at extreme z, such as -1000, yours overflows. That is usual, and fine for the "
+    "exercise."
+)
+TARGETS = (
+    "Good to know: it breaks if the targets are booleans or `uint8`, which cannot be negated. "
+    "Converting them to floats first would make it safe."
+)
 
 
-def weights(sizes: Sequence[int], seed: int = 0) -> list[Array]:
-    rng = np.random.default_rng([seed, *sizes])
+def weights(rng: Generator, sizes: Sequence[int]) -> list[Array]:
     return [rng.uniform(0.2, 1.2, s) * rng.choice([-1, 1], s) for s in shapes(sizes)]
 
 
-def examples(m: int, n: int, seed: int = 0) -> Array:
-    return np.random.default_rng([seed, m, n]).normal(0, 2 / np.sqrt(n), (m, n))
+def examples(rng: Generator, m: int, n: int) -> Array:
+    return rng.normal(0, 2 / np.sqrt(n), (m, n))
 
 
-def labels(m: int, K: int, seed: int = 0) -> Array:
-    return np.random.default_rng([seed, m, K]).permutation(m) % K
+def labels(rng: Generator, m: int, K: int) -> Array:
+    return rng.permutation(m) % K
 
 
-def network(sizes: Sequence[int], m: int, lam: float, seed: int = 0) -> Args:
+def totals(rng: Generator) -> Array:
+    """Values of z, (12,), on both sides of 0 and at it."""
+    z = np.array([-2.5, -1, -0.3, 0, 0.2, 0.7, 1, 3, -1e-3, 1e-3, -9, 12])
+    return z * rng.uniform(0.9, 1.1, z.shape).round(1)
+
+
+def network(rng: Generator, sizes: Sequence[int], m: int, lam: float) -> Args:
     """thetas, X, Y, lam"""
-    Y = np.eye(sizes[-1])[labels(m, sizes[-1], seed)]
-    return weights(sizes, seed), examples(m, sizes[0], seed), Y, lam
+    Y = np.eye(sizes[-1])[labels(rng, m, sizes[-1])]
+    return weights(rng, sizes), examples(rng, m, sizes[0]), Y, lam
 
 
-def networks(sizes: Sequence[int], m: int, lam: float) -> list[Args]:
+def networks(rng: Generator, sizes: Sequence[int], m: int, lam: float) -> list[Args]:
     """A stage. In its last case every z is in (0, 1), so a cost without a sigmoid is not NaN."""
-    *plain, (thetas, X, Y, _) = (network(sizes, m, lam, seed) for seed in range(3))
+    *plain, (thetas, X, Y, _) = (network(rng, sizes, m, lam) for _ in range(3))
     return [*plain, ([abs(t) / t.shape[1] / 1.3 for t in thetas], abs(X) / abs(X).max(), Y, lam)]
 
 
-def logistic(case: Args) -> Args:
-    """theta, X, y, lam: the first neuron of a network's case, with the first class as target."""
-    thetas, X, Y, lam = case
-    return thetas[0][0].copy(), X, Y[:, 0].astype(int), lam
-
-
-def classifier(sizes: Sequence[int], seed: int = 0) -> Args:
+def classifier(rng: Generator, sizes: Sequence[int]) -> Args:
     """thetas, X: with the outputs levelled, so that a small error changes some label."""
-    thetas, X = weights(sizes, seed), 2 * examples(53, sizes[0], seed)
+    thetas, X = weights(rng, sizes), 2 * examples(rng, 53, sizes[0])
     for theta in thetas[1:]:
         theta[:, 1:] -= theta[:, 1:].mean(axis=1, keepdims=True)
         theta[:, 1:] *= 2
@@ -58,23 +68,50 @@ def classifier(sizes: Sequence[int], seed: int = 0) -> Args:
     return thetas, X
 
 
-def template(K: int, n: int, seed: int) -> list[Args]:
-    """W, x, label: each label in turn. x is large, so adding it first would change the guess."""
-    W, x = weights([n - 1, K], seed)[0], 4 * examples(1, n, seed)[0]
-    return [(W, x, label) for label in range(K)]
+def sized(make: Callable[[Generator, list[int]], Args], deep: bool = True) -> dict[str, Any]:
+    """The cases of an exercise that has one for each list of layer sizes."""
+
+    def each(*layer_sizes: list[int]) -> Draw:
+        return lambda rng: [make(rng, sizes) for sizes in layer_sizes]
+
+    return {
+        "cases": each(SMALL, OTHER),
+        "edges": [each(*WIDE, REPEATED)],
+        "digits": [each(DIGITS)],
+        "deep": [each(*DEEP)] if deep else [],
+    }
 
 
-def clusters(n: int, K: int) -> Args:
-    """X, y, K, lam: quick for any optimizer, yet a wrong penalty costs well over the limit."""
-    y = np.concatenate([labels(4 * K, K), np.zeros(7 * K, int), np.ones(2 * K, int)])
-    X = 1.8 * np.eye(K, n)[y] + 0.25 * examples(len(y), n)
-    return X - X.mean(axis=0), y, K, 0.2 * len(y) // 1
+def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False) -> dict[str, Any]:
+    """The cases of a cost or a gradient. `adapt` turns a network's arguments into its own."""
 
+    def adapted(draw: Callable[[Generator], list[Args]]) -> Draw:
+        return lambda rng: [adapt(*args) if adapt else args for args in draw(rng)]
 
-def bumpy(theta: Array) -> float:
-    """Far from quadratic, and each slope depends on every entry."""
-    return float(np.sum(np.sin(theta) * np.arange(1, len(theta) + 1)) + np.exp(np.mean(theta)) ** 2)
+    def stage(sizes: list[int], m: int, lam: float) -> Draw:
+        return adapted(partial(networks, sizes=sizes, m=m, lam=lam))
 
+    def each(*settings: tuple[list[int], int, float]) -> Draw:
+        return adapted(lambda rng: [network(rng, *setting) for setting in settings])
 
-def bowl_gradient(theta: Array) -> Array:
-    return np.tanh(theta - 1) + 0.3 * theta + 0.1 * np.sum(theta)
+    def odd_targets(rng: Generator) -> list[Args]:
+        thetas, X, Y, lam = each((SMALL, 13, 1))(rng)[0]
+        return [(thetas, X, Y.astype(kind), lam) for kind in (np.uint8, bool)]
+
+    def huge_weights(rng: Generator) -> list[Args]:
+        thetas, *rest = network(rng, SMALL, 13, 1)
+        return [([1000 * theta for theta in thetas], *rest)]
+
+    # With as many examples as the lessons have, a product of probabilities rounds to 0.
+    many = [each(([2, 3, 2], 1300, 1))] if overflows else []
+    return {
+        "cases": {
+            "at `lam = 0`": stage(SMALL, 13, 0),
+            "with the penalty": stage([4, 7, 6], 11, 2.5),
+        },
+        "edges": [each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1)), *many],
+        "digits": [stage(DIGITS, 13, 0), stage(DIGITS, 13, 2.5)],
+        "deep": [] if adapt else [each(*((sizes, 11, 1.7) for sizes in DEEP))],
+        "remarks": {TARGETS: odd_targets}
+        | ({OVERFLOW: adapted(huge_weights)} if overflows else {}),
+    }

@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 import nncourse as nc
+from nncourse.exercises import EXERCISES
 
 MATRICES = {
     "binary_threshold": "def binary_threshold(z):\n    return (z >= 0).astype(int)",
@@ -247,7 +248,8 @@ def define(name, source):
     """Run `source` as a notebook would run a cell, and return its function `name`."""
     filename = f"<cell {next(cells)}>"
     linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
-    names = {"np": np, "nc": nc, "math": math, "itertools": itertools}
+    names = {other: e.worked for other, e in EXERCISES.items() if not e.by_hand}
+    names |= {"np": np, "nc": nc, "math": math, "itertools": itertools}
     exec(compile(source, filename, "exec"), names)
     return names[name]
 

@@ -2,24 +2,21 @@
 
 import numpy as np
 import pytest
-from exercises.answers import define, edited
+from exercises.answers import MATRICES, define, edited
 
-import nncourse as nc
+from nncourse.checker import commands
 from nncourse.exercises import (
     BACKPROP_BUGS,
     EXERCISES,
     check,
-    commands,
     hint,
-    progress,
-    ready,
     solution,
 )
 
 
 @pytest.fixture(autouse=True)
 def new_notebook():
-    commands._verdicts.clear()
+    commands.CHECKED.clear()
     commands._hints_given.clear()
 
 
@@ -29,7 +26,7 @@ def with_body(name, body):
 
 @pytest.mark.parametrize("body", ["...", "pass", '"""Shapes."""', "raise NotImplementedError"])
 def test_an_untouched_exercise_is_not_attempted(body):
-    assert {check(with_body(name, body)).status for name in EXERCISES} == {"not attempted"}
+    assert {check(with_body(name, body)).status for name in MATRICES} == {"not attempted"}
 
 
 @pytest.mark.parametrize(
@@ -48,7 +45,7 @@ def test_an_untouched_exercise_is_not_attempted(body):
     ],
 )
 def test_any_result_gets_a_verdict(body, capsys):
-    for name in EXERCISES:
+    for name in MATRICES:
         verdict = check(with_body(name, body))
         assert verdict.status == "failed", name
         assert verdict.message.isascii() and verdict._repr_html_()
@@ -87,36 +84,19 @@ def test_an_unknown_name_lists_the_nearest():
     for ask in (hint, solution, lambda name: check(abs, name)):
         with pytest.raises(ValueError, match="nearest are: backprop"):
             ask("back_prop")
-    assert check(nc.sigmoid, name="sigmoid")
+    assert check(lambda z: 1 / (1 + np.exp(-z)), name="sigmoid")
 
 
 def test_hints_come_in_turn():
-    assert len(EXERCISES) == 21
-    for name, exercise in EXERCISES.items():
-        assert 2 <= len(exercise.hints) <= 3
+    assert len(MATRICES) == 21 and set(MATRICES) <= set(EXERCISES)
+    for name, exercise in [(n, e) for n, e in EXERCISES.items() if e.stock]:
+        assert (1 if exercise.by_hand else 2) <= len(exercise.hints) <= 3
         assert all(text in hint(name) for text in exercise.hints)
 
 
 def test_the_printed_solution_passes(capsys):
     solution("backprop")
     assert check(define("backprop", capsys.readouterr().out))
-
-
-def test_progress_keeps_the_latest_verdict():
-    check(with_body("sigmoid", "..."))
-    check(edited("matrices", "sigmoid"))
-    check(edited("matrices", "unroll", ("'F'", "")))
-    assert progress().rows[1:] == [
-        ("01", "sigmoid", "passed", ""),
-        ("07", "unroll", "failed", "row-major"),
-    ]
-    assert progress().summary == "1 of 2 passed."
-
-
-def test_ready_says_what_is_missing(capsys):
-    assert not ready(edited("matrices", "cost"), with_body("backprop", "..."))
-    assert capsys.readouterr().out.startswith("backprop is not written yet")
-    assert ready(edited("matrices", "cost"), edited("loops", "backprop"))
 
 
 @pytest.mark.parametrize("mistake", BACKPROP_BUGS)

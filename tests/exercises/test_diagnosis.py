@@ -7,7 +7,6 @@ from exercises.answers import STYLES, define, edited
 from exercises.wrong_answers import WRONG
 
 from nncourse.exercises import EXERCISES, check
-from nncourse.exercises.mistakes import MISTAKES
 
 SINGLES = [
     pytest.param(style, name, *edit, id=f"{style}-{name}-{edit[0]}")
@@ -19,11 +18,11 @@ NAMED_ELSEWHERE = {"returns-none", "wrong-shape", "changes-input", "hard-coded-s
 NAMED_ELSEWHERE |= {"scalar-only", "symmetric", "all-positive", "wrong-range"}
 
 
-@pytest.mark.parametrize("name", EXERCISES)
+@pytest.mark.parametrize("name", list(EXERCISES))
 def test_right_answers_pass(name):
-    sources = [EXERCISES[name].solution, *(style[name] for style in STYLES.values())]
+    sources = [EXERCISES[name].solution, *(s[name] for s in STYLES.values() if name in s)]
     for source in sources:
-        verdict = check(define(name, source))
+        verdict = check(define(name, source), name)
         assert (verdict.status, verdict.mistakes) == ("passed", ()), verdict
 
 
@@ -38,7 +37,8 @@ def test_one_mistake_is_named_and_an_unlisted_one_is_not(style, name, mistake, o
 @pytest.mark.parametrize("style", WRONG)
 def test_every_mistake_is_tried_in_this_style(style):
     tried = {edit[0] for edits in WRONG[style].values() for edit in edits}
-    assert ({mistake.name for mistake in MISTAKES} | NAMED_ELSEWHERE) - tried == set()
+    listed = {m.name for name in WRONG[style] for m in EXERCISES[name].mistakes}
+    assert (listed | NAMED_ELSEWHERE) - tried == set()
 
 
 def first_edit(style, name, mistake):
@@ -95,7 +95,11 @@ H_LOSSES = "-Y * np.log(H) - (1 - Y) * np.log(1 - H)"
         ),
         ("one_vs_all", '"CG"', '"TNC"'),
         ("one_vs_all", '"CG"', '"BFGS"'),
-        ("random_weights", "np.random.rand(*s)", "np.random.RandomState(7).rand(*s)"),
+        (
+            "random_weights",
+            "return [np.random.rand",
+            "r = np.random.RandomState(7); return [r.rand",
+        ),
     ],
 )
 def test_no_false_alarm(name, old, new):

@@ -36,6 +36,7 @@ MATRICES = {
     ],
     "template_update": [
         ("no-decrement", "new[guess] -= x", "pass"),
+        ("tie-ignored", "    new = ", "    if (W @ x)[label] == max(W @ x): return W\n    new = "),
         ("changes-input", "W.copy()", "W"),
         (None, "new[guess] -= x", "new[np.argmax(new @ x)] -= x"),
         (None, "new[guess] -= x", "new[guess] = W[guess] - x"),
@@ -95,6 +96,7 @@ MATRICES = {
         ("bias-unit-wrong", "np.c_[np.ones(len(X)), X] @ T1.T", "X @ T1[:, 1:].T"),
         ("wrong-shape", "@ T2.T", "@ T2.T; Z3 = Z3.T"),
         ("raises", "@ T1.T", "* T1.T"),
+        ("inputs-squashed", ", X] @", ", nc.sigmoid(X)] @"),
         (None, "A2 = nc.sigmoid", "A2 = np.tanh"),
     ],
     "predict": [
@@ -129,7 +131,7 @@ MATRICES = {
         ("wrong-weights-exempt", "[:, 1:]", "[1:]"),
         ("hard-coded-size", "T2[:, 1:]", "T2[:, 1:26]"),
         (None, ")) / m", ")) / (m - 1)"),
-        (None, " - (1 - Y)", " + (1 - Y)"),
+        ("sign-flipped", " - (1 - Y)", " + (1 - Y)"),
     ],
     "backprop": [
         ("output-delta-times-slope", "H - Y", "(H - Y) * H * (1 - H)"),
@@ -182,6 +184,7 @@ MATRICES = {
     "gradient_descent": [
         ("sign-flipped", "theta - ", "theta + "),
         ("changes-input", "theta = theta -", "theta -="),
+        ("steps-off-by-one", "range(iterations)", "range(1, iterations)"),
         (None, "range(iterations)", "range(iterations + 1)"),
     ],
 }
@@ -192,7 +195,10 @@ LOOPS = {
         ("missing-brackets", "(1 + math.exp(-v))", "1 + math.exp(-v)"),
         ("scalar-only", "exp(-v)", "exp(-z)"),
     ],
-    "template_update": [("no-decrement", " - x * (k == guess)", "")],
+    "template_update": [
+        ("no-decrement", " - x * (k == guess)", ""),
+        ("tie-ignored", "W[k].dot(x))", "(W[k].dot(x), k == label))"),
+    ],
     "count_features": [("exact-degree-only", "range(degree + 1)", "[degree]")],
     "logistic_cost": [
         ("log-base-10", "math.log", "math.log10"),
@@ -222,6 +228,7 @@ LOOPS = {
         ("bias-unit-wrong", "append(1, a)", "append(a, 1)"),
         ("sign-flipped", "exp(-z)", "exp(z)"),
         ("raises", "np.append(1, a)", "a"),
+        ("inputs-squashed", "in X:", "in 1 / (1 + np.exp(-X)):"),
     ],
     "predict": [
         ("labels-from-one", "argmax()", "argmax() + 1"),
@@ -279,6 +286,7 @@ LOOPS = {
     ],
     "gradient_descent": [
         ("changes-input", "theta.copy()", "theta"),
+        ("steps-off-by-one", "> 0", "> 1"),
         (None, "gradient(t)\n", "gradient(theta)\n"),
     ],
 }

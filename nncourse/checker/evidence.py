@@ -4,12 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.exercises.exercise import Trial
-from nncourse.exercises.results import describe, differs, shapes_of
-from nncourse.exercises.verdict import Block, Differences, Prose
+from nncourse.checker.results import describe, differs, shapes_of
+from nncourse.checker.trials import Trial
+from nncourse.checker.verdict import Block, Differences, Prose
 from nncourse.support.inputs import Array
 
 MOST_DRAWN = 200  # entries
+
+
+def entrywise(trial: Trial) -> bool:
+    """Whether the exercise maps one array to another of its shape, as a neuron does."""
+    given = [getattr(arg, "shape", None) for arg in trial.run.args]
+    return not trial.exercise.through and len(given) == 1 and given == shapes_of(trial.want)
 
 
 def call_of(trial: Trial) -> str:
@@ -18,14 +24,18 @@ def call_of(trial: Trial) -> str:
     def show(name: str, value: Any) -> str:
         if isinstance(value, np.ndarray):
             return f"`{name}` of shape {value.shape}"
-        if isinstance(value, list) and isinstance(value[0], np.ndarray):
+        if isinstance(value, list) and value and all(isinstance(v, np.ndarray) for v in value):
             return f"`{name}` of shapes {' and '.join(map(str, shapes_of(value)))}"
         return f"a test function `{name}`" if callable(value) else f"`{name} = {value}`"
 
+    if trial.exercise.through:
+        return "one of the tests"
     return ", ".join(map(show, trial.exercise.parameters, trial.run.args)) or "no arguments"
 
 
 def shape_report(trial: Trial) -> str:
+    if trial.exercise.by_hand:
+        return f"You give {describe(trial.run.value)}. It should be {describe(trial.expected)}."
     report = (
         f"Given {call_of(trial)}, you return {describe(trial.run.value)}. "
         f"It should be {describe(trial.expected)}."
@@ -45,7 +55,7 @@ def shape_report(trial: Trial) -> str:
 def place(wrong: Array, has_bias: bool) -> str:
     if wrong.all():
         return "every entry differs"
-    count = f"{wrong.sum()} of {wrong.size} entries differ{'s' * (int(wrong.sum()) == 1)}"
+    count = f"{wrong.sum()} of {wrong.size} entries {'differs' if wrong.sum() == 1 else 'differ'}"
     bias = "column 0 (the biases)" if wrong.ndim == 2 else "entry 0 (the bias)"
     if has_bias and not wrong[..., 1:].any():
         return f"only {bias} differs"
@@ -72,7 +82,7 @@ def pattern(got: Array, want: Array) -> str:
 def value_report(trial: Trial) -> list[Block]:
     """Which matrix, which entries, and one of them in figures. The shapes are right."""
     exercise, sentences, pictures = trial.exercise, [], {}
-    has_bias = exercise.name in ("backprop", "logistic_gradient")
+    has_bias = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
         wrong = differs(got, want, exercise.tolerance)
         label = f"matrix {l}" if exercise.several else "your result"
@@ -84,14 +94,16 @@ def value_report(trial: Trial) -> list[Block]:
         if wrong.ndim == 0:
             sentences.append(f"You return {figures}")
         else:
-            z = trial.run.args[0] if exercise.parameters == ["z"] else None
-            entry = f"entry {list(index)}" if z is None else f"z = {z[index]:g}"
+            z = trial.run.args[0] if entrywise(trial) else None
+            entry = (
+                f"entry {list(index)}" if z is None else f"{exercise.parameters[0]} = {z[index]:g}"
+            )
             sentences.append(f"In {label}, {place(wrong, has_bias)}: {entry} gives {figures}")
         sentences[-1] += pattern(got[wrong], want[wrong])
     blocks: list[Block] = [Prose(" ".join([f"Tested with {call_of(trial)}.", *sentences]))]
-    gradient = has_bias or exercise.name == "numerical_gradient"
-    mixed = trial.want[0].ndim == 2 and not all(wrong.all() for wrong in pictures.values())
-    if (gradient or mixed) and sum(w.size for w in trial.want) <= MOST_DRAWN:
+    mixed = not all(wrong.all() for wrong in pictures.values())
+    drawable = all(w.ndim in (1, 2) for w in trial.want) and not entrywise(trial)
+    if drawable and (has_bias or mixed) and sum(w.size for w in trial.want) <= MOST_DRAWN:
         blocks.append(Differences(pictures))
     return blocks
 
@@ -103,16 +115,19 @@ def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
         return "The values are right."
     if first.got is None or first.misshapen or exercise.judge:
         return ""
-    if len(stages) > 1 and first in stages[1]:
-        good.append("It is right at `lam = 0`, so only the penalty is left.")
+    labels = list(exercise.cases)
+    stage = next((i for i, trials in enumerate(stages) if first in trials), None)
+    if stage is None:
+        return "It passes the ordinary tests, but not one with ties, zeros, or unusual sizes."
+    if stage:
+        good.append(f"It is right {labels[stage - 1]}, but not yet {labels[stage]}.")
     if exercise.several:
         right = [
             not differs(a, b, exercise.tolerance).any()
             for a, b in zip(first.got, first.want, strict=True)
         ]
-        if right[-1] and exercise.name == "backprop":
-            at = " at `lam = 0`" * (first in stages[0])
-            good.append(f"The gradient for the output layer is right{at}.")
+        if right[-1] and exercise.last_part:
+            good.append(f"{exercise.last_part} is right {labels[stage]}".rstrip() + ".")
         elif right[0]:
             good.append("The first matrix is right.")
     return " ".join(good) or "It runs, and its result has the right shape."

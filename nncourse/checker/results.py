@@ -42,7 +42,8 @@ def describe(value: Any) -> str:
         return "a single number"
     if isinstance(value, list | tuple) and any(isinstance(part, np.ndarray) for part in value):
         shapes = ", ".join(str(getattr(as_array(part), "shape", "?")) for part in value[:5])
-        return f"a list with shapes {shapes}" + (len(value) > 5) * f" and {len(value) - 5} more"
+        more = f" and {len(value) - 5} more" if len(value) > 5 else ""
+        return f"a list with shapes {shapes}{more}"
     array = as_array(value)
     if array is None:
         return f"a value of type {ascii(type(value).__name__)[:40]}"

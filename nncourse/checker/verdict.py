@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from html import escape
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -36,12 +36,15 @@ class Quote(str):
 
     def __new__(cls, text: str) -> "Quote":
         lines = text.strip().splitlines()
-        short = [line[:240] + "..." * (len(line) > 240) for line in lines[:6]]
-        shown = "\n".join(f"    {line}" for line in short + ["..."] * (len(lines) > 6))
+        short = [line[:240] + "..." if len(line) > 240 else line for line in lines[:6]]
+        shown = "\n".join(f"    {line}" for line in (short if len(lines) <= 6 else [*short, "..."]))
         return super().__new__(cls, re.sub("[^ -~\n]", lambda c: ascii(c[0])[1:-1], shown))
 
     def _repr_html_(self) -> str:
         return f'<pre style="white-space: pre-wrap">{escape(self)}</pre>'
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return str.__new__, (type(self), str(self))  # it has been cut and indented already
 
 
 class Differences(NamedTuple):
@@ -87,6 +90,9 @@ class Verdict:
     status: Status
     mistakes: tuple[str, ...]
     blocks: tuple[Block, ...]  # the first is prose
+    lines: tuple[str, ...] = ()  # of the learner's source that it blames; at most two
+    repair: str | None = None  # the change that makes it pass, for the last hint
+    any_depth: bool = False  # it passed, and on networks of other depths too
 
     @property
     def message(self) -> str:
@@ -106,20 +112,6 @@ class Verdict:
         return f'<div style="{border}; padding: 0.1em 1em; max-width: 50em">{body}</div>'
 
 
-class Table(NamedTuple):
-    summary: str
-    rows: list[tuple[str, ...]]  # the first is the header
-
-    def __repr__(self) -> str:
-        widths = [max(map(len, column)) for column in zip(*self.rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in self.rows]
-        return "\n".join([*lines, self.summary])
-
-    def _repr_html_(self) -> str:
-        rows = ""
-        for i, row in enumerate(self.rows):
-            tag = "td" if i else "th"
-            cells = (f'<{tag} style="text-align: left">{escape(cell)}</{tag}>' for cell in row)
-            rows += f"<tr>{''.join(cells)}</tr>"
-        table = f'<table style="margin-left: 0">{rows}</table>' if rows else ""
-        return table + Prose(self.summary)._repr_html_()
+def failed(findings: list[Finding], *blocks: Block) -> Verdict:
+    names = dict.fromkeys(finding.name for finding in findings if finding.name)
+    return Verdict("failed", tuple(names), blocks)

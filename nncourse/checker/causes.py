@@ -1,0 +1,148 @@
+"""The causes that have names. Each is looked for before a symptom, such as a wrong shape."""
+
+import inspect
+from itertools import chain
+
+import numpy as np
+
+from nncourse.checker import errors, evidence
+from nncourse.checker.definition import EXERCISES, Exercise, drawn
+from nncourse.checker.diagnosis import Diagnosis, diagnose
+from nncourse.checker.results import describe, shapes_of
+from nncourse.checker.source import Function, is_own, namespace, unwrapped
+from nncourse.checker.trials import Trial, attempt
+from nncourse.checker.verdict import Finding
+
+Stages = list[list[Trial]]
+SCALAR_ONLY = Finding(
+    "scalar-only",
+    "This code handles one number at a time, and it is given a whole array. `if`, `max`, `float` "
+    "and the `math` module all want a single number; NumPy's own functions work on every entry.",
+)
+HARD_CODED = Finding(
+    "hard-coded-size",
+    "It works only for the digits' sizes: 400 inputs, 25 hidden units or 10 classes. The next "
+    "problem will have others, so read each size from the arguments.",
+)
+RETURNS_NONE = Finding(
+    "returns-none",
+    "Your function does its work, but hands nothing back. Python returns `None` unless it "
+    "reaches a `return` with a value; printing a result is not the same.",
+)
+
+
+def borrowed(answer: Function, trials: list[Trial]) -> list[Finding]:
+    """Whether it hands the whole job to the package, or to the worked solution."""
+    exercise, reached = trials[0].exercise, set().union(*(t.run.reached for t in trials))
+    tried_out = answer is exercise.worked and not exercise.stock  # by the teacher who wrote it
+    for function in [*exercise.shortcuts, *([] if tried_out else [exercise.worked])]:
+        code = getattr(unwrapped(function), "__code__", None)
+        if any(code is other for other in reached):
+            what = (
+                "the worked solution" if function is exercise.worked else f"`{function.__name__}`"
+            )
+            text = (
+                f"It calls {what}, which comes with the course and does the whole job. The "
+                "exercise is to write that job yourself, so this does not count."
+            )
+            return [Finding("calls-the-answer", text)]
+    return []
+
+
+def failing_helpers(answer: Function, trial: Trial) -> list[Finding]:
+    """The learner's answers to other exercises, if this one calls them and they fail."""
+    findings, itself = [], getattr(answer, "__code__", None)
+    for name, helper in namespace(answer).items():
+        other, code = EXERCISES.get(name), getattr(unwrapped(helper), "__code__", None)
+        if not other or name == trial.exercise.name or code is itself:
+            continue
+        if code not in trial.run.reached or not is_own(code.co_filename):
+            continue
+        if len(inspect.signature(helper).parameters) != len(other.parameters):
+            continue  # a helper that only shares the name
+        calls = list(chain(*other.draw().stages.values()))
+        if not all(trial.right for trial in attempt(other, helper, calls)):
+            text = (
+                f"It calls your `{name}`, from lesson {other.lesson}, which does not pass yet. "
+                f"Start with `check({name})`: this one may be right already."
+            )
+            findings.append(Finding("uses-failing-exercise", text))
+    return findings
+
+
+def recognise(exercise: Exercise, stages: Stages) -> Diagnosis:
+    """The mistakes behind the values that came back."""
+    trials = list(chain(*stages))
+    if exercise.judge:
+        faults = next((trial.faults for trial in trials if trial.faults), [])
+        return Diagnosis(faults, all(trial.got is not None for trial in trials))
+    returned = [[trial for trial in stage if trial.got is not None] for stage in stages]
+    if not returned[0]:
+        return Diagnosis([], complete=False)
+    views = [[[(t.run.args, t.got or []) for t in stage] for stage in returned]]
+    changed = any(trial.changed for trial in trials)
+    if changed and not any(t.run.value is arg for t in trials for arg in t.run.after):
+        # Overwriting an argument before using it spoils the values, and that is no second mistake.
+        views.append([[(t.overwritten, t.got or []) for t in stage] for stage in returned])
+    found = [diagnose(exercise, view) for view in views]
+    best = min(found, key=lambda d: (not d.complete, len(d.findings)))
+    return Diagnosis([], complete=False) if changed and not best.complete else best
+
+
+def one_at_a_time(answer: Function, stages: Stages, first: Trial) -> list[Finding]:
+    """`scalar-only`, and whatever else shows once it is fed single numbers."""
+    exercise, error = first.exercise, first.run.error
+    if evidence.entrywise(first) and (error or shapes_of(first.got or []) == [()]):
+        each = np.vectorize(lambda z: answer(np.float64(z)), otypes=[float])
+        again = [attempt(exercise, each, [trial.run.args for trial in stage]) for stage in stages]
+        if (diagnosis := recognise(exercise, again)).complete:
+            return [SCALAR_ONLY, *diagnosis.findings]
+    return [SCALAR_ONLY] if error and evidence.entrywise(first) and errors.wants_one(error) else []
+
+
+def only_for_digits(answer: Function, first: Trial) -> list[Finding]:
+    """`hard-coded-size`, and whatever else shows at those sizes."""
+    exercise, broke = first.exercise, first.run.error is not None or first.misshapen
+    if not exercise.digits or (exercise.judge and not broke):
+        return []
+    stages = [attempt(exercise, answer, drawn(draw, 0)) for draw in exercise.digits]
+    if all(trial.values_right for trial in chain(*stages)):
+        return [HARD_CODED]
+    if broke and not any(trial.got is None or trial.misshapen for trial in chain(*stages)):
+        diagnosis = recognise(exercise, stages)
+        return [HARD_CODED, *diagnosis.findings] if diagnosis.complete else []
+    return []
+
+
+def wrong_values(answer: Function, stages: Stages, first: Trial) -> list[Finding]:
+    exercise, error = first.exercise, first.run.error
+    if error is None and first.run.value is None and not exercise.by_hand:
+        return [RETURNS_NONE]
+    if found := one_at_a_time(answer, stages, first):
+        return found
+    at_an_edge = all(trial.values_right for trial in chain(*stages))
+    found, complete, misshapen = recognise(exercise, [*stages, [first]] if at_an_edge else stages)
+    if (exercise.judge or not found) and (digits := only_for_digits(answer, first)):
+        return digits
+    if error is not None:
+        return found or [Finding("raises", errors.advice(error, exercise))]
+    if first.got is None:
+        kind = "a list of matrices" if exercise.several else "numbers"
+        return [Finding(None, f"You give {describe(first.run.value)}, and it should be {kind}.")]
+    if not exercise.judge and (misshapen or (first.misshapen and not found)):
+        return [*found, Finding("wrong-shape", evidence.shape_report(first))]
+    if found and not complete:
+        return [*found, Finding(None, "That does not explain everything: check again afterwards.")]
+    return found
+
+
+def causes(answer: Function, stages: Stages, wrong: list[Trial], first: Trial) -> list[Finding]:
+    findings = [] if first.values_right else wrong_values(answer, stages, first)
+    if changed := next((t.changed for t in wrong if t.changed and t.run.error is None), None):
+        text = (
+            f"Your function overwrites `{'` and `'.join(changed)}`, which the caller still needs. "
+            "Assigning or slicing an array makes no copy, so a change in place reaches the "
+            "original. Work on a copy, or build a new array."
+        )
+        findings = [Finding("changes-input", text), *findings]
+    return findings

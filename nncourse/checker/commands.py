@@ -1,0 +1,108 @@
+"""What a learner calls in a notebook."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from nncourse.checker.definition import EXERCISES, Exercise
+from nncourse.checker.grading import grade_within_limits
+from nncourse.checker.source import Function
+from nncourse.checker.verdict import Prose, Verdict
+
+ASSIGNMENT = "assignment.npz"  # a folder that holds it is homework
+CHECKED: dict[str, tuple[Any, Verdict]] = {}  # the latest answer to each exercise, in this kernel
+REMARKS: list[Callable[[Exercise, Any], str | None]] = []  # each may add a paragraph to a pass
+_hints_given: Counter[str] = Counter()
+_unshown: list[tuple[int, Verdict]] = []  # the last verdict, and the cell run that it came from
+
+
+class Shown(Prose):
+    """It has been displayed already, so as a cell's last value it adds nothing."""
+
+    def _ipython_display_(self) -> None:
+        pass
+
+
+def notebook() -> Any:
+    """The running IPython shell, if there is one."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def show(*things: object) -> None:
+    """A cell displays only its last value, so first display the verdict that this would hide."""
+    if shell := notebook():
+        hidden = [verdict for run, verdict in _unshown if run == shell.execution_count]
+        _unshown.clear()
+        sys.modules["IPython.display"].display(*hidden, *things)
+
+
+def is_homework() -> bool:
+    return Path(ASSIGNMENT).is_file()
+
+
+def exercise_for(which: str | Function) -> Exercise:
+    name = which if isinstance(which, str) else getattr(which, "__name__", type(which).__name__)
+    if name not in EXERCISES:
+        nearest = ", ".join(get_close_matches(name.lower(), EXERCISES, n=3, cutoff=0))
+        raise ValueError(
+            f"There is no exercise called {name!r}. The nearest are: {nearest}. To check a "
+            'function under another name, say which: check(my_cost, "cost").'
+        )
+    return EXERCISES[name]
+
+
+def check(function: Any, name: str | None = None) -> Verdict:
+    """Test your answer to the exercise of the same name, or to the exercise `name`."""
+    if not (callable(function) or (name is not None and exercise_for(name).by_hand)):
+        raise TypeError(
+            "check needs your function itself, without quotes or arguments, as in check(sigmoid), "
+            f"but it was given a value of type {type(function).__name__}. For a problem worked by "
+            'hand, give its name too: check(0.25, "its_name").'
+        )
+    exercise = exercise_for(function if name is None else name)
+    verdict = grade_within_limits(exercise, function)
+    if verdict:
+        remarks = filter(None, (remark(exercise, function) for remark in REMARKS))
+        verdict = replace(verdict, blocks=(*verdict.blocks, *map(Prose, remarks)))
+    elif verdict.repair and is_homework():
+        verdict = replace(verdict, repair=None)
+    elif verdict.repair:
+        offer = Prose(f'If you are stuck, the last `hint("{exercise.name}")` shows the change.')
+        verdict = replace(verdict, blocks=(*verdict.blocks, offer))
+    CHECKED[exercise.name] = function, verdict
+    if shell := notebook():
+        _unshown[:] = [(shell.execution_count, verdict)]
+    return verdict
+
+
+def hint(name: str | Function) -> Prose:
+    """The next hint for an exercise. After the last, they start again."""
+    exercise = exercise_for(name)
+    hints = list(exercise.hints)
+    if exercise.name in CHECKED and (repair := CHECKED[exercise.name][1].repair):
+        hints.append(repair)
+    text = f"`{exercise.name}` has no hints."
+    if hints:
+        i = _hints_given[exercise.name] % len(hints)
+        _hints_given[exercise.name] = i + 1
+        text = f"Hint {i + 1} of {len(hints)}: {hints[i]}"
+        if i == len(hints) - 1 and not is_homework():
+            text += f' If you are still stuck, see `solution("{exercise.name}")`.'
+    show(Prose(text))
+    return Shown(text)
+
+
+def solution(name: str | Function) -> None:
+    """Print a worked solution."""
+    exercise = exercise_for(name)
+    show()
+    if is_homework():
+        print(f'This is homework, so no solution is shown. Try hint("{exercise.name}").')
+    else:
+        print(exercise.solution, end="")

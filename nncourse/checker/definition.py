@@ -1,0 +1,252 @@
+"""An exercise is one definition: its worked solution, its cases, its hints and its mistakes."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import linecache
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from nncourse.checker import source
+from nncourse.checker.mistakes import Fallible, Form, Mistake, Step, Variation
+from nncourse.checker.results import Parts, as_parts, same
+from nncourse.checker.source import Function
+from nncourse.checker.verdict import Finding
+
+Args = tuple[Any, ...]
+Draw = Callable[[np.random.Generator], Any]  # one call's arguments, or a list of such tuples
+Worked = TypeVar("Worked", bound=Function)
+DRAWS = 3  # of a stage that gives one call at a time
+
+EXERCISES: dict[str, Exercise] = {}
+
+
+class Cases(NamedTuple):
+    stages: dict[str, list[Args]]
+    edges: list[Args]
+    deep: list[Args]
+
+
+def drawn(draw: Draw, seed: int | Sequence[int], times: int = 1) -> list[Args]:
+    rng = np.random.default_rng(seed)
+    calls = draw(rng)
+    if isinstance(calls, tuple):
+        calls = [calls, *(draw(rng) for _ in range(times - 1 if calls else 0))]
+    if not (isinstance(calls, list) and calls and all(isinstance(c, tuple) for c in calls)):
+        raise TypeError("cases should return a tuple of arguments, as in `lambda rng: (A,)`.")
+    return calls
+
+
+@dataclass(frozen=True, eq=False)
+class Exercise:
+    """`exercise` explains the fields."""
+
+    name: str
+    worked: Function
+    cases: Mapping[str, Draw] = field(default_factory=lambda: {"": lambda rng: ()})
+    lesson: str = ""
+    hints: Sequence[str] = ()
+    mistakes: Sequence[Mistake] = ()
+    edges: Sequence[Draw] = ()
+    deep: Sequence[Draw] = ()
+    digits: Sequence[Draw] = ()
+    remarks: Mapping[str, Draw] = field(default_factory=dict)
+    advice: Mapping[str, str] = field(default_factory=dict)
+    shortcuts: Sequence[Function] = ()
+    also_right: Sequence[Function] = ()
+    through: Function | None = None
+    judge: Callable[..., list[Finding]] | None = None
+    last_part: str = ""
+    by_hand: bool = False
+    tolerance: float = 1e-5
+
+    @property
+    def stock(self) -> bool:
+        return (getattr(self.worked, "__module__", "") or "").startswith("nncourse.exercises.")
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        if self.stock and EXERCISES.get(self.name) is self:  # the other process has its own
+            return stock_exercise, (self.worked.__module__, self.name)
+        return super().__reduce_ex__(protocol)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("fallible", "forms")}
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        return list(inspect.signature(self.worked).parameters)
+
+    @property
+    def signature(self) -> str:
+        given = inspect.signature(self.worked).parameters.values()
+        return f"{self.name}({', '.join(str(p.replace(annotation=p.empty)) for p in given)})"
+
+    @property
+    def stub(self) -> str:
+        """The cell that sets it."""
+        if self.by_hand:
+            return f'{self.name} = ...  # your turn\ncheck({self.name}, "{self.name}")'
+        doc = inspect.getdoc(self.worked) or ""
+        lines = [f'"""{doc}\n"""' if "\n" in doc else f'"""{doc}"""'] if doc else []
+        body = textwrap.indent("\n".join([*lines, "...  # your turn"]), "    ")
+        return f"def {self.signature}:\n{body}\n\n\ncheck({self.name})"
+
+    @cached_property
+    def solution(self) -> str:
+        """The worked solution's source, without annotations, which the lessons do not use."""
+        if (tree := source.tree_of(self.worked)) is None:
+            return "# The source of this exercise's solution is not at hand.\n"
+        lines = linecache.getlines(source.unwrapped(self.worked).__code__.co_filename)
+        start = tree.body[0].lineno - 1
+        if lines[start][: tree.body[0].col_offset].strip():  # the body shares the line of its def
+            body = "\n".join(map(ast.unparse, tree.body))
+        else:
+            while lines[start - 1].lstrip().startswith("#"):
+                start -= 1
+            body = textwrap.dedent("".join(lines[start : tree.end_lineno])).rstrip()
+        if self.by_hand:
+            working, _, answer = f"\n{body}".rpartition("\nreturn ")
+            return f"{working}\n{self.name} = {answer}\n".lstrip()
+        return f"def {self.signature}:\n{textwrap.indent(body, '    ')}\n"
+
+    def draw(self, seed: int = 0) -> Cases:
+        """The arguments to try. Another seed gives other numbers, of the same kinds."""
+
+        def each(draws: Sequence[Draw]) -> list[Args]:
+            return [args for i, draw in enumerate(draws) for args in drawn(draw, [seed, 1, i])]
+
+        stages = {
+            label: drawn(draw, [seed, 0, i], DRAWS)
+            for i, (label, draw) in enumerate(self.cases.items())
+        }
+        return Cases(stages, each(self.edges), each(self.deep))
+
+    @cached_property
+    def example(self) -> Args:
+        return next(iter(self.draw().stages.values()))[0]
+
+    def call(self, answer: Function, args: Args) -> Any:
+        """What an answer gives for these arguments, which it may change."""
+        return self.through(answer, *args) if self.through else answer(*args)
+
+    @cached_property
+    def several(self) -> bool:
+        """Whether the result is a list of arrays."""
+        result = self.call(self.worked, deepcopy(self.example))
+        return isinstance(result, list | tuple) and any(isinstance(r, np.ndarray) for r in result)
+
+    @cached_property
+    def fallible(self) -> Fallible:
+        return Fallible(self.worked, {name: e.worked for name, e in EXERCISES.items() if e.stock})
+
+    @cached_property
+    def forms(self) -> list[Form]:
+        """Every form of every mistake."""
+        steps: list[Step] = []
+        if any(mistake.changes for mistake in self.mistakes):
+            self.call(self.fallible.varied(Variation(), steps), deepcopy(self.example))
+        return [form for mistake in self.mistakes for form in mistake.forms(steps)]
+
+    def result(self, variation: Variation, args: Args) -> Parts:
+        """What these mistakes give. Empty if they raise: not every one fits every size."""
+        function = self.fallible.varied(variation) if variation.forms else self.worked
+        try:
+            with np.errstate(all="ignore"):
+                return as_parts(self.call(function, copied(args)), self.several) or []
+        except (ArithmeticError, LookupError, ValueError, TypeError, RecursionError):
+            return []
+
+    def shows(self, form: Form, args: Args, right: Parts) -> bool:
+        """Whether this mistake gives a result that differs from the right one."""
+        result = self.result(Variation((form,), factor=2), args)
+        return bool(result) and not same(result, right, self.tolerance)
+
+    def dead_mistakes(self) -> list[Mistake]:
+        """Those that no case can show."""
+        stages, edges, _ = self.draw()
+        calls = [*(args for stage in stages.values() for args in stage), *edges]
+        right = [(args, self.result(Variation(), args)) for args in calls]
+        alive = [f.mistake for f in self.forms if any(self.shows(f, *case) for case in right)]
+        return [mistake for mistake in self.mistakes if mistake not in alive]
+
+
+def copied(value: Any) -> Any:
+    """As `deepcopy`, which would take a third of the time of a search."""
+    if isinstance(value, np.ndarray):
+        return value.copy(order="K")
+    if type(value) in (list, tuple):
+        return type(value)([copied(part) for part in value])
+    return value if isinstance(value, int | float) else deepcopy(value)
+
+
+def stock_exercise(module: str, name: str) -> Exercise:
+    import_module(module)
+    return EXERCISES[name]
+
+
+def try_out(new: Exercise) -> None:
+    """A teacher hears of a fault in an exercise at once, and not from a student."""
+    stages, edges, _ = new.draw()
+    for args in [*(args for stage in stages.values() for args in stage), *edges]:
+        first, second = (as_parts(new.call(new.worked, copied(args)), new.several) for _ in "12")
+        if first is None or second is None:
+            raise ValueError(f"{new.name} should return a number, an array, or a list of arrays.")
+        if not (new.judge or same(first, second, new.tolerance)):
+            raise ValueError(f"{new.name} gives different results each time, so it needs a judge.")
+    if dead := new.dead_mistakes():
+        raise ValueError(
+            f"No case of {new.name} can show the mistake {dead[0].explanation!r}. It raises, or "
+            "names no variable of the solution, or gives the right result."
+        )
+
+
+def exercise(
+    *,
+    cases: Draw | Mapping[str, Draw] = lambda rng: (),
+    hints: Sequence[str] = (),
+    mistakes: Sequence[Mistake] | Mapping[str, Function] = (),
+    **options: Any,
+) -> Callable[[Worked], Worked]:
+    """Make the function below an exercise, of which it is the worked solution.
+
+    `cases(rng)` gives one call's arguments as a tuple, or a list of such tuples. A dict of such
+    functions sets stages, such as "without the penalty", for part marks. `mistakes` maps each
+    explanation to a wrong version of the function, or lists `Mistake`s. The options:
+
+    edges       more cases, each drawn once: ties, zeros, repeated sizes, large sizes
+    deep        cases at other depths, which an answer need not pass
+    digits      cases at the digits' sizes, to tell when those are hard-coded
+    remarks     {what to say: cases}, for weaknesses of an answer that passes
+    advice      {pattern in an error message: what to say}
+    shortcuts   functions that would do the whole job, and which an answer may not call
+    also_right  other solutions whose results pass too
+    through     `through(answer, *arguments)` calls the answer, and returns plain arrays
+    judge       `judge(arrays, *arguments)` returns `Finding`s, where many results are right
+    last_part   what to call the last array of the result
+    by_hand     the learner types a value, and writes no function
+    tolerance   relative; 1e-5 by default
+    lesson      the start of its notebook's name
+    """
+    if isinstance(mistakes, Mapping):
+        mistakes = [Mistake(None, text, version) for text, version in mistakes.items()]
+    stages = cases if isinstance(cases, Mapping) else {"": cases}
+    hints = (hints,) if isinstance(hints, str) else tuple(hints)
+
+    def register(worked: Worked) -> Worked:
+        new = Exercise(worked.__name__, worked, stages, hints=hints, mistakes=mistakes, **options)
+        if not new.stock:
+            if new.name in EXERCISES and EXERCISES[new.name].stock:
+                raise ValueError(f"The course has an exercise called {new.name}. Rename yours.")
+            try_out(new)
+        EXERCISES[new.name] = new
+        return worked
+
+    return register

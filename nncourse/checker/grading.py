@@ -1,0 +1,123 @@
+"""From an answer to a verdict: run it, and look for the cause of what goes wrong."""
+
+import dis
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from nncourse.checker import errors, evidence, runner
+from nncourse.checker.causes import borrowed, causes, failing_helpers
+from nncourse.checker.definition import Exercise, drawn
+from nncourse.checker.source import Function, unwrapped
+from nncourse.checker.trials import Trial, attempt
+from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
+
+IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
+
+
+def unwritten(answer: Any) -> bool:
+    """Whether it is still the stub, which can be seen without running it."""
+    code = getattr(unwrapped(answer), "__code__", None)
+    if code is None:
+        return answer is ...
+    constants = [c for c in code.co_consts if c not in (None, ...) and c != answer.__doc__]
+    return not constants and all(op.opname in IDLE for op in dis.get_instructions(code))
+
+
+def not_attempted(exercise: Exercise) -> Verdict:
+    task = (
+        "Put your answer in place of the dots" if exercise.by_hand else f"Write `{exercise.name}`"
+    )
+    advice = f'{task} and run this cell again, or try `hint("{exercise.name}")`.'
+    return Verdict("not attempted", (), (Prose(advice),))
+
+
+def explain(findings: list[Finding], stages: list[list[Trial]], first: Trial) -> Verdict:
+    """What is right so far, the causes, and then the evidence."""
+    exercise, error = first.exercise, first.run.error
+    unknown = f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.'
+    blocks: list[Block] = [Prose(text) for text in [f.text for f in findings] or [unknown]]
+    if exercise.by_hand:  # the evidence would give the answer away
+        return failed(findings, *blocks)
+    if error is not None:
+        opening = Prose(f"Called with {evidence.call_of(first)}, your function stops here:")
+        blocks = [opening, *errors.location(error), *blocks]
+    elif praise := evidence.right_so_far(stages, first):
+        blocks.insert(0, Prose(praise))
+    if first.got is not None and not (exercise.judge or first.values_right):
+        if not first.misshapen:
+            blocks += evidence.value_report(first)
+        elif all(finding.name != "wrong-shape" for finding in findings):
+            blocks.append(Prose(evidence.shape_report(first)))
+    if first.run.printed.strip():
+        blocks += [Prose("In that test, it printed:"), Quote(first.run.printed)]
+    return failed(findings, *blocks)
+
+
+def commend(exercise: Exercise, answer: Function) -> Iterator[Verdict]:
+    texts = [f"`{exercise.name}` is right."]
+    yield Verdict("passed", (), (Prose(texts[0]),))  # whatever the optional cases do to it
+    wrong = [trial for trial in attempt(exercise, answer, exercise.draw().deep) if not trial.right]
+    if wrong:
+        texts[0] += " It handles one hidden layer, which is enough, but not yet any depth."
+        if all(trial.got is not None and not trial.misshapen for trial in wrong):
+            texts.append(
+                "Take care: at other depths it runs, and gives wrong values. If you meant it to "
+                "be general, look at what each layer hands on to the next."
+            )
+    elif exercise.deep:
+        texts[0] += " It also works at any depth."
+    for remark, draw in exercise.remarks.items():
+        trials = attempt(exercise, answer, drawn(draw, 0))
+        if any(
+            t.run.overflowed or t.got is None or not np.isfinite(t.got[0]).all() for t in trials
+        ):
+            texts.append(remark)
+    yield Verdict("passed", (), tuple(map(Prose, texts)), any_depth=not wrong)
+
+
+def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]:
+    """Ever better verdicts, so that there is one to give if a limit cuts the search short."""
+    if not callable(value := answer):
+        answer = lambda: value  # noqa: E731
+    cases = exercise.draw()
+    with np.errstate(all="ignore"):  # wrong answers, and the mistakes tried on them, overflow
+        stages = [attempt(exercise, answer, calls) for calls in cases.stages.values()]
+        trials = list(chain(*stages))
+        if all(trial.values_right for trial in trials):  # a wrong answer may be slow on large cases
+            trials += attempt(exercise, answer, cases.edges)
+        if findings := borrowed(answer, trials):
+            yield failed(findings, Prose(findings[0].text))
+        elif wrong := [trial for trial in trials if not trial.right]:
+            first = min(wrong, key=lambda t: (t.run.error is None, t.values_right))
+            if findings := failing_helpers(answer, first):
+                yield failed(findings, *(Prose(finding.text) for finding in findings))
+            elif isinstance(first.run.error, NotImplementedError) or first.run.value is ...:
+                yield not_attempted(exercise)
+            else:
+                yield explain(causes(answer, stages, wrong, first), stages, first)
+        else:
+            yield from commend(exercise, answer)
+
+
+def grade(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
+    """In this process, with no limits. To `locate` the fault, it runs edited copies."""
+    if unwritten(answer):
+        return not_attempted(exercise)
+    return list(verdicts(exercise, answer, locate))[-1]
+
+
+def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
+    if unwritten(answer) or not callable(answer):
+        return grade(exercise, answer, locate=False)
+    found: list[Verdict] = []
+    try:
+        for verdict in runner.results(verdicts, exercise, answer, locate):
+            found.append(verdict)
+    except runner.Stopped as stop:
+        found = found or [errors.stopped(stop)]
+    except runner.NotPortable:
+        found = [grade(exercise, answer, locate=False)]
+    return found[-1]

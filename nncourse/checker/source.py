@@ -1,0 +1,89 @@
+"""A function's source as a syntax tree, and the way back."""
+
+import ast
+import inspect
+import linecache
+import os
+import sys
+import sysconfig
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from types import CodeType
+from typing import Any
+
+from nncourse.support.paths import PACKAGE
+
+Function = Callable[..., Any]
+FOLDERS = (PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
+LIBRARIES = tuple(f"{folder}{os.sep}" for folder in FOLDERS)
+
+
+@cache
+def is_own(filename: str) -> bool:
+    """Whether this is a cell or a file of the user's, and no part of a library."""
+    return not (filename.startswith((*LIBRARIES, "<frozen", "<worked>")) or "-packages" in filename)
+
+
+def unwrapped(function: Any) -> Any:
+    """The plain function inside a decorator, a partial or `np.vectorize`."""
+    return inspect.unwrap(getattr(function, "pyfunc", getattr(function, "func", function)))
+
+
+def namespace(function: Function) -> dict[str, Any]:
+    """The names that the function can see outside itself."""
+    plain = unwrapped(function)
+    names = dict(getattr(plain, "__globals__", {}))
+    if inspect.isfunction(plain):
+        for name, cell in zip(plain.__code__.co_freevars, plain.__closure__ or (), strict=True):
+            with suppress(ValueError):  # not assigned yet
+                names[name] = cell.cell_contents
+    return names
+
+
+def parse_file(filename: str) -> ast.Module:
+    """Empty where the source cannot be had. A cell's magics become blank lines."""
+    lines = linecache.getlines(filename)
+    for text in (lines, ["\n" if line.startswith(("%", "!")) else line for line in lines]):
+        with suppress(SyntaxError):
+            return ast.parse("".join(text))
+    return ast.parse("")
+
+
+def tree_of(function: Function) -> ast.FunctionDef | None:
+    """Its definition, numbered as in its cell or file. A lambda is given as a `def`."""
+    code: CodeType | None = getattr(unwrapped(function), "__code__", None)
+    for node in ast.walk(parse_file(code.co_filename)) if code else ():
+        assert code
+        if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
+            if (node.decorator_list or [node])[0].lineno == code.co_firstlineno:
+                return node
+        elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == (
+            "<lambda>",
+            node.lineno,
+        ):
+            tree: Any = ast.parse("def anonymous(): ...").body[0]
+            tree.args, tree.body = node.args, [ast.copy_location(ast.Return(node.body), node)]
+            return ast.copy_location(tree, node)
+    return None
+
+
+def build(tree: ast.FunctionDef, filename: str, names: dict[str, Any]) -> Any:
+    """The function that the tree defines, with `names` as its globals."""
+    made: dict[str, Any] = {}
+    exec(compile(ast.Module([tree], []), filename, "exec", dont_inherit=True), names, made)
+    return made[tree.name]
+
+
+def strip_annotations(tree: ast.FunctionDef) -> None:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
+
+
+def own_modules() -> list[Any]:
+    """The modules that come from the user's own files."""
+    files = ((m, getattr(m, "__dict__", {}).get("__file__")) for m in list(sys.modules.values()))
+    return [m for m, file in files if isinstance(file, str) and file[-3:] == ".py" and is_own(file)]

@@ -1,0 +1,196 @@
+"""Call an answer so that nothing it does outlasts the call, and compare what it gives."""
+
+import io
+import random
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from functools import cached_property
+from types import CodeType, FrameType
+from typing import Any
+
+import numpy as np
+
+from nncourse.checker.definition import Args, Exercise, copied
+from nncourse.checker.results import Parts, as_parts, same, shapes_of
+from nncourse.checker.source import Function, namespace
+from nncourse.checker.verdict import Finding
+
+MOST_PRINTED = 10_000  # characters
+MOST_EVENTS = 20_000  # a long optimization has shown all that it calls by then
+
+
+class Printout(io.StringIO):
+    """Keeps only the start, so that printing in an endless loop does not fill the memory."""
+
+    def write(self, text: str) -> int:
+        return super().write(text) if self.tell() < MOST_PRINTED else len(text)
+
+
+@dataclass
+class Run:
+    args: Args
+    after: Args  # the learner's copies of them, as the call left them
+    value: Any = None
+    error: BaseException | None = None
+    printed: str = ""
+    overflowed: bool = False
+    reached: set[CodeType] = field(default_factory=set)  # the functions called, under any alias
+
+
+@contextmanager
+def borrowed_randomness(function: Function) -> Iterator[None]:
+    """Seed the global generators, so that verdicts repeat, and rewind all of them afterwards."""
+    legacy: Any = np.random  # the global generator behind np.random.rand
+    with ExitStack() as undo:
+        undo.callback(legacy.set_state, legacy.get_state(legacy=False))
+        undo.callback(random.setstate, random.getstate())
+        for rng in namespace(function).values():
+            if isinstance(rng, np.random.Generator):
+                undo.callback(setattr, rng.bit_generator, "state", rng.bit_generator.state)
+            elif isinstance(rng, np.random.RandomState):
+                undo.callback(rng.set_state, rng.get_state(legacy=False))
+        legacy.seed(0)
+        random.seed(0)
+        yield
+
+
+@contextmanager
+def contained(function: Function) -> Iterator[tuple[Printout, list[warnings.WarningMessage]]]:
+    """Catch what is printed and warned, and put NumPy's settings back afterwards."""
+    printout = Printout()
+    with (
+        borrowed_randomness(function),
+        np.errstate(all="warn", under="ignore"),
+        np.printoptions(),
+        warnings.catch_warnings(record=True) as caught,
+        redirect_stdout(printout),
+        redirect_stderr(printout),
+    ):
+        warnings.simplefilter("default")
+        yield printout, caught
+
+
+def bare_run(exercise: Exercise, answer: Function, args: Args) -> Run:
+    result = Run(args, copied(args))
+    try:
+        result.value = exercise.call(answer, result.after)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit too
+        result.error = error
+    return result
+
+
+def run(exercise: Exercise, answer: Function, args: Args) -> Run:
+    reached: list[CodeType] = []
+    before = sys.getprofile()
+
+    def note(frame: FrameType, event: str, arg: Any) -> None:
+        if event == "call":
+            reached.append(frame.f_code)
+            if len(reached) > MOST_EVENTS:
+                sys.setprofile(None)
+
+    with contained(answer) as (printout, caught):
+        sys.setprofile(note)
+        try:
+            result = bare_run(exercise, answer, args)
+        finally:
+            sys.setprofile(before)
+    result.printed = "" if printout.closed else printout.getvalue()
+    result.overflowed = any(warning.category is RuntimeWarning for warning in caught)
+    result.reached = set(reached)
+    return result
+
+
+def intact(before: Any, after: Any) -> bool:
+    """Up to rounding, as an entry may be nudged and put back."""
+    several = isinstance(before, list)
+    if not isinstance(before, list | np.ndarray) or (given := as_parts(before, several)) is None:
+        return True
+    left = as_parts(after, several)
+    return left is not None and same(left, given, 1e-9)
+
+
+def layout(value: Any) -> Any:
+    if isinstance(value, list):
+        return [layout(part) for part in value]
+    return (value.shape, value.dtype) if isinstance(value, np.ndarray) else id(value)
+
+
+class Trial:
+    """One run of an answer, beside the worked solution's run on the same arguments."""
+
+    def __init__(self, exercise: Exercise, result: Run, rights: list[Run] | None = None) -> None:
+        self.exercise, self.run = exercise, result
+        self.got = as_parts(result.value, exercise.several)
+        if rights:
+            self.rights = rights
+
+    def again(self, result: Run) -> "Trial":
+        """Another run on these arguments, which saves running the worked solution again."""
+        return Trial(self.exercise, result, self.rights)
+
+    @cached_property
+    def rights(self) -> list[Run]:
+        solutions = (self.exercise.worked, *self.exercise.also_right)
+        with np.errstate(all="ignore"):
+            return [bare_run(self.exercise, worked, self.run.args) for worked in solutions]
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """The arguments that it wrote into, and the worked solution leaves alone."""
+        names = [] if self.exercise.through else self.exercise.parameters
+        arguments = enumerate(zip(names, self.run.args, self.run.after, strict=False))
+        return [
+            name
+            for i, (name, before, after) in arguments
+            if not intact(before, after) and intact(before, self.rights[0].after[i])
+        ]
+
+    @property
+    def overwritten(self) -> Args:
+        """The arguments with the values that the learner wrote into them."""
+        pairs = zip(self.run.args, self.run.after, strict=True)
+        return tuple(
+            after if layout(after) == layout(before) else before for before, after in pairs
+        )
+
+    @property
+    def expected(self) -> Any:
+        return self.rights[0].value
+
+    @cached_property
+    def want(self) -> Parts:
+        return as_parts(self.expected, self.exercise.several) or []
+
+    @cached_property
+    def faults(self) -> list[Finding]:
+        judge = self.exercise.judge
+        return judge(self.got, *self.run.args) if judge and self.got is not None else []
+
+    @property
+    def misshapen(self) -> bool:
+        if self.exercise.judge:
+            return any(fault.name == "wrong-shape" for fault in self.faults)
+        return self.got is not None and shapes_of(self.got) != shapes_of(self.want)
+
+    @cached_property
+    def values_right(self) -> bool:
+        if self.got is None:
+            return False
+        if self.exercise.judge:
+            return not self.faults
+        wants = (as_parts(right.value, self.exercise.several) or [] for right in self.rights)
+        return any(same(self.got, want, self.exercise.tolerance) for want in wants)
+
+    @property
+    def right(self) -> bool:
+        return self.values_right and not self.changed
+
+
+def attempt(exercise: Exercise, answer: Function, calls: list[Args]) -> list[Trial]:
+    return [Trial(exercise, run(exercise, answer, args)) for args in calls]

@@ -1,0 +1,94 @@
+"""Lesson 01: the neurons."""
+
+from typing import Any
+
+import numpy as np
+
+import nncourse as nc
+from nncourse.checker import Mistake, exercise
+from nncourse.exercises import cases, mistakes
+from nncourse.neurons import SIGMOID
+from nncourse.support.inputs import Array
+
+EXTREME = np.array([-1000.0, 40, 1000])
+SCALARS = "Good to know: it needs an array of floats, and trips on a plain number or on integers."
+
+
+def neuron(bounded: bool) -> dict[str, Any]:
+    remarks = {SCALARS: lambda rng: [(0.5,), (-2.0,), (np.arange(-2, 3),)]}
+    return {
+        "lesson": "01",
+        "cases": lambda rng: [(cases.totals(rng),), (1.5 * cases.totals(rng)[::-1].reshape(3, 4),)],
+        "edges": [] if bounded else [lambda rng: [(EXTREME,), (1e-5 * cases.totals(rng),)]],
+        "remarks": remarks | ({cases.OVERFLOW: lambda rng: (EXTREME,)} if bounded else {}),
+    }
+
+
+@exercise(
+    **neuron(bounded=False),
+    hints=[
+        "Comparing an array with a number compares every entry, so you need no `if` and no loop.",
+        "`np.where` picks between two values, entry by entry. Mind what happens at exactly 0.",
+    ],
+    mistakes=[
+        Mistake(
+            "strict-threshold",
+            "Only z = 0 is wrong. This neuron fires when its input reaches the threshold, not only "
+            "beyond it. Look at your comparison.",
+            result=lambda fires, z: z > 0,
+        )
+    ],
+    shortcuts=[nc.binary_threshold],
+)
+def binary_threshold(z: Array) -> Array:
+    """1 where z >= 0 and 0 elsewhere. z is an array of any shape, and so is the result."""
+    return np.where(z >= 0, 1, 0)
+
+
+@exercise(
+    **neuron(bounded=False),
+    hints=[
+        "Each output is the larger of two numbers. Which two?",
+        "`np.maximum` compares entry by entry, while `np.max` finds one number for a whole array.",
+    ],
+    mistakes=[mistakes.NEGATED],
+    shortcuts=[nc.rectified_linear, nc.neurons.NEURONS["relu"].g],
+)
+def rectified_linear(z: Array) -> Array:
+    """z where it is positive and 0 elsewhere, in the same shape as z."""
+    return np.maximum(z, 0)
+
+
+@exercise(
+    **neuron(bounded=True),
+    hints=[
+        "It should give 0.5 at z = 0, nearly 1 for a large z, and nearly 0 for a very negative z.",
+        "`np.exp` works on a whole array. The denominator has two terms, so it needs brackets.",
+    ],
+    mistakes=[mistakes.MIRRORED, mistakes.ABOVE_ONE, mistakes.NEGATED],
+    shortcuts=[nc.sigmoid, SIGMOID.g],
+)
+def sigmoid(z: Array) -> Array:
+    """The sigmoid of every entry, in the same shape as z."""
+    return 1 / (1 + np.exp(-z))
+
+
+@exercise(
+    **neuron(bounded=True),
+    hints=[
+        "The slope can be written with the sigmoid's output alone. It peaks at 0.25, at z = 0.",
+        "Compute the output a first. The slope is a product that vanishes at a = 0 and at a = 1.",
+    ],
+    mistakes=[
+        mistakes.NEGATED,
+        mistakes.ABOVE_ONE,
+        mistakes.SLOPE_AT_A,
+        mistakes.SLOPE_FROM_Z,
+    ],
+    shortcuts=[nc.sigmoid_gradient],
+)
+def sigmoid_gradient(z: Array) -> Array:
+    """The slope of the sigmoid at every entry, in the same shape as z."""
+    a = nc.sigmoid(z)
+    slope = a * (1 - a)
+    return slope

@@ -1,0 +1,187 @@
+"""Lesson 03: logistic regression, for one class and then for all."""
+
+import numpy as np
+from numpy.random import Generator
+
+import nncourse as nc
+from nncourse.checker import Finding, exercise
+from nncourse.checker.definition import Args
+from nncourse.checker.results import Parts, readings, shapes_of
+from nncourse.exercises import cases, cost_mistakes, mistakes
+from nncourse.neurons import SIGMOID
+from nncourse.propagation import cost_and_gradients, cross_entropy
+from nncourse.support.inputs import Array
+
+COST_GAP = 1e-2
+
+
+def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
+    """theta, X, y, lam: from a network's arguments, with the first class as the target."""
+    return thetas[0][0].copy(), X, Y[:, 0].astype(int), lam
+
+
+@exercise(
+    lesson="03",
+    **cases.penalized(first_neuron, overflows=True),
+    hints=[
+        "Start with h, one probability for each example. `theta[0]` is the bias; X has no ones.",
+        "An example costs -log(h) if y is 1, and -log(1 - h) if y is 0. Average those first.",
+        "Then add the squares of all the weights but the bias, times lam / (2m).",
+    ],
+    mistakes=cost_mistakes.LOGISTIC_COST,
+    shortcuts=[nc.logistic_cost, nc.cost, cross_entropy],
+    tolerance=1e-4,  # room for a small constant inside the logarithm
+)
+def logistic_cost(theta: Array, X: Array, y: Array, lam: float) -> float:
+    """J, one number. theta is (n + 1,), X is (m, n) without the ones, y is (m,) of 0s and 1s."""
+    m = len(X)
+    A = np.column_stack([np.ones(m), X])  # (m, n + 1)
+    h = nc.sigmoid(A @ theta)
+    losses = -(y * np.log(h) + (1 - y) * np.log(1 - h))
+    average = np.sum(losses) / m
+    W = theta[1:]  # the bias is not penalized
+    squares = np.sum(W**2)
+    penalty = lam / (2 * m) * squares
+    return average + penalty
+
+
+@exercise(
+    lesson="03",
+    **cases.penalized(first_neuron),
+    hints=[
+        "Put a column of ones before X. A weight's slope is the average of error times its input.",
+        "The errors h - y are `(m,)` and the inputs `(m, n + 1)`. Which product gives `(n + 1,)`?",
+        "The penalty adds lam / m times each weight to that weight's slope, the bias excepted.",
+    ],
+    mistakes=cost_mistakes.LOGISTIC_GRADIENT,
+    shortcuts=[nc.logistic_gradient, nc.backprop, cost_and_gradients],
+)
+def logistic_gradient(theta: Array, X: Array, y: Array, lam: float) -> Array:
+    """The gradient of J, (n + 1,). theta is (n + 1,), X is (m, n), y is (m,) of 0s and 1s."""
+    m = len(X)
+    A = np.column_stack([np.ones(m), X])  # (m, n + 1)
+    z = A @ theta
+    h = nc.sigmoid(z)
+    errors = h - y
+    average = A.T @ errors / m
+    W = np.append(0, theta[1:])  # the bias is not penalized
+    penalty = lam / m * W
+    return average + penalty
+
+
+def clusters(rng: Generator, n: int, K: int) -> list[Args]:
+    """X, y, K, lam: quick for any optimizer, yet a wrong penalty costs well over the limit."""
+    y = np.concatenate([cases.labels(rng, 4 * K, K), np.zeros(7 * K, int), np.ones(2 * K, int)])
+    X = 1.8 * np.eye(K, n)[y] + 0.25 * cases.examples(rng, len(y), n)
+    return [(X - X.mean(axis=0), y, K, 0.2 * len(y) // 1)]
+
+
+def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list[Finding]:
+    """At a minimum the penalty's pull cancels the data's, which tells what the cost was."""
+    A, Y = nc.with_bias(X), nc.one_hot(y, len(all_theta))
+    H, W = nc.sigmoid(A @ all_theta.T), mistakes.filled(all_theta, np.s_[:, 0])
+
+    def at_rest(targets: Array, pull: Array, rows: slice = np.s_[:]) -> bool:
+        return bool(abs((H - targets).T @ A + lam * pull)[rows].max() < 0.003 * len(X))
+
+    if any(
+        at_rest(np.roll(Y, shift, axis=1), W, rows)
+        for shift, rows in [(-1, np.s_[:-1]), (1, np.s_[1:]), (0, np.s_[1:])]
+    ) and not at_rest(Y, W, np.s_[:1]):
+        return [Finding("labels-from-one", mistakes.COUNTED_FROM_ONE)]
+    fits = "Your weights are the best ones for a cost"
+    if at_rest(Y, 0 * W):
+        return [Finding("no-penalty", f"{fits} with no penalty. Does `lam` reach it?")]
+    if at_rest(Y, all_theta):
+        return [Finding("bias-penalized", f"{fits} whose penalty includes the bias.")]
+    factor = np.vdot((Y - H).T @ A, W) / (lam * np.vdot(W, W))
+    if at_rest(Y, factor * W) and 0 < factor < 5:
+        return [Finding("penalty-scale", f"{fits} with {factor:.2g} times the penalty asked for.")]
+    return []
+
+
+def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Finding]:
+    best = np.zeros((K, X.shape[1] + 1))
+    faults = [] if shapes_of(got) == [best.shape] else [mistakes.wrong_shape(got, best.shape)]
+    if not (reading := next(readings(got, [best]), None)):
+        return faults
+    if not mistakes.finite(got):
+        return [*faults, mistakes.NOT_FINITE]
+    A, Y = nc.with_bias(X), nc.one_hot(y, K)
+    for _ in range(60):  # the test problem is gentle enough for plain descent
+        pull = lam * mistakes.filled(best, np.s_[:, 0])
+        best -= 1.5 * ((SIGMOID.g(A @ best.T) - Y).T @ A + pull) / len(X)
+    yours, lowest = (
+        np.array([nc.logistic_cost(theta, X, y == k, lam) for k, theta in enumerate(all_theta)])
+        for all_theta in (reading[0], best)
+    )
+    k = np.argmax(yours - lowest)
+    if yours[k] - lowest[k] <= COST_GAP:
+        return faults
+    gap = f"At `lam = {lam:g}`, row {k} has cost {yours[k]:.4g}, and the best is {lowest[k]:.4g}."
+    if named := what_was_minimised(reading[0], X, y, lam):
+        return [*faults, *named, Finding(None, gap)]
+    advice = "Check each classifier's 0/1 targets, and that your optimizer runs until it settles."
+    if abs(reading[0][:, 1:]).max() < 0.1 * abs(best[:, 1:]).max():
+        advice = (
+            "The weights hardly left 0. An optimizer stalls like that if the penalty is far too "
+            "strong, if the cost and the gradient disagree, or if it takes too few steps."
+        )
+    elif not reading[0][k].any():
+        advice = "That row is all zeros. Does your loop reach it, and store its weights?"
+    return [*faults, Finding(None, f"{gap} {advice}")]
+
+
+@exercise(
+    lesson="03",
+    cases=lambda rng: clusters(rng, 4, 3),
+    digits=[lambda rng: clusters(rng, 400, 10)],
+    judge=near_the_best,
+    hints=[
+        "Train one logistic classifier for each class k. Its targets say whether `y == k`.",
+        "`scipy.optimize.minimize` takes a cost, a starting theta, `args`, and a gradient as "
+        "`jac`. The `.x` of its result is one row of your answer.",
+    ],
+    advice={
+        "sequence": "`minimize` returns a whole report. The weights that it found are its `.x`."
+    },
+    shortcuts=[nc.one_vs_all, nc.train],
+)
+def one_vs_all(X: Array, y: Array, num_classes: int, lam: float) -> Array:
+    """all_theta (K, n + 1), where row k detects class k. X is (m, n), y is (m,) from 0 to K - 1."""
+    from scipy.optimize import minimize
+
+    all_theta = np.zeros((num_classes, X.shape[1] + 1))
+    for k in range(num_classes):
+        is_k = np.where(y == k, 1, 0)
+        all_theta[k] = minimize(
+            nc.logistic_cost,
+            all_theta[k],
+            args=(X, is_k, lam),
+            jac=nc.logistic_gradient,
+            method="L-BFGS-B",
+        ).x
+    return all_theta
+
+
+def one_layer(rng: Generator, sizes: list[int]) -> Args:
+    (all_theta,), X = cases.classifier(rng, [sizes[0], sizes[-1]])
+    return all_theta, X
+
+
+@exercise(
+    lesson="03",
+    **cases.sized(one_layer, deep=False),
+    hints=[
+        "Score every example with every classifier: an `(m, K)` matrix. Remember the bias.",
+        "`np.argmax` says where the largest entry is. You want one answer for each row.",
+    ],
+    mistakes=[*mistakes.CHOICE, *mistakes.BIAS_UNIT],
+    shortcuts=[nc.predict_one_vs_all, nc.predict],
+)
+def predict_one_vs_all(all_theta: Array, X: Array) -> Array:
+    """The labels (m,), from 0 to K - 1. all_theta is (K, n + 1), X is (m, n)."""
+    A = np.column_stack([np.ones(len(X)), X])
+    scores = A @ all_theta.T  # (m, K). The sigmoid would not change which is largest
+    labels = np.argmax(scores, axis=1)
+    return labels
