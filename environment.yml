@@ -3,7 +3,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11
+  - python=3.11  # Binder understands only `=` here
   - anywidget>=0.9
   - ipywidgets>=8.1
   - jupyterlab>=4.2
@@ -12,7 +12,7 @@ dependencies:
   - nbval>=0.11
   - numpy>=2.2
   - pandas>=2.2
-  - pillow>=10.3
+  - pillow>=11.3
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
