@@ -1,5 +1,7 @@
 """Curves, bars and tables of counts."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from typing import Any
@@ -9,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
-from nncourse.plots.picture import BLUE, COLOURS, INK, INKED, ORANGE, Picture, label
+from nncourse.plots.picture import BLUE, COLOURS, INK, INKED, ORANGE, PANEL, Picture, label
 
 DASHES = ["-", "--", "-.", ":"]  # so that curves differ in print too
 FEW = 12  # points, up to which each gets a marker and a tick
@@ -21,6 +23,7 @@ class Lines:
     def __init__(
         self, axes: Axes, names: Sequence[str], legend: Any = "best", **style: Any
     ) -> None:
+        self.axes = axes
         self.lines = [
             axes.plot([], [], dash, color=colour, label=name, lw=2, animated=True, **style)[0]
             for name, colour, dash in zip(names, cycle(COLOURS), cycle(DASHES))
@@ -28,11 +31,17 @@ class Lines:
         (self.dots,) = axes.plot([], [], "o", color=INK, ms=7, mec="white", animated=True)
         axes.grid(alpha=0.25)
         if len(names) > 1:
-            axes.legend(loc=legend, fontsize=9.5, framealpha=0.9, edgecolor="none")
+            axes.legend(loc=legend, framealpha=0.9, edgecolor="none")
 
     def show(self, x: ArrayLike, *ys: ArrayLike) -> None:
         for line, y in zip(self.lines, ys, strict=True):
             line.set_data(x, y)
+
+    def trim(self) -> None:
+        """End each curve where it leaves the top or the bottom, as a tangent or a parabola must."""
+        for line in self.lines:
+            (low, high), y = self.axes.get_ylim(), np.asarray(line.get_ydata())
+            line.set_ydata(np.where((low <= y) & (y <= high), y, np.nan))
 
     def mark(self, x: ArrayLike, y: ArrayLike) -> None:
         self.dots.set_data(np.ravel(x), np.ravel(y))
@@ -60,7 +69,7 @@ def curves(
     points: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> Picture:
     """Named curves over the same x. `log` is "x", "y" or "xy"; `points` are drawn as dots."""
-    picture = Picture(alt, height=2.9, width=6)
+    picture = Picture(alt, height=2.7, width=PANEL)
     (axes,) = picture.panels()
     label(axes, x=xlabel, y=ylabel, log=log)
     lines = Lines(axes, list(ys), marker="o" if np.size(x) < FEW else "", ms=5)
@@ -91,12 +100,14 @@ def side_by_side(
 
 def bars(values: Mapping[str, float], xlabel: str, alt: str, style: str = "{:.1f}") -> Picture:
     """One horizontal bar for each name, with its value written in `style`."""
-    picture = Picture(alt, height=0.7 + 0.34 * len(values), width=6.5)
+    picture = Picture(alt, height=0.7 + 0.45 * len(values), width=PANEL)
     (axes,) = picture.panels()
-    drawn = axes.barh(list(values), list(values.values()), color=BLUE, height=0.65)
+    drawn = axes.barh(range(len(values)), list(values.values()), color=BLUE, height=0.42)
     axes.bar_label(drawn, fmt=style, padding=4)
-    axes.margins(x=0.12)
-    axes.invert_yaxis()
+    for row, name in enumerate(values):  # above its bar, since a phone has no room beside it
+        axes.text(0.01, row - 0.3, name, transform=axes.get_yaxis_transform())
+    axes.margins(x=0.14)
+    axes.set(yticks=[], ylim=(len(values) - 0.6, -0.7))
     label(axes, x=xlabel)
     return picture
 
@@ -106,7 +117,7 @@ def confusion(counts: ArrayLike, alt: str) -> Picture:
     counts = np.asarray(counts)
     mistakes = counts * (1 - np.eye(len(counts)))
     shade = 0.4 * mistakes / max(mistakes.max(), 1)
-    picture = Picture(alt, height=4, width=4.4)
+    picture = Picture(alt, height=4, width=PANEL)
     (axes,) = picture.panels()
     axes.imshow(INKED(shade))
     for (true, predicted), count in np.ndenumerate(counts):
@@ -119,7 +130,7 @@ def confusion(counts: ArrayLike, alt: str) -> Picture:
 
 def spikes(trains: Mapping[str, ArrayLike], alt: str) -> Picture:
     """A row of ticks for each named train of 0s and 1s."""
-    picture = Picture(alt, height=0.7 + 0.4 * len(trains))
+    picture = Picture(alt, height=0.7 + 0.35 * len(trains), width=PANEL)
     (axes,) = picture.panels()
     axes.eventplot([np.flatnonzero(t) for t in trains.values()], linelengths=0.7, color=BLUE)
     axes.set_yticks(range(len(trains)), list(trains))

@@ -1,13 +1,24 @@
 """Drawings of a neuron, and of small networks with their numbers on them."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from nncourse.plots.picture import BLUE, GREY, INK, ORANGE, PAPER, SUPERSCRIPTS, Picture, label
+from nncourse.plots.picture import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PANEL,
+    PAPER,
+    SUPERSCRIPTS,
+    Picture,
+    label,
+)
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Thetas
 from nncourse.weights import sizes_of
@@ -26,10 +37,15 @@ def weight_style(weights: Array, widest: float) -> dict[str, Any]:
 
 
 class Diagram:
-    """A panel with a small network, left to right. Bias units are the squares on top."""
+    """A picture of a small network, left to right. Bias units are the squares on top."""
 
-    def __init__(self, axes: Axes, thetas: Sequence[Array], numbered: bool, size: int) -> None:
+    def __init__(
+        self, alt: str, height: float, thetas: Sequence[Array], numbered: bool, size: int
+    ) -> None:
         sizes, last = sizes_of(thetas), len(thetas)
+        self.picture = Picture(alt, height, width=PANEL + 1.7 * max(last - 2, 0))
+        (axes,) = self.picture.panels()
+        self.picture.seams += [(axes, l + 0.62) for l in range(last)]
         self.places = {
             (l, j): np.array([l, (count + (l == last)) / 2 - j - (l == last) * 0.5 * numbered])
             for l, count in enumerate(sizes)
@@ -50,8 +66,8 @@ class Diagram:
             (self.discs[l, j],) = axes.plot(x, y, marker, **style)
             self.texts[l, j] = axes.text(x, y, "", zorder=4, animated=True, **CENTRED)
         for edge, (start, end) in self.ends.items() if numbered else []:
-            box = {"boxstyle": "square,pad=0.15", "fc": "white", "ec": "none"}
-            x, y = start + 0.29 * (end - start)
+            box = {"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none"}
+            x, y = start + (0.4 if size > 50 else 0.33) * (end - start)
             weight = f"{thetas[edge[0]][edge[1:]].round(3):g}".replace("-", "−")
             # Text is slow to draw, so only the bold copy of a picked-out edge is ever redrawn.
             axes.text(x, y, weight, bbox=box, **CENTRED)
@@ -86,13 +102,13 @@ def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool 
     sizes = sizes_of(matrices)
     if max(sizes) > 8:
         raise ValueError(f"Layers of {sizes} units are too large to draw. The limit is 8.")
-    picture = Picture(alt, height=1.3 + 0.55 * max(sizes) + 0.4 * numbered, width=6.2)
-    diagram = Diagram(picture.panels()[0], matrices, numbered, size=44 if names else 32)
+    height = 1.1 + 0.5 * max(sizes) + 0.5 * numbered
+    diagram = Diagram(alt, height, matrices, numbered, size=40 if names else 32)
     units = [unit for unit in diagram.places if unit[1]]
     texts = {(l, j): f"{'a' if l else 'x'}{j}".translate(SUBSCRIPTS) for l, j in units}
     texts |= {(l, j): texts[l, j] + f"⁽{l + 1}⁾".translate(SUPERSCRIPTS) for l, j in units if l}
     diagram.show(texts | dict(zip(units[sizes[0] :], names, strict=False)))
-    return picture
+    return diagram.picture
 
 
 def neuron_sketch() -> Picture:

@@ -1,5 +1,7 @@
 """Rows of pixels or weights, drawn as small square images."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +10,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import CenteredNorm
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import CenteredNorm, to_rgb
 from numpy.typing import ArrayLike
 
-from nncourse.plots.picture import INKED, SIGNED, WIDTH, Picture, label
+from nncourse.plots.picture import INK, INKED, SIGNED, WIDTH, Picture, label
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
 
@@ -21,7 +24,7 @@ MOST_IMAGES = 200
 def side_of(pixels: int) -> int:
     side = math.isqrt(pixels)
     if side**2 != pixels:
-        advice = " Leave out the bias column: Theta[:, 1:]." * (side**2 == pixels - 1)
+        advice = " Leave out the bias column: Theta[:, 1:]." if side**2 == pixels - 1 else ""
         raise ValueError(f"Each row should be a square image, but has {pixels} entries.{advice}")
     return side
 
@@ -43,20 +46,34 @@ class Gallery:
     """A panel with room for `columns` by `rows` images. More than that are drawn smaller."""
 
     def __init__(
-        self, axes: Axes, pixels: int, columns: int, rows: int = 1, labelled: bool = False
+        self,
+        axes: Axes,
+        pixels: int,
+        columns: int,
+        rows: int = 1,
+        labelled: bool = False,
+        size: int = 10,
     ) -> None:
         self.side, self.columns, self.rows = side_of(pixels), columns, rows
         self.gap = math.ceil(self.side / 14)
-        self.below = labelled * math.ceil(self.side * columns / 28)
+        inches = axes.bbox.width / axes.figure.dpi
+        self.below = math.ceil(self.side * columns * size / 52 / inches) if labelled else 0
         across, down = self.side + self.gap, self.side + self.gap + self.below
         self.image = axes.imshow(np.zeros((1, 1, 4)), interpolation="nearest", animated=True)
         axes.set(xlim=(0, columns * across), ylim=(rows * down, 0))
         axes.set_axis_off()
         style: dict[str, Any] = {"ha": "center", "va": "top", "parse_math": False, "animated": True}
         self.labels = [
-            axes.text(column * across + self.side / 2, row * down + self.side * 1.05, "", **style)
-            for row, column in np.ndindex(rows * labelled, columns)
+            axes.text(
+                column * across + self.side / 2,
+                row * down + self.side * 1.05,
+                "",
+                size=size,
+                **style,
+            )
+            for row, column in np.ndindex(rows if labelled else 0, columns)
         ]
+        self.seams = [(axes, column * across - self.gap / 2) for column in range(1, columns)]
 
     def show(self, rows: Array, labels: Sequence[object] = (), signed: bool = False) -> None:
         """Draw rows (count, pixels): as ink from 0 to 1, or as signed weights."""
@@ -97,17 +114,52 @@ class Heatmap:
         self.image.set_data(colours)
 
 
+class NumberGrid:
+    """A panel with a small array's numbers in cells, under a title."""
+
+    SIDE = 4
+
+    def __init__(self, axes: Axes, colour: str) -> None:
+        self.colour = to_rgb(colour)
+        self.cells = PolyCollection([], edgecolors="white", linewidths=2, animated=True)
+        axes.add_collection(self.cells)
+        style: dict[str, Any] = {"ha": "center", "va": "center", "animated": True}
+        self.title = axes.text(self.SIDE / 2, -0.9, "", size=11, **style)
+        self.numbers = [axes.text(0, 0, "", **style) for _ in range(self.SIDE**2)]
+        axes.set(xlim=(-0.1, self.SIDE + 0.1), ylim=(self.SIDE - 0.4, -1.2))
+        axes.set_axis_off()
+
+    def show(self, title: str, array: Array, repeated_to: tuple[int, ...] | None = None) -> None:
+        """The cells that only repeat others are faint."""
+        own = np.atleast_2d(array)
+        whole = np.atleast_2d(np.broadcast_to(array, repeated_to or array.shape))
+        self.title.set_text(title)
+        for number in self.numbers:
+            number.set_text("")
+        squares, shades = [], []
+        for number, ((i, j), value) in zip(self.numbers, np.ndenumerate(whole), strict=False):
+            x, copy = j + (self.SIDE + 1 - whole.shape[1]) / 2, i >= len(own) or j >= own.shape[1]
+            number.set(position=(x, i), text=str(value), color="#707070" if copy else INK)
+            squares.append(np.add([x - 0.5, i - 0.5], [(0, 0), (1, 0), (1, 1), (0, 1)]))
+            shades.append((*self.colour, 0.08 if copy else 0.35))
+        self.cells.set(verts=squares, facecolor=shades)
+
+
 def gallery(
     rows: Array, labels: Sequence[object] | None, columns: int, signed: bool, alt: str
 ) -> Picture:
     if len(rows) > MOST_IMAGES:
         raise ValueError(f"{len(rows)} images are too many to draw. Pick at most {MOST_IMAGES}.")
     words = [] if labels is None else list(labels)
-    lines = math.ceil(len(rows) / columns)
-    height = (WIDTH - signed) * lines * (1 / columns + bool(words) / 30) + 0.1
-    picture = Picture(alt, height)
+    bar = 1 if signed else 0  # inches, for the key to the colours
+    cell = (WIDTH - bar) / inputs.as_count(columns, "columns")
+    lines, columns = math.ceil(len(rows) / columns), min(columns, len(rows))
+    height = lines * (cell + (0.25 if words else 0)) + 0.1
+    picture = Picture(alt, height, width=cell * columns + bar)
     (axes,) = picture.panels()
-    Gallery(axes, rows.shape[1], columns, lines, bool(words)).show(rows, words, signed)
+    images = Gallery(axes, rows.shape[1], columns, lines, bool(words))
+    images.show(rows, words, signed)
+    picture.seams += images.seams
     if signed:
         scale = ScalarMappable(CenteredNorm(halfrange=abs(rows).max() or 1), SIGNED)
         picture.colorbar(scale, ax=axes, label="weight", aspect=7 * height, pad=0.02, shrink=0.85)

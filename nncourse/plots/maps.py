@@ -1,5 +1,7 @@
 """Functions of two inputs, drawn as colour over the plane."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -56,7 +58,7 @@ class Plane:
 class UnitMaps:
     """A panel with a row of small maps for each hidden layer, joined by their weights."""
 
-    SIDE, GAP, BELOW = 24, 5, 28
+    SIDE, GAP, BELOW = 24, 5, 23
 
     def __init__(self, axes: Axes, low: float, high: float, units: int, layers: int) -> None:
         self.grid, self.units = grid(low, high, self.SIDE), units
@@ -64,7 +66,7 @@ class UnitMaps:
         self.image = axes.imshow([[[0.0] * 4]], interpolation="nearest", zorder=3, animated=True)
         self.edges = LineCollection([], animated=True)
         axes.add_collection(self.edges)
-        style: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 9, "animated": True}
+        style: dict[str, Any] = {"ha": "center", "va": "top", "animated": True}
         self.texts = [axes.text(0, 0, "", **style) for _ in range(units * layers + 3)]
         axes.set(xlim=(-4, units * self.pitch[0]), ylim=((layers + 0.25) * self.pitch[1], -42))
         axes.set_axis_off()

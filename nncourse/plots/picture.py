@@ -1,5 +1,7 @@
 """The one kind of figure: it has alt text, needs no pyplot, and redraws only what moves."""
 
+from __future__ import annotations
+
 import base64
 import io
 import threading
@@ -22,6 +24,8 @@ SOFT = LinearSegmentedColormap.from_list("soft", ["#7DB8DE", "white", "#F2AA72"]
 INKED = LinearSegmentedColormap.from_list("inked", [PAPER, "black"])
 
 WIDTH = 7.5  # inches
+PANEL = 4.4  # inches: in a panel any wider, 10 pt text would be under 11 px on a phone
+ZOOM = 1.15  # for a picture no wider than that, which would look lost on a desktop
 DPI, SCREEN_DPI = 120, 96  # drawn a little larger than shown, to stay sharp
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -35,19 +39,22 @@ def plain_number(value: float, _position: Any = None) -> str:
 
 
 class Picture(Figure):
-    """Artists made with `animated=True` may change between calls of `image`. The rest may not."""
+    """Artists made with `animated=True` may change between calls of `image`. So may a panel's
+    limits and title, among a few values. The rest may not."""
 
     def __init__(self, alt: str, height: float = 3.0, width: float = WIDTH) -> None:
-        super().__init__((width, height), DPI, facecolor="white")
+        zoom = ZOOM if width <= PANEL else 1
+        super().__init__((width, height), DPI * zoom, facecolor="white")
         self.set_layout_engine("constrained", h_pad=0.07)
         self.alt = alt
-        self.screen_width = round(width * SCREEN_DPI)
+        self.screen_width = round(width * SCREEN_DPI * zoom)
+        self.seams: list[tuple[Axes, float]] = []  # each x at which a wide panel may be cut
         self._agg = FigureCanvasAgg(self)
-        self._background: Any = None
+        self._backgrounds: dict[object, Any] = {}
         self._lock = threading.Lock()
 
     def panels(self, layout: str = "a", **grid: Any) -> list[Axes]:
-        """Axes in alphabetical order: "ab;cc" puts a and b side by side, above a wide c."""
+        """Axes in alphabetical order: "ab;cb" puts a above c, beside a tall b."""
         panels = self.subplot_mosaic(layout, **grid)
         for axes in panels.values():
             axes.spines[["top", "right"]].set_visible(False)
@@ -56,10 +63,15 @@ class Picture(Figure):
 
     def image(self, *, afresh: bool = False) -> Image.Image:
         with self._lock:
-            if afresh or self._background is None:
+            if afresh:
+                self._backgrounds.clear()
+                self.set_layout_engine("constrained", h_pad=0.07)
+            view = tuple((a.get_xlim(), a.get_ylim(), a.get_title()) for a in self.axes)
+            if view not in self._backgrounds:
                 self._agg.draw()
-                self._background = self._agg.copy_from_bbox(self.bbox)
-            self._agg.restore_region(self._background)
+                self.set_layout_engine("none")  # the panels stay put when their limits change
+                self._backgrounds[view] = self._agg.copy_from_bbox(self.bbox)
+            self._agg.restore_region(self._backgrounds[view])
             moving = [a for axes in self.axes for a in axes.get_children() if a.get_animated()]
             for artist in sorted(moving, key=lambda artist: artist.zorder):
                 self.draw_artist(artist)

@@ -6,12 +6,14 @@ from nncourse.widgets.layers import cost_slice, forward_pass
 from nncourse.widgets.linear import features, one_vs_all, templates
 from nncourse.widgets.neurons import neuron
 from nncourse.widgets.plane import playground
+from nncourse.widgets.shapes import broadcasting
 from nncourse.widgets.stepper import backprop_stepper
 from nncourse.widgets.symmetry import init_epsilon
 from nncourse.widgets.training import training_lab
 
 __all__ = [
     "backprop_stepper",
+    "broadcasting",
     "bug_hunt",
     "cost_slice",
     "distortions",

@@ -9,7 +9,7 @@ STYLE = """
 .nn-caption p { margin: 0.3em 0; }
 .nn-caption table { border-collapse: collapse; margin: 0.4em 0; }
 .nn-caption th, .nn-caption td {
-  padding: 0.1em 0.7em; border-bottom: 1px solid rgb(128 128 128 / 35%);
+  padding: 0.1em 0.5em; white-space: nowrap; border-bottom: 1px solid rgb(128 128 128 / 35%);
 }
 """
 

@@ -1,5 +1,7 @@
 """Lesson 07: the step of the gradient check, and the bugs that it finds."""
 
+from __future__ import annotations
+
 from functools import cache
 from html import escape
 
@@ -55,6 +57,7 @@ def epsilon() -> Live:
     def update(job: Job, epsilon: float) -> str:
         i, ends = steps.index(epsilon), [J(-epsilon), J(epsilon)]
         secant.show(changes, costs, np.mean(ends) + central[i] * changes, J(0) + slope * changes)
+        secant.trim()
         secant.mark([-epsilon, epsilon], ends)
         error.mark(epsilon, errors[0, i])
         rows = [("central", central[i]), ("one-sided", one_sided[i])]

@@ -1,5 +1,7 @@
 """One attempt to bring a widget's picture up to date, which a newer setting may cancel."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field

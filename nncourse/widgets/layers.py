@@ -1,14 +1,18 @@
 """Lessons 04 and 05: what a trained network computes, and what it costs."""
 
+from __future__ import annotations
+
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.interpolate import CubicSpline
 
 import nncourse as nc
 from nncourse.plots.charts import Lines, Outputs
 from nncourse.plots.images import Gallery, Heatmap
-from nncourse.plots.picture import Picture, label
+from nncourse.plots.picture import PANEL, Picture, label
 from nncourse.propagation import penalty
 from nncourse.support import inputs
-from nncourse.support.inputs import Thetas
+from nncourse.support.inputs import Array, Thetas
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import course_digits
@@ -45,13 +49,15 @@ def forward_pass(thetas: Thetas) -> Live:
             panel.show(square, signed=False)
         outputs.show(h)
         verdict = "right" if h.argmax() == digit else f"<b>wrong</b>: the label is {digit}"
+        second = np.argsort(-h[0])[1]
         return paragraphs(
-            f"The largest output, {h.max():.2f}, says <b>{h.argmax()}</b>. That is {verdict}."
+            f"The largest output, {h.max():.2f}, says <b>{h.argmax()}</b>. That is {verdict}. "
+            f"Next comes {second}, with {h[0, second]:.2f}."
         )
 
     controls = {
         "digit": Control("Digit", range(10), 3),
-        "rank": Control("Easiest to hardest", range(1, 101), 1, handout=[1, 50, 80, 90, 97, 100]),
+        "rank": Control("Easiest to hardest", range(1, 101), 1, handout=[1, 80, 95, 100]),
     }
     return Live(picture, update, controls)
 
@@ -59,25 +65,38 @@ def forward_pass(thetas: Thetas) -> Live:
 def cost_slice(thetas: Thetas) -> Live:
     """The data term and the penalty, as all of a digit network's weights are scaled together."""
     matrices, data = inputs.as_thetas(thetas), course_digits()
-    scales, Y = np.linspace(0, 2, 51), nc.one_hot(data.y, 10)
-    scaled = [[np.float32(scale) * t.astype(np.float32) for t in matrices] for scale in scales]
-    data_term = np.array([nc.cost(network, data.X, Y, 0) for network in scaled])
-    unit_penalty = np.array([penalty(network, 1, len(Y)) for network in scaled])
+    # The data term is smooth, so a spline through a few of its values gives all the others.
+    # They crowd near 0, where it bends most, and go past the chart, to see if J falls on.
+    knots, Y = 2.1 * np.linspace(0, 1, 28) ** 1.5, nc.one_hot(data.y, 10)
+    scaled = ([np.float32(knot) * t.astype(np.float32) for t in matrices] for knot in knots)
+    data_term = CubicSpline(knots, [nc.cost(network, data.X, Y, 0) for network in scaled])
+    unit_penalty = penalty(matrices, 1, len(Y))
+    scales, fine = np.linspace(0, 2, 401), np.linspace(0, 2.1, 4201)
 
-    picture = Picture("The data term falls and the penalty rises as the weights grow.", 3, 6)
+    picture = Picture("The data term falls and the penalty rises as the weights grow.", 3, PANEL)
     (axes,) = picture.panels()
     label(axes, x="factor that multiplies all the weights", y="cost")
-    axes.set(xlim=(0, 2), ylim=(-0.1, 7.2))
-    lines = Lines(axes, ["cost J: their sum", "data term", "penalty"], legend=(1.01, 0.6))
+    axes.set(xlim=(0, 2), ylim=(-0.1, 1.04 * data_term(scales).max()), xticks=[0, 0.5, 1, 1.5, 2])
+    lines = Lines(axes, ["cost J", "data term", "penalty"])
+    axes.legend(
+        loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1
+    )
 
     def update(job: Job, lam: float) -> str:
-        J = data_term + lam * unit_penalty
-        best = J.argmin()
-        lines.show(scales, J, data_term, lam * unit_penalty)
-        lines.mark(scales[best], J[best])
+        def terms(scale: ArrayLike) -> Array:
+            return np.array([data_term(scale), lam * unit_penalty * np.square(scale)])
+
+        lines.show(scales, terms(scales).sum(axis=0), *terms(scales))
+        lines.trim()
+        best = fine[terms(fine).sum(axis=0).argmin()]
+        if best > 2:
+            lines.mark([], [])
+            return paragraphs("J is <b>still falling</b> at a factor of 2, where the chart ends.")
+        lines.mark(best, terms(best).sum())
+        fit, price = terms(best).round(3)
         return paragraphs(
-            f"J is lowest at a factor of <b>{scales[best]:.2f}</b>: data term {data_term[best]:.3f}"
-            f" + penalty {lam * unit_penalty[best]:.3f} = {J[best]:.3f}."
+            f"J is lowest at a factor of <b>{best:.2f}</b>: "
+            f"data term {fit:.3f} + penalty {price:.3f} = {fit + price:.3f}."
         )
 
     return Live(

@@ -1,5 +1,7 @@
 """Lessons 02 and 03: classifiers with no hidden layer."""
 
+from __future__ import annotations
+
 from functools import cache
 from itertools import pairwise
 
@@ -8,7 +10,7 @@ import numpy as np
 import nncourse as nc
 from nncourse.plots.charts import Lines
 from nncourse.plots.images import Gallery
-from nncourse.plots.picture import Picture, label
+from nncourse.plots.picture import PANEL, Picture, label
 from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs
 from nncourse.widgets.controls import Control, lam_control
@@ -18,8 +20,8 @@ from nncourse.widgets.live import Live
 
 
 def ten_templates(alt: str) -> tuple[Picture, Gallery]:
-    picture = Picture(alt, height=3.1, width=6.6)
-    gallery = Gallery(picture.panels()[0], 400, columns=5, rows=2, labelled=True)
+    picture = Picture(alt, height=3.2, width=6.5)
+    gallery = Gallery(picture.panels()[0], 400, columns=5, rows=2, labelled=True, size=15)
     for text in gallery.labels:
         text.set_animated(False)  # always 0 to 9, and text is slow to draw
     return picture, gallery
@@ -44,12 +46,20 @@ def templates() -> Live:
     return Live(picture, update, {"seen": Control("Examples seen", counts, 100)})
 
 
+def memory(size: float) -> str:
+    """A number of bytes, to three digits, in the unit that suits it."""
+    units = ["bytes", "kB", "MB", "GB", "TB", "thousand TB", "million TB"]
+    rounded = float(f"{size:.3g}")
+    power = min(int(np.log10(rounded) // 3), len(units) - 1)
+    return f"{rounded / 1000**power:g} {units[power]}"
+
+
 def features() -> Live:
     """How the number of polynomial features grows."""
-    picture = Picture("The number of polynomial features against the number of inputs.", 2.8, 6)
+    picture = Picture("The number of polynomial features against the number of inputs.", 2.7, PANEL)
     (axes,) = picture.panels()
     label(axes, x="inputs n", y="features", log="xy")
-    axes.set(xlim=(1, 3000), ylim=(1, 1e16))
+    axes.set(xlim=(1, 3500), ylim=(1, 1e16), yticks=[1, 1e3, 1e6, 1e9, 1e12, 1e15])
     lines = Lines(axes, ["the chosen degree", "degree 1"], legend="upper left")
     ns = np.unique(np.geomspace(1, 2500, 40).round()).tolist()
 
@@ -63,7 +73,7 @@ def features() -> Live:
         lines.mark(n, count)
         return paragraphs(
             f"{n:,} inputs up to degree {degree}: <b>{count:,}</b> features. For 5,000 examples, "
-            f"at 8 bytes a number, they would fill {count * 5000 * 8 / 1e6:,.1f} MB."
+            f"at 8 bytes a number, they would fill {memory(count * 5000 * 8)}."
         )
 
     controls = {
@@ -78,19 +88,24 @@ def one_vs_all() -> Live:
     picture, gallery = ten_templates("The weights of ten one-vs-all classifiers, as images.")
     data = course_digits()
 
-    def draw(thetas: list[Array], state: str) -> str:
+    def draw(thetas: list[Array]) -> str:
         W = thetas[0][:, 1:]
         gallery.show(W, range(10), signed=True)
-        size = f"The darkest colour is a weight of ±{abs(W).max():.2f}."
-        return paragraphs(f"{accuracies(*data.accuracies(thetas))} {size} {state}")
+        size = f"The darkest colour is a weight of ±{abs(W).max():.2g}."
+        return paragraphs(f"{accuracies(*data.accuracies(thetas))} {size}")
 
     def update(job: Job, lam: float) -> str:
         def watch(iteration: int, cost: float, thetas: list[Array]) -> None:
-            job.progress(lambda: draw(thetas, "Training…"))
+            job.progress(lambda: draw(thetas))
 
         start = [np.zeros((10, 401))]
         net = nc.train(data.X, data.y, lam=lam, iterations=150, start=start, callback=watch)
-        return draw(net.thetas, "")
+        return draw(net.thetas)
 
     lambdas = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
-    return Live(picture, update, {"lam": lam_control(lambdas)}, trains=True)
+    return Live(
+        picture,
+        update,
+        {"lam": lam_control(lambdas, handout=[0.01, 0.1, 1, 3, 10, 100, 1000])},
+        trains=True,
+    )

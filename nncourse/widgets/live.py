@@ -4,26 +4,29 @@ A widget is a function `update(job, **settings)` that changes the picture's arti
 caption. It runs on a worker thread, which exists only while there is work, so the page never waits.
 """
 
+from __future__ import annotations
+
 import itertools
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
 from typing import Any
 
 import ipywidgets
 import traitlets
 from IPython import get_ipython
+from IPython.display import display
 from PIL import Image
 
 from nncourse.plots.picture import Picture, encode
 from nncourse.widgets import captions
-from nncourse.widgets.controls import Control
+from nncourse.widgets.asleep import saved_picture
+from nncourse.widgets.controls import STYLE, Control
 from nncourse.widgets.job import Cancelled, Job
 
+Experiment = Mapping[str, Sequence[Any]]
 PATIENCE = 2.0  # seconds that a cell waits for its widget's first result
-# In the dark theme, a menu's chosen button would hardly differ from the others.
-STYLE = captions.STYLE + ".nn-live .widget-toggle-button.mod-active { outline: 2px solid #2196F3 }"
-_shown: dict[str, tuple[int, list["Live"]]] = {}  # cell id -> execution count, and its widgets
+_shown: dict[str, tuple[int, list[Live]]] = {}  # cell id -> execution count, and its widgets
 
 
 class DescribedImage(ipywidgets.Image):
@@ -32,6 +35,9 @@ class DescribedImage(ipywidgets.Image):
 
 
 class Live(ipywidgets.VBox):
+    """A handout holds every combination of the controls' `handout` values, or else of each of the
+    `experiments`: values for some controls, to try beside their defaults."""
+
     def __init__(
         self,
         picture: Picture,
@@ -39,26 +45,37 @@ class Live(ipywidgets.VBox):
         controls: dict[str, Control],
         trains: bool = False,
         extras: Sequence[ipywidgets.Widget] = (),
+        experiments: Sequence[Experiment] = (),
     ) -> None:
+        self._experiments = experiments or [{n: c.handout_values for n, c in controls.items()}]
         self.picture, self.controls, self._update = picture, controls, update
         self._lock, self._idle = threading.Lock(), threading.Event()
         self._idle.set()
         self._job = Job({})
         self._frame: Image.Image | None = None
         self._error: Exception | None = None
+        self._caption = ""
 
-        built = {name: control.build() for name, control in controls.items()}
+        # Training starts when a slider is let go, so what a drag passes through is never a run.
+        built = {
+            name: control.build(while_dragging=not trains) for name, control in controls.items()
+        }
         self.selectors = {name: parts[0] for name, parts in built.items()}
         for selector in self.selectors.values():
             selector.observe(self.refresh, "value")
         self.button = ipywidgets.Button(description="Stop", layout={"width": "9em"})
         self.button.on_click(lambda _: self.refresh() if self._idle.is_set() else self.stop())
+        self.status = ipywidgets.Label(layout={"width": "6em"})
         size = {"width": f"{picture.screen_width}px", "max_width": "100%"}
         self.image = DescribedImage(tooltip=picture.alt, layout=size | {"margin": "6px 0 0"})
         self.caption = ipywidgets.HTML(layout=size | {"margin": "0"})
-        panel = [*extras, *itertools.chain(*built.values()), *[self.button] * trains]
-        self._controls = ipywidgets.Box(panel, layout=size | {"flex_flow": "row wrap"})
-        super().__init__([self._controls, self.image, self.caption])
+        groups = [*built.values(), [self.button, self.status]] if trains else built.values()
+        rows = [ipywidgets.Box(parts).add_class("nn-control") for parts in groups]
+        panel = ipywidgets.Box([*extras, *rows], layout=size | {"flex_flow": "row wrap"})
+        style = ipywidgets.HTML(
+            f"<style>{captions.STYLE}{STYLE}</style>", layout={"display": "none"}
+        )
+        super().__init__([panel, self.image, self.caption, style])
         self.add_class("nn-live")
         self.refresh()
 
@@ -82,11 +99,20 @@ class Live(ipywidgets.VBox):
         if self._error:
             raise self._error
 
+    def handout_settings(self) -> list[dict[str, Any]]:
+        found = {}
+        for experiment in self._experiments:
+            choices = [
+                [v for v in control.values if v == control.default or v in experiment.get(name, ())]
+                for name, control in self.controls.items()
+            ]
+            found |= dict.fromkeys(itertools.product(*choices))
+        return [dict(zip(self.controls, values, strict=True)) for values in found]
+
     def frames(self) -> Iterator[tuple[Image.Image, str]]:
-        """A picture and a caption for each combination of the controls' handout values."""
+        """A picture and a caption for each of the handout's settings."""
         self.wait()
-        for values in itertools.product(*(c.handout_values for c in self.controls.values())):
-            settings = dict(zip(self.controls, values, strict=True))
+        for settings in self.handout_settings():
             caption = self._update(Job(settings), **settings)
             yield self.picture.image(), caption
 
@@ -103,42 +129,53 @@ class Live(ipywidgets.VBox):
                     self._idle.set()
                     return
                 job, self._error = self._job, None
-            self.button.description = "Stop"
+            self.button.description, self.status.value = "Stop", "Training…"
             try:
                 self._publish(self._update(job, **job.settings))
+                self.status.value = ""
             except Cancelled:
                 if job is self._job:
-                    self.caption.value += "<b>Stopped.</b>"
+                    self.status.value = "Stopped."
+                    self._say(captions.paragraphs("<b>Stopped</b> before the end.") + self._caption)
             except Exception as error:
-                self._error = error
+                self._error, self.status.value = error, ""
                 problem = escape(f"{type(error).__name__}: {error}")
                 self._say(f'<p role="alert"><b>Something went wrong.</b> {problem}</p>')
 
     def _publish(self, caption: str) -> None:
         self._frame = self.picture.image()
         self.image.value = encode(self._frame, "png", compress_level=1)
+        self._caption = caption
         self._say(caption)
 
     def _say(self, html: str) -> None:
-        self.caption.value = f'<style>{STYLE}</style><div class="nn-caption">{html}</div>'
+        self.caption.value = f'<div class="nn-caption">{html}</div>'
 
     def close(self) -> None:
         if getattr(self, "comm", None):
             self.stop()
-            for part in {self.button, *self._controls.children, *self.children, self}:
+            parts = [self, self.button, self.status]
+            for part in parts:
+                parts += getattr(part, "children", ())
+            for part in set(parts):
                 for name in ("layout", "style"):  # widgets too, which ipywidgets would keep
                     if hasattr(part, name):
                         getattr(part, name).close()
                 ipywidgets.Widget.close(part)
 
-    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self._replace_earlier_output()
-        if self._idle.wait(PATIENCE):
+        if finished := self._idle.wait(PATIENCE):
             self.wait()
-        data, metadata = self.still()
-        return super()._repr_mimebundle_(**options) | {
-            "text/plain": self.picture.alt
-        } | data, metadata
+        saved = display(saved_picture(*self.still()), raw=True, display_id=True)
+
+        def save_when_finished() -> None:
+            self._idle.wait()
+            saved.update(saved_picture(*self.still()), raw=True)
+
+        if saved and not finished:
+            threading.Thread(target=save_when_finished, daemon=True).start()
+        return super()._repr_mimebundle_(**options) | {"text/plain": self.picture.alt}
 
     def _replace_earlier_output(self) -> None:
         """Close the widgets that this cell made when it last ran: nothing else would free them."""

@@ -1,5 +1,7 @@
 """Lesson 06: forward and backward through a small network, one calculation at a time."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -7,7 +9,6 @@ from numpy.typing import ArrayLike
 
 import nncourse as nc
 from nncourse.plots.diagrams import Diagram, Edge, Unit
-from nncourse.plots.picture import Picture
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Thetas
 from nncourse.weights import sizes_of
@@ -117,15 +118,17 @@ def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
         raise ValueError(
             f"Layers of {sizes_of(matrices)} units are too many. The limit is 4 layers of 3."
         )
-    steps = list(all_steps(matrices, inputs.as_vector(x, "x"), inputs.as_vector(y, "y")))
-    picture = Picture(
-        "A small network with its weights, activations and deltas.", 1.4 + 1.1 * widest
-    )
-    diagram = Diagram(picture.panels()[0], matrices, numbered=True, size=67)
+    x, y = inputs.as_vector(x, "x"), inputs.as_vector(y, "y")
+    if not set(y) <= {0, 1}:
+        raise ValueError(f"Each target in y should be 0 or 1, but y is {y.tolist()}.")
+    steps = list(all_steps(matrices, x, y))
+    alt = "A small network with its weights, activations and deltas."
+    diagram = Diagram(alt, 1.2 + 1.05 * widest, matrices, numbered=True, size=64)
 
     def update(job: Job, step: int) -> str:
         title, lines, texts, units, edges, backward = steps[step - 1]
         diagram.show(texts, units, edges, backward)
         return paragraphs(f"<b>{title}</b>", *lines)
 
-    return Live(picture, update, {"step": Control("Step", range(1, len(steps) + 1), 2, "steps")})
+    control = Control("Step", range(1, len(steps) + 1), 2, "steps")
+    return Live(diagram.picture, update, {"step": control})

@@ -1,7 +1,9 @@
 """Lesson 08: the training lab, on the digits or on any other examples."""
 
+from __future__ import annotations
+
 import math
-from collections import deque
+from collections.abc import Callable
 from html import escape
 
 import numpy as np
@@ -16,12 +18,13 @@ from nncourse.widgets.captions import accuracies, paragraphs, table
 from nncourse.widgets.controls import Control, lam_control
 from nncourse.widgets.examples import Examples, course_digits
 from nncourse.widgets.job import Job
-from nncourse.widgets.live import Live
+from nncourse.widgets.live import Experiment, Live
 
 ITERATIONS = 60
 SCORED = {1, 4, 7, 10, 14, 19, 25, 32, 40, 50}  # scoring every iteration would double the wait
-MISTAKES_SHOWN, RUNS_KEPT = 12, 8
-COLUMNS = ["λ", "units", "layers", "examples", "training", "validation"]
+MISTAKES_SHOWN, RUNS_KEPT = 7, 8
+COLUMNS = ["", "λ", "units", "layers", "examples", "training", "validation"]
+Settings = tuple[float, int, int, int]  # λ, units, layers and examples
 
 
 class LabView:
@@ -33,17 +36,21 @@ class LabView:
         alt = (
             "Training and validation accuracy as the network learns, and its hidden units' weights."
         )
-        self.picture = Picture(alt, height=4.5 if self.images else 3)
-        heights = [4, 1][: 1 + self.images]
-        curves, units, *rest = self.picture.panels(
-            "ab;cc" if self.images else "ab", height_ratios=heights
-        )
-        label(curves, "Accuracy", "iteration", "% right (stretched near 100)")
+        self.picture = Picture(alt, height=3.7 if self.images else 3)
+        if self.images:
+            curves, units, mistakes = self.picture.panels(
+                "ab;cb", height_ratios=[3, 1], width_ratios=[10, 9]
+            )
+            label(mistakes, "Validation mistakes: label → answer")
+            self.mistakes = Gallery(mistakes, n, MISTAKES_SHOWN, labelled=True)
+        else:
+            curves, units = self.picture.panels("ab")
+        label(curves, "Accuracy (stretched near 100%)", "iteration", "% right")
         # A square-root scale, which leaves room for the differences near 100%.
         curves.set_yscale(
             "function", functions=(lambda a: -(abs(101 - a) ** 0.5), lambda s: 101 - s**2)
         )
-        curves.set(xlim=(0, ITERATIONS), ylim=(0, 100.5), yticks=[0, 25, 50, 70, 80, 90, 95, 100])
+        curves.set(xlim=(0, ITERATIONS), ylim=(0, 100.5), yticks=[0, 50, 70, 80, 90, 95, 100])
         self.curves = Lines(curves, ["training", "validation"], legend="lower right")
         # In a table, a weight's size says little until it is put in its feature's own units.
         self.spread = 1 if self.images else data.X.std(axis=0)
@@ -56,9 +63,6 @@ class LabView:
         self.units = Gallery(units, n, columns=5, rows=5) if self.images else Heatmap(units)
         if n <= 16:
             number_cells(units.xaxis, n)
-        if self.images:
-            label(rest[0], "Validation mistakes: label → answer")
-            self.mistakes = Gallery(rest[0], n, MISTAKES_SHOWN, labelled=True)
 
     def begin(self, units: int) -> str:
         """The starting weights alone, which are quick to draw."""
@@ -67,13 +71,14 @@ class LabView:
         self.units.show(theta[:, 1:], signed=True)
         if self.images:
             self.mistakes.show(self.data.X[:0])
-        return paragraphs("Training…")
+        return paragraphs("These are the starting weights.")
 
     def show(self, thetas: list[Array], scores: dict[int, tuple[float, float]]) -> str:
+        """The last of the `scores` must be those of `thetas`."""
         X, y = self.data.X_val, self.data.y_val
         self.curves.show(list(scores), *100 * np.transpose(list(scores.values())))
         self.units.show(thetas[0][:, 1:] * self.spread, signed=True)
-        answers = nc.predict(thetas, X)
+        answers = nc.predict([theta.astype(X.dtype) for theta in thetas], X)
         wrong = np.flatnonzero(answers != y)
         shown = wrong[:MISTAKES_SHOWN]
         pairs = [f"{self.classes[y[i]]}→{self.classes[answers[i]]}" for i in shown]
@@ -81,8 +86,20 @@ class LabView:
         if self.images:
             self.mistakes.show(X[shown] / max(1, X.max() / 1.15), [pair[:7] for pair in pairs])
         elif pairs:
-            count += f" (label→answer: {escape(', '.join(pairs[:5]))}{', …' * (len(wrong) > 5)})"
+            listed = [*pairs[:5], "…"] if len(wrong) > 5 else pairs
+            count += f" (label→answer: {escape(', '.join(listed))})"
         return paragraphs(f"{accuracies(*scores[max(scores)])} {count}.")
+
+
+def table_of_runs(runs: dict[Settings, tuple[float, float]], baseline: Settings) -> str:
+    """The baseline, and under it the latest of the others, newest first."""
+    latest = [settings for settings in reversed(runs) if settings != baseline][: RUNS_KEPT - 1]
+    rows = [
+        ("start" if s == baseline else "", *map(Control.text, s), *map("{:.1%}".format, runs[s]))
+        for s in [baseline, *latest]
+        if s in runs
+    ]
+    return table(COLUMNS, rows) if rows else ""
 
 
 def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live:
@@ -96,35 +113,51 @@ def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live
     classes = np.unique(data.y)
     data = data._replace(y=classes.searchsorted(data.y), y_val=classes.searchsorted(data.y_val))
     view, m = LabView(data, classes), len(data.X)
-    earlier: deque[tuple[object, ...]] = deque(maxlen=RUNS_KEPT)
+    baseline: Settings = (1, 25, 1, m)
+    runs: dict[Settings, tuple[float, float]] = {}
+
+    def train(settings: Settings, watch: Callable[[int, float, list[Array]], None]) -> nc.Network:
+        lam, units, layers, examples = settings
+        subset = data.first(examples)
+        return nc.train(subset.X, subset.y, [units] * layers, lam, ITERATIONS, callback=watch)
 
     def update(job: Job, lam: float, units: int, layers: int, examples: int) -> str:
-        subset, scores = data.first(examples), {}
+        settings, subset, scores = (lam, units, layers, examples), data.first(examples), {}
 
         def history() -> str:
-            return table(COLUMNS, earlier) if job.publish and earlier else ""
+            return table_of_runs(runs, baseline) if job.publish else ""
+
+        def draw(iteration: int, thetas: list[Array]) -> str:
+            if iteration not in scores:
+                scores[iteration] = subset.accuracies(thetas)
+            return view.show(thetas, scores)
 
         def watch(iteration: int, cost: float, thetas: list[Array]) -> None:
             if iteration in SCORED:
                 scores[iteration] = subset.accuracies(thetas)
-            job.progress(lambda: view.show(thetas, scores) + history())
+            job.progress(lambda: draw(iteration, thetas) + history())
 
         job.progress(lambda: view.begin(units) + history())
-        net = nc.train(subset.X, subset.y, [units] * layers, lam, ITERATIONS, callback=watch)
-        scores[len(net.costs)] = final = subset.accuracies(net.thetas)
-        row = (f"{lam:g}", units, layers, f"{examples:,}", *(f"{share:.1%}" for share in final))
-        if job.publish and row not in earlier:
-            earlier.appendleft(row)
-        return view.show(net.thetas, scores) + history()
+        if baseline not in runs and settings != baseline:  # a slider moved before it had finished
+            runs[baseline] = data.accuracies(train(baseline, lambda *_: job.progress(None)).thetas)
+        net = train(settings, watch)
+        caption = draw(len(net.costs), net.thetas)
+        runs.pop(settings, None)
+        runs[settings] = scores[len(net.costs)]
+        return caption + history()
 
     # `split` puts one example of every class first, so each of these amounts holds them all.
     amounts = sorted({max(m // part, len(classes)) for part in (40, 16, 8, 4, 2, 1)})
     controls = {
-        "lam": lam_control(handout=[0, 0.1, 1, 10, 100]),
-        "units": Control(
-            "Hidden units", [1, 2, 3, 5, 10, 15, 25, 50, 100, 200], 25, handout=[2, 5, 10, 25, 50]
-        ),
-        "layers": Control("Hidden layers", [1, 2, 3], 1, handout=[1]),
-        "examples": Control("Training examples", amounts, m, handout=[m]),
+        "lam": lam_control(),
+        "units": Control("Hidden units", [1, 2, 3, 5, 10, 15, 25, 50, 100, 200], 25),
+        "layers": Control("Hidden layers", [1, 2, 3], 1),
+        "examples": Control("Training examples", amounts, m),
     }
-    return Live(view.picture, update, controls, trains=True)
+    experiments: list[Experiment] = [
+        {"lam": [0, 0.1, 10, 100]},
+        {"units": [1, 2, 3, 10, 100]},
+        {"layers": [2, 3]},
+        {"examples": amounts[::2]},
+    ]
+    return Live(view.picture, update, controls, trains=True, experiments=experiments)

@@ -74,7 +74,7 @@ def test_a_failure_shows_as_text_and_the_widget_recovers():
 
 
 def test_back_and_next_stop_at_the_ends():
-    slider, back, forward = Control("Step", [1, 2], 1, "steps").build()
+    slider, _, back, forward = Control("Step", [1, 2], 1, "steps").build()
     seen = []
     for button in (back, forward, forward, back):
         button.click()

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+from widgets.sweeps import assert_fits_a_phone, caption
 
 import nncourse as nc
 from nncourse import widgets
@@ -30,14 +31,6 @@ def make(net):
     return lambda name: getattr(widgets, name)(*arguments.get(name, []))
 
 
-def caption(live, **settings):
-    """The caption's text at these settings. Raises whatever the worker raised."""
-    for name, value in settings.items():
-        live.selectors[name].value = value
-    live.wait()
-    return re.sub("<.*?>", "", live.caption.value.split("</style>")[1].replace("</td>", " "))
-
-
 def scores(live, **settings):
     """Training and validation accuracy, in percent."""
     return [float(s) for s in re.findall(r"accuracy ([\d.]+)%", caption(live, **settings))]
@@ -47,6 +40,8 @@ def scores(live, **settings):
 @pytest.mark.parametrize("name", sorted(set(widgets.__all__) - {"drawing_pad"}))
 def test_every_control_works_at_both_ends(make, name):
     live = make(name)
+    live.wait()
+    assert_fits_a_phone(live.picture)
     for key, control in live.controls.items():
         assert control.default in control.handout_values
         assert set(control.handout_values) <= set(control.values)

@@ -1,0 +1,35 @@
+"""Cut a picture into upright strips, which a page sets side by side, or stacks on a phone."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from matplotlib.text import Text
+
+from nncourse.plots.picture import PANEL, Picture
+
+
+def smallest_text(picture: Picture) -> float:
+    """In points. Infinite if there is no text."""
+    texts = list(picture.texts)
+    for axes in picture.axes:
+        shown = axes.findobj(Text) if axes.axison else [axes.title]
+        texts += [*axes.texts, *(text for text in shown if text.get_text())]
+    return min((text.get_fontproperties().get_size() for text in texts), default=math.inf)
+
+
+def strips(picture: Picture) -> list[tuple[int, int]]:
+    """The left and right pixel of the fewest strips that a phone can read. Draw it first."""
+    width, widest = int(picture.bbox.width), PANEL * picture.dpi * smallest_text(picture) / 10
+    if width <= widest:
+        return [(0, width)]
+    spans = np.array([box.intervalx for axes in picture.axes if (box := axes.get_tightbbox())])
+    lefts, rights = np.sort(spans, axis=0).T
+    gutters = ((rights[:-1] + lefts[1:]) / 2)[rights[:-1] <= lefts[1:]]
+    seams = [axes.transData.transform((x, 0))[0] for axes, x in picture.seams]
+    places = np.round([0, *gutters, *seams, width]).astype(int)
+    for count in range(1, len(places) + 1):
+        cuts = sorted({places[abs(places - x).argmin()] for x in np.linspace(0, width, count + 1)})
+        if np.diff(cuts).max() <= widest:
+            break
+    return list(pairwise(map(int, cuts)))
