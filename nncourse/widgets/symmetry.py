@@ -27,7 +27,7 @@ def init_epsilon() -> Live:
     A1, Y = nc.with_bias(data.X.astype(np.float64)), nc.one_hot(data.y, 10)
 
     picture = Picture("The cost during gradient descent, and the 25 hidden units' weights.", 3.1)
-    left, right = picture.panels("ab", width_ratios=[8, 7])
+    left, right = picture.panels("ab")
     label(left, "Gradient descent on 500 digits", "step", "cost J", log="y")
     label(right, "The 25 hidden units")
     left.set(xlim=(0, STEPS), ylim=(0.1, 200), yticks=[0.1, 0.3, 1, 3, 10, 30, 100])

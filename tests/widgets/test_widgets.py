@@ -83,8 +83,9 @@ def test_the_forward_pass_runs_from_easy_to_wrong(make):
 
 def test_the_slice_is_lowest_at_the_trained_weights_and_moves_with_lambda(make):
     live = make("cost_slice")
-    best = [float(re.search(r"of ([\d.]+):", caption(live, lam=lam))[1]) for lam in (0, 1, 10)]
-    assert best[0] > 1.5 and best[1] == 1 and best[2] < 0.7
+    best = [float(re.search(r"of ([\d.]+):", caption(live, lam=lam))[1]) for lam in (0.1, 1, 10)]
+    assert best[0] > 1.3 and best[1] == 1 and best[2] < 0.7
+    assert "still falling" in caption(live, lam=0)
 
 
 def test_the_steppers_arithmetic_can_be_checked_by_hand(make):
