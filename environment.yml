@@ -14,7 +14,7 @@ dependencies:
   - pandas>=2.2
   - pillow>=11.3
   - scipy>=1.15
-  - threadpoolctl>=3.5
+  - threadpoolctl>=3.7
   - tqdm>=4.66
   - pip
   - pip:

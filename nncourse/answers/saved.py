@@ -10,14 +10,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from nncourse.answers.statements import Statement
 from nncourse.answers.work import Work, notebooks_in, read
+from nncourse.checker import EXERCISES, Exercise
 from nncourse.support.paths import NOTEBOOKS
-
-if TYPE_CHECKING:
-    from nncourse.checker import Exercise
 
 RELEASED_CODE = {"def rectified_linear(z):\n    return max(z, 0)"}  # lesson 00 of 0.1.0 shows it
 
@@ -55,8 +53,9 @@ class Answer:
 
     @cached_property
     def borrowed(self) -> dict[str, str]:
-        """The exercise that each name from `my_answers` stands for: "g" or "mine.sigmoid"."""
-        names = {}
+        """The other exercises that it calls, by its names for them: "g" or "mine.sigmoid"."""
+        needs = [name for statement in self.carried for name in statement.needs]
+        names = {n: n for n in needs if n in EXERCISES and not self.work.bindings[n]}
         for statement in self.statements():
             if statement.lends:
                 names[statement.binds[0]] = statement.lends

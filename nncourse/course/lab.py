@@ -7,7 +7,9 @@ from jupyter_server import serverapp
 from jupyterlab.labapp import LabApp
 from traitlets.config.loader import KVArgParseConfigLoader
 
+from nncourse.answers.work import notebooks_in, read_all
 from nncourse.course import CourseError, notebooks
+from nncourse.course.folder import VERSION, fresh_copy, is_homework, outdated
 from nncourse.support.files import write_atomically
 
 QUESTIONS = ["--version", "-V", "--help-all"]  # Jupyter answers these before it reads the rest
@@ -16,18 +18,26 @@ QUESTIONS = ["--version", "-V", "--help-all"]  # Jupyter answers these before it
 def copy_lessons(folder: Path) -> list[str]:
     """Copy the lessons that `folder` lacks, without outputs, and return their names."""
     notebooks.make_folder(folder)
+    if is_homework(folder):
+        return []
     copied, kept = [], []
     for lesson in notebooks.lessons():
         if os.path.lexists(folder / lesson.name):
             kept.append(lesson.name)
         else:
-            write_atomically(folder / lesson.name, notebooks.to_bytes(notebooks.read(lesson)))
+            write_atomically(folder / lesson.name, notebooks.to_bytes(fresh_copy(lesson)))
             copied.append(lesson.name)
     if copied:
         print(f"Copied {len(copied)} of the lessons into {folder.resolve()}")
     if kept:
         print(f"Kept your own files in {folder.resolve()}:", *kept, sep="\n  ")
         print("For a fresh copy of one, rename it and run this command again.")
+    if old := outdated(read_all(notebooks_in(folder))[0]):
+        print(
+            f"Version {VERSION} has new editions of {len(old)} of your lessons. To get them, with "
+            "your answers carried over, close them and run this in place of `nncourse lab`:"
+            f'\n  nncourse update "{folder.resolve()}"'
+        )
     return copied
 
 

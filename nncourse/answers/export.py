@@ -1,0 +1,84 @@
+"""A learner's passing functions, as one Python file to keep."""
+
+from pathlib import Path
+
+from nncourse.answers.attempts import Attempts, stand_in, typed_here
+from nncourse.answers.backups import keep_copy
+from nncourse.answers.merging import Names, merge
+from nncourse.answers.saved import Answer, joined
+from nncourse.answers.statements import Statement, split
+from nncourse.checker import EXERCISES
+from nncourse.support.files import write_atomically
+
+TITLE = '"""My neural network, as I wrote it in nncourse."""'
+
+
+def export(attempts: Attempts, path: Path) -> str:
+    """Write the file, and say what is in it."""
+    if path.suffix != ".py":
+        raise ValueError(f"Give a name that ends in .py, such as my_network.py, not {path.name}.")
+    answers, left_out = portable(attempts)
+    notes = [f"Left out, as they need their notebook: {', '.join(left_out)}."] if left_out else []
+    if not answers:
+        return " ".join(["No function of yours passes yet, so there is nothing to write.", *notes])
+    content = module(answers).encode()
+    if path.exists() and path.read_bytes() != content:
+        kept = keep_copy(path.read_bytes(), path.with_stem(f"{path.stem}_old"))
+        notes.append(f"The file that was there is now {kept.name}.")
+    write_atomically(path, content)
+    return " ".join([f"Wrote {len(answers)} of your functions to {path}.", *notes])
+
+
+def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
+    """The functions that pass from their source alone, and the names of others that pass."""
+    answers, left_out = {}, []
+    for name, exercise in EXERCISES.items():
+        attempt = None if exercise.by_hand else attempts.get(name)
+        if attempt and attempt.passed:
+            answer = attempt.saved or typed_here(exercise) or attempts.saved.get(name)
+            if answer and attempts.load(answer).passed:
+                answers[name] = answer
+            else:
+                left_out.append(name)
+    return answers, left_out
+
+
+def module(answers: dict[str, Answer]) -> str:
+    names: Names = dict.fromkeys(EXERCISES, ())
+    statements: list[Statement] = []
+    added = set()
+
+    def add(name: str) -> None:
+        if name in added or name not in EXERCISES:
+            return
+        added.add(name)
+        if name in answers:
+            answer = answers[name]
+            for exercise in answer.borrowed.values():
+                add(exercise)
+            statements.extend(merge(answer, [*aliases(answer), *answer.carried], names))
+        elif stand_in(EXERCISES[name]) is EXERCISES[name].worked:
+            lines = f'from nncourse.exercises import EXERCISES\n{name} = EXERCISES["{name}"].worked'
+            statements.extend(split(lines, 0))
+        else:
+            statements.extend(split(f"from nncourse import {name}", 0))
+
+    for name in answers:
+        add(name)
+    imports = {s.text for s in statements if s.kind == "import"}
+    ordered = sorted(imports, key=lambda text: (text.startswith("from"), text))
+    rest = [(s.kind, s.text) for s in statements if s.kind != "import"]
+    return joined([("title", TITLE), *(("import", text) for text in ordered), *rest])
+
+
+def aliases(answer: Answer) -> list[Statement]:
+    """Plain Python for what the answer took from `my_answers`."""
+    lines, owners = [], dict[str, list[str]]()
+    for name, exercise in answer.borrowed.items():
+        if "." in name:
+            owners.setdefault(name.partition(".")[0], []).append(f"{exercise}={exercise}")
+        elif name != exercise:
+            lines.append(f"{name} = {exercise}")
+    for owner, pairs in owners.items():
+        lines.append(f"import types\n{owner} = types.SimpleNamespace({', '.join(pairs)})")
+    return split("\n".join(lines), 0)

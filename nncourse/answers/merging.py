@@ -1,0 +1,71 @@
+"""Put answers from several notebooks into one namespace, where their helpers may share names."""
+
+import ast
+import re
+from collections import Counter
+
+from nncourse.answers.saved import Answer
+from nncourse.answers.statements import Statement, parse, split
+
+Names = dict[str, tuple[str, ...]]  # the code that gives each name its meaning; () reserves a name
+
+
+def merge(answer: Answer, statements: list[Statement], names: Names) -> list[Statement]:
+    """Those of an answer's statements that `names` lacks, which are then added to it.
+
+    A helper whose name means something else there gets a number: `g` becomes `g_2`.
+    """
+    clashes: Counter[str] = Counter()
+    if answer.variable == answer.name:
+        names.pop(answer.name, None)
+    while True:  # renaming a helper changes those that call it, which may then clash too
+        numbered = {name: f"{name}_{count + 1}" for name, count in clashes.items()}
+        own = [renamed(statement, numbered) for statement in statements]
+        new = meanings(own)
+        taken = [
+            name
+            for name in meanings(statements)
+            if (now := numbered.get(name, name)) in new and names.get(now, new[now]) != new[now]
+        ]
+        if not taken:
+            break
+        clashes.update(taken)
+    lacking = [s for s in own if not all(name in names for name in labels(s))]
+    if answer.variable != answer.name:
+        lacking += split(f"{answer.name} = {numbered.get(answer.variable, answer.variable)}", 0)
+    names |= meanings(lacking)
+    return lacking
+
+
+def labels(statement: Statement) -> tuple[str, ...]:
+    """The names that it defines. `import a.b` and `import *` never clash, and go by their text."""
+    if re.fullmatch(r"import \w+(\.\w+)+|from .* import \*", statement.text):
+        return (statement.text,)
+    return statement.binds or statement.changes
+
+
+def meanings(statements: list[Statement]) -> Names:
+    names: Names = {}
+    for statement in statements:
+        for name in labels(statement):
+            names[name] = (*names.get(name, ()), statement.code)
+    return names
+
+
+def renamed(statement: Statement, new: dict[str, str]) -> Statement:
+    new = {old: new[old] for old in (*statement.binds, *statement.needs) if old in new}
+    if not new or (tree := parse(statement.text)) is None:
+        return statement
+    if statement.kind == "import":
+        return split(f"{statement.text.partition(' as ')[0]} as {new[statement.binds[0]]}", 0)[0]
+    places = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Name(id=n) | ast.arg(arg=n) | ast.FunctionDef(name=n) | ast.ClassDef(name=n):
+                if n in new:
+                    places.append((node.lineno - 1, node.col_offset, n))
+    lines = statement.text.encode().split(b"\n")
+    for row, column, old in sorted(places, reverse=True):
+        rest = re.sub(rf"\b{old}\b", new[old], lines[row][column:].decode(), count=1)
+        lines[row] = lines[row][:column] + rest.encode()
+    return split(b"\n".join(lines).decode(), 0)[0]

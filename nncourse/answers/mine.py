@@ -1,0 +1,125 @@
+"""`my_answers`: the learner's own functions, in any lesson."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from nncourse.answers.attempts import Attempt, Attempts, what_is_missing
+from nncourse.answers.export import export
+from nncourse.answers.loops import loops_over_examples
+from nncourse.checker.commands import check, exercise_for
+
+SAVE = "Just passed in another notebook? Save it (Ctrl+S, or Cmd+S), and run this cell again."
+
+
+class MyAnswers:
+    """`mine.backprop` is your own answer. `mine.use("backprop")` is one that is sure to work."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def __repr__(self) -> str:
+        return f"Your answers in {self._folder}"
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *Attempts(self._folder).saved]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        try:
+            exercise_for(name)
+        except ValueError as error:
+            raise AttributeError(*error.args) from None
+        attempts = Attempts(self._folder)
+        attempt = attempts.get(name)
+        if attempt is None or attempt.error:
+            raise AttributeError(" ".join([why_not(name, attempts), *attempts.problems, SAVE]))
+        return attempt.value
+
+    def use(self, *names: str) -> Any:
+        """Your answers where they pass, and the course's where not. Prints whose code runs.
+
+        One name gives one function, and several give a tuple.
+        """
+        attempts = Attempts(self._folder)
+        own = [name for name in names if passing(name, attempts)]
+        others = [name for name in names if name not in own]
+        if own:
+            print(f"Running your own {', '.join(own)}.")
+        if others:
+            print(f"Standing in for yours: the course's {', '.join(others)}.")
+            for line in [*reasons(others, attempts), *attempts.problems, SAVE]:
+                print(f"  {line}")
+        functions = tuple(map(attempts.best, names))
+        return functions[0] if len(names) == 1 else functions
+
+    def owns(self, *names: str) -> bool:
+        """Whether `use` gives your own code for all of these."""
+        attempts = Attempts(self._folder)
+        return all(passing(name, attempts) for name in names)
+
+    def any_depth(self, *names: str) -> bool:
+        """Whether all that `use` gives for these works with any number of hidden layers."""
+        attempts = Attempts(self._folder)
+        return all(own.verdict.any_depth for name in names if (own := passing(name, attempts)))
+
+    def loops(self, *names: str) -> bool:
+        """Whether any that `use` gives for these goes through the examples one at a time."""
+        attempts = Attempts(self._folder)
+        return any(loops_over_examples(exercise_for(name), attempts.best(name)) for name in names)
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write your passing functions as one Python file. An earlier file is kept beside it."""
+        print(export(Attempts(self._folder), Path(path).expanduser()))
+
+
+def my_answers(folder: str | os.PathLike[str] = ".") -> MyAnswers:
+    """Your answers: those checked in this kernel, and then those saved in `folder`'s notebooks."""
+    path = Path(folder).expanduser().resolve()
+    if not path.is_dir():
+        raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")
+    return MyAnswers(path)
+
+
+def passing(name: str, attempts: Attempts) -> Attempt | None:
+    attempt = attempts.get(exercise_for(name).name)
+    return attempt if attempt and attempt.passed else None
+
+
+def reasons(names: list[str], attempts: Attempts) -> list[str]:
+    """Those that are merely unwritten share a line."""
+    unwritten = [name for name in names if attempts.get(name) is None]
+    lines = [why_not(name, attempts) for name in names if name not in unwritten]
+    if unwritten:
+        places = ", ".join(dict.fromkeys(map(attempts.place, unwritten)))
+        lines.append(f"No answer to {', '.join(unwritten)} is saved yet: see {places}.")
+    return lines
+
+
+def why_not(name: str, attempts: Attempts) -> str:
+    attempt, place = attempts.get(name), attempts.place(name)
+    if attempt is None:
+        return f"No answer to {name} is saved yet: see {place}."
+    if attempt.saved is None:
+        return f"Your {name} does not pass yet."
+    if attempt.saved.missing:
+        return f"Your {name} cannot be taken out of {place}. {what_is_missing(attempt.saved)}"
+    if attempt.error:
+        return f"Your {name}, as saved in {place}, does not load ({attempt.error})."
+    return f"Your {name}, as saved in {place}, does not pass yet."
+
+
+def ready(*functions: Callable[..., Any]) -> bool:
+    """Whether all these answers pass. Prints what is missing from those that do not."""
+    verdicts = [(check(function), exercise_for(function)) for function in functions]
+    for verdict, exercise in verdicts:
+        name, lesson = exercise.name, f"lesson {exercise.lesson}"
+        if verdict.status == "not attempted":
+            print(f"{name} is not written yet. Paste in your answer from {lesson}.")
+        elif verdict.status == "failed":
+            print(f"{name}, from {lesson}, does not pass yet. Run check({name}) to see why.")
+    return all(verdict for verdict, _ in verdicts)

@@ -1,0 +1,61 @@
+"""`progress`: the whole course at a glance, and what to do next."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from nncourse.answers.attempts import Attempts, what_is_missing
+from nncourse.checker import EXERCISES
+from nncourse.checker.commands import ASSIGNMENT
+from nncourse.plots.table import Table
+
+
+def progress(folder: str | os.PathLike[str] = ".") -> Table:
+    """How every exercise stands, by this kernel's checks and the notebooks saved in `folder`."""
+    path = Path(folder).expanduser().resolve()
+    if not path.is_dir():
+        raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")
+    attempts = Attempts(path)
+    names = list(EXERCISES)
+    if (path / ASSIGNMENT).exists():
+        names = [name for name in names if any(work.sets(name) for work in attempts.works)]
+    status = {name: getattr(attempts.get(name), "status", "not attempted") for name in names}
+    rows = []
+    for lesson in dict.fromkeys(EXERCISES[name].lesson for name in names):
+        own = {name: status[name] for name in names if EXERCISES[name].lesson == lesson}
+        failed = [with_mistakes(name, attempts) for name in having(own, "failed")]
+        untouched = having(own, "not attempted")
+        to_write = "all" if len(untouched) == len(own) else ", ".join(untouched)
+        rows.append((lesson or "other", tally(own), ", ".join(failed), to_write))
+    notes = [f"{tally(status)} passed.", next_step(status, attempts), *attempts.problems]
+    return Table(("Lesson", "Passed", "Not yet", "Not attempted"), rows, " ".join(notes))
+
+
+def with_mistakes(name: str, attempts: Attempts) -> str:
+    mistakes = getattr(attempts.get(name), "mistakes", ())
+    return f"{name} ({', '.join(mistakes)})" if mistakes else name
+
+
+def having(status: dict[str, str], wanted: str) -> list[str]:
+    return [name for name in status if status[name] == wanted]
+
+
+def tally(status: dict[str, str]) -> str:
+    return f"{len(having(status, 'passed'))} of {len(status)}"
+
+
+def next_step(status: dict[str, str], attempts: Attempts) -> str:
+    """The first gap from the furthest lesson begun: a skipped primer should not nag for ever."""
+    gaps = [name for name in status if status[name] != "passed"]
+    if not gaps:
+        return "That is every exercise."
+    lessons = [EXERCISES[name].lesson for name in status]
+    begun = [EXERCISES[name].lesson for name in status if status[name] != "not attempted"]
+    onward = lessons[lessons.index(begun[-1]) :] if begun else lessons
+    name = next((name for name in gaps if EXERCISES[name].lesson in onward), gaps[0])
+    step = f"Next: {name}, in {attempts.place(name)}."
+    attempt = attempts.get(name)
+    if attempt and attempt.saved and attempt.saved.missing:
+        step += f" {what_is_missing(attempt.saved)}"
+    return f"{step} An answer in another notebook counts once it is saved."

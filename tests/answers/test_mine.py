@@ -1,0 +1,200 @@
+"""`my_answers`, its export, and `progress`."""
+
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from exercises.answers import edited
+
+import nncourse as nc
+from nncourse.course import cli
+from nncourse.course.running import run
+from nncourse.exercises import EXERCISES, check, my_answers, progress, ready
+
+SIGMOID = """
+def g(z):
+    return np.exp(-z)
+def sigmoid(z):
+    return 1 / (1 + g(z))
+check(sigmoid)"""
+WRONG = "def sigmoid(z):\n    return z\ncheck(sigmoid)"
+FEEDFORWARD = """
+def g(A):
+    return np.insert(A, 0, 1, axis=-1)
+def feedforward(thetas, X):
+    for theta in thetas:
+        X = sigmoid(g(X) @ theta.T)
+    return X
+check(feedforward)"""
+ROW_BY_ROW = """
+def feedforward(thetas, X):
+    hidden = [nc.sigmoid(thetas[0] @ np.append(1, x)) for x in X]
+    return np.array([nc.sigmoid(thetas[1] @ np.append(1, a)) for a in hidden])
+check(feedforward)"""
+
+
+def defined(source, name):
+    namespace = {"np": np, "check": lambda _: None}
+    exec(source, namespace)
+    return namespace[name]
+
+
+def test_a_passing_answer_runs_and_the_course_stands_in_for_the_rest(save, capsys):
+    mine = my_answers()
+    save("renamed", SIGMOID, "def one_hot(y, num_classes):\n    return y", "oops(")
+    sigmoid, one_hot, cost = mine.use("sigmoid", "one_hot", "cost")
+    assert (sigmoid, one_hot, cost) == (mine.sigmoid, nc.one_hot, nc.cost)
+    assert sigmoid is not nc.sigmoid and sigmoid(0) == 0.5
+    assert mine.one_hot(5, 6) == 5
+    assert mine.owns("sigmoid") and not mine.owns("sigmoid", "one_hot")
+    own, ours, failing, unwritten, saving = capsys.readouterr().out.splitlines()
+    assert own == "Running your own sigmoid."
+    assert "the course's one_hot, cost" in ours
+    assert "one_hot, as saved in renamed.ipynb, does not pass" in failing
+    assert "cost" in unwritten and "lesson 05" in unwritten
+    assert "Save it" in saving
+
+
+@pytest.mark.parametrize(
+    ("cell", "name", "message"),
+    [
+        ("", "sigmoid", "No answer to sigmoid.*lesson 01.*Save it"),
+        ("", "sigmod", "nearest are: sigmoid"),
+        ("def sigmoid(z):\n    return (", "sigmoid", "does not load .SyntaxError"),
+        ("import absent\nsigmoid = lambda z: absent.f(z)", "sigmoid", "No module named 'absent'"),
+        ("sigmoid = np.vectorize(abs)\ncheck(sigmoid)", "sigmoid", "Write it with `def`"),
+    ],
+)
+def test_an_answer_that_is_not_there_is_explained(save, cell, name, message):
+    save("any", cell)
+    with pytest.raises(AttributeError, match=message):
+        getattr(my_answers(), name)
+
+
+def test_a_check_in_this_kernel_comes_before_what_is_saved(save):
+    mine, right = my_answers(), defined(SIGMOID, "sigmoid")
+    save("any", WRONG)
+    check(right)
+    assert mine.use("sigmoid") is right
+    save("any", SIGMOID)
+    check(defined(WRONG, "sigmoid"))
+    assert mine.use("sigmoid") is nc.sigmoid
+    check(defined(EXERCISES["sigmoid"].stub, "sigmoid"))
+    assert mine.owns("sigmoid")
+
+
+def test_checking_the_stand_in_neither_makes_it_yours_nor_hides_yours(save):
+    mine = my_answers()
+    check(mine.use("sigmoid"))
+    assert not mine.owns("sigmoid")
+    save("any", SIGMOID)
+    assert mine.owns("sigmoid")
+
+
+def test_an_answer_calls_your_earlier_one_once_that_passes(save):
+    mine = my_answers()
+    save("four", FEEDFORWARD)
+    save("one", WRONG)
+    assert mine.use("feedforward").__globals__["sigmoid"] is nc.sigmoid
+    save("one", SIGMOID)
+    assert mine.use("feedforward").__globals__["sigmoid"] is mine.sigmoid
+
+
+def test_two_answers_may_call_each_other(save):
+    save("one", "def sigmoid(z):\n    return one_hot(z, 2)")
+    save("five", "def one_hot(y, num_classes):\n    return sigmoid(y)")
+    assert my_answers().use("sigmoid", "one_hot") == (nc.sigmoid, nc.one_hot)
+
+
+@pytest.mark.parametrize(
+    ("cell", "deep", "loops"),
+    [("", True, False), (FEEDFORWARD, True, False), (ROW_BY_ROW, False, True)],
+)
+def test_depth_and_loops_describe_what_use_gives(save, cell, deep, loops):
+    save("any", cell)
+    mine, names = my_answers(), ("sigmoid", "feedforward")
+    assert mine.owns("feedforward") == bool(cell)
+    assert (mine.any_depth(*names), mine.loops(*names)) == (deep, loops)
+
+
+def test_the_export_works_alone_though_helpers_share_a_name(save, capsys):
+    save("one", SIGMOID)
+    predict = "predict = lambda thetas, X: mine.feedforward(thetas, X).argmax(axis=1)"
+    save("four", FEEDFORWARD, "mine = my_answers()", predict, "def cost(*wrong): return 0")
+    my_answers().export("mine.py")
+    assert "Wrote 3 of your functions" in capsys.readouterr().out
+    text, module = Path("mine.py").read_text(), runpy.run_path("mine.py")
+    assert "cost" not in module and "import nncourse" not in text
+    assert text.count("import numpy as np") == 1 and "sigmoid(g_2(X) @ theta.T)" in text
+    thetas, X = nc.random_weights([3, 4, 2], 1), np.eye(3)
+    assert module["feedforward"](thetas, X) == pytest.approx(nc.feedforward(thetas, X))
+    assert list(module["predict"](thetas, X)) == list(nc.predict(thetas, X))
+
+
+def test_the_export_imports_a_stand_in_and_loses_no_earlier_file(save):
+    mine = my_answers()
+    mine.export("mine.py")
+    assert not Path("mine.py").exists()
+    save("four", FEEDFORWARD)
+    for edit in ["first edit", "second edit"]:
+        Path("mine.py").write_text(edit)
+        mine.export("mine.py")
+    mine.export("mine.py")
+    assert runpy.run_path("mine.py")["sigmoid"] is nc.sigmoid
+    kept = {path.name: path.read_text() for path in Path().glob("mine_*")}
+    assert kept == {"mine_old.py": "first edit", "mine_old_2.py": "second edit"}
+    with pytest.raises(ValueError, match="ends in .py"):
+        mine.export("four.ipynb")
+
+
+def test_in_a_kernel_unsaved_answers_are_exported_and_one_that_needs_more_is_told(save):
+    path = save(
+        "live",
+        "from nncourse.exercises import check, my_answers",
+        SIGMOID,
+        "zero = np.zeros(())",
+        "def rectified_linear(z):\n    return np.maximum(z, zero)\ncheck(rectified_linear)",
+        "import os; os.remove('live.ipynb'); my_answers().export('mine.py')",
+    )
+    *_, sound, _, needy, export = (cell.outputs for cell in run(path).cells)
+    assert "Passed" in str(sound) and "will not count" not in str(sound)
+    assert "Passed" in str(needy) and "It uses `zero`" in str(needy)
+    assert "Left out, as they need their notebook: rectified_linear" in str(export)
+    assert runpy.run_path("mine.py")["sigmoid"](0) == 0.5
+
+
+def test_progress_has_fixed_totals_and_says_what_is_next(save, capsys):
+    first = next(iter(EXERCISES))
+    assert progress().note.startswith(f"0 of {len(EXERCISES)} passed. Next: {first}")
+    save("mine", SIGMOID, "def binary_threshold(z):\n    return z", lesson="01")
+    Path("damaged.ipynb").write_text("{")
+    table = progress()
+    assert len(table.rows) == len({exercise.lesson for exercise in EXERCISES.values()})
+    assert ("01", "1 of 4", "binary_threshold", "rectified_linear, sigmoid_gradient") in table.rows
+    assert f"1 of {len(EXERCISES)} passed. Next: binary_threshold, in mine.ipynb." in table.note
+    assert "damaged.ipynb cannot be read" in table.note
+    cli.main(["progress"])
+    assert capsys.readouterr().out == f"{table!r}\n"
+
+
+def test_progress_keeps_the_latest_verdict():
+    check(defined(EXERCISES["sigmoid"].stub, "sigmoid"))
+    check(edited("matrices", "sigmoid"))
+    check(edited("matrices", "unroll", ("'F'", "")))
+    rows = {row[0]: row for row in progress().rows}
+    assert rows["01"][1:3] == ("1 of 4", "")
+    assert rows["07"][2] == "unroll (row-major)"
+    assert progress().note.startswith(f"1 of {len(EXERCISES)} passed.")
+
+
+def test_progress_in_homework_lists_what_was_set(save):
+    save("homework", SIGMOID, EXERCISES["cost"].stub)
+    Path("assignment.npz").touch()
+    assert [row[:2] for row in progress().rows] == [("01", "1 of 1"), ("05", "0 of 1")]
+
+
+def test_ready_says_what_is_missing(capsys):
+    assert not ready(edited("matrices", "cost"), defined(EXERCISES["backprop"].stub, "backprop"))
+    assert capsys.readouterr().out.startswith("backprop is not written yet")
+    assert ready(edited("matrices", "cost"), edited("loops", "backprop"))

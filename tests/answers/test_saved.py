@@ -1,0 +1,211 @@
+"""Reading answers out of files."""
+
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nncourse.answers import work
+from nncourse.answers.saved import find_answers
+from nncourse.answers.statements import split
+from nncourse.answers.work import Unreadable, notebooks_in, read, read_all
+from nncourse.checker import Exercise
+from nncourse.exercises import EXERCISES
+from nncourse.support.paths import NOTEBOOKS
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "lessons_0.1.0"
+
+
+def answers(folder=Path()):
+    return find_answers(read_all(notebooks_in(folder))[0], EXERCISES)
+
+
+def sigmoid_returning(value):
+    return f"def sigmoid(z):\n    return {value}\n"
+
+
+def value():
+    return answers()["sigmoid"].load(lambda exercise: lambda z: exercise)(0)
+
+
+@pytest.mark.parametrize("folder", [NOTEBOOKS, RELEASED])
+def test_untouched_lessons_hold_no_answers(folder):
+    assert len(read_all(notebooks_in(folder))[0]) >= 11
+    assert answers(folder) == {}
+
+
+def test_an_answer_takes_what_it_needs_and_nothing_else(save):
+    save(
+        "any",
+        "from math import exp, tau\nHALF = 1 / 2; ONE = 2 * HALF\nUNUSED = 3\nopen('ran', 'w')",
+        "def unused(): return 1\n\n# e to the minus\ndef fall(z):\n    return exp(-z)  # here",
+        sigmoid_returning("ONE / (ONE + fall(z))"),
+    )
+    assert answers()["sigmoid"].source == (
+        "from math import exp\n\nHALF = 1 / 2\nONE = 2 * HALF\n\n\n"
+        "# e to the minus\ndef fall(z):\n    return exp(-z)  # here\n\n\n"
+        "def sigmoid(z):\n    return ONE / (ONE + fall(z))\n"
+    )
+    assert value() == 0.5
+    assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [sigmoid_returning(1), sigmoid_returning(7)],
+        [sigmoid_returning(7), 'def sigmoid(z):\n    """Doc."""\n    ...  # your turn'],
+        [sigmoid_returning(7), "def sigmoid(z):\n    raise NotImplementedError"],
+        [sigmoid_returning(7), sigmoid_returning("(1")],
+        [sigmoid_returning(7), "sigmoid = mine.use('sigmoid')"],
+        [sigmoid_returning(7), "sigmoid = sigmoid(3)", "sigmoid = 0.5"],
+        ["for x in", sigmoid_returning(7)],
+        ["print('open\n" + sigmoid_returning(7) + "x = = 2"],
+        ["%%time\n" + sigmoid_returning(7)],
+        ["%matplotlib inline\n!ls\nnp.exp?\n" + sigmoid_returning(7)],
+        [sigmoid_returning(7).replace("\n", "\r\n")],
+        ["  def sigmoid(z):\n      return 7"],
+        ["é = 'é'; sigmoid = lambda z: 7; print(é)"],
+        ["def mine_too(z): return 7\ncheck(mine_too, 'sigmoid')"],
+        ["def g(z): return 7\nsigmoid = g\ncheck(sigmoid)"],
+        ["from functools import cache\n@cache\n" + sigmoid_returning(7) + "oops("],
+        ["class Seven:\n    n = 7", sigmoid_returning("Seven.n")],
+        ["from math import *", sigmoid_returning("floor(7.5)")],
+        ["import xml.dom\nimport xml.sax", sigmoid_returning("xml.sax and xml.dom.SYNTAX_ERR - 5")],
+        ["n = 1", "n = n + 6", sigmoid_returning("n") + "check(sigmoid)", "n = len('later')"],
+        ["n = 7", "[n for n in range(3)]", sigmoid_returning("n")],
+        [sigmoid_returning("later()"), "def later(): return 7"],
+        ["def g(): return 1", sigmoid_returning("g()"), "def g(): return 7", "check(sigmoid)"],
+        ["z = len('a parameter hides this')", sigmoid_returning("z + 7")],
+    ],
+)
+def test_untidy_notebooks_give_the_answer_that_was_meant(save, cells):
+    save("any", *cells)
+    assert value() == 7
+    assert answers()["sigmoid"].missing == []
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "n = len('abc')",
+        "n = 1\nfor n in range(3): pass",
+        "n = 1\nn += 1",
+        "n = [1]\nn.append(2)",
+        "n = [1]\nn[0] = 2",
+        "if True:\n    n = 1",
+    ],
+)
+def test_what_only_running_would_give_is_named_and_never_guessed(save, setup):
+    save("any", setup, sigmoid_returning("n"))
+    assert answers()["sigmoid"].missing == ["n"]
+    with pytest.raises(NameError, match="'n'"):
+        value()
+
+
+@pytest.mark.parametrize(
+    ("setup", "call"),
+    [
+        ("", "one_hot"),
+        ("one_hot = mine.use('one_hot')", "one_hot"),
+        ("f, g = mine.use('cost', 'one_hot')", "g"),
+        ("g = my_answers().one_hot", "g"),
+        ("mine = my_answers()", "mine.one_hot"),
+    ],
+)
+def test_other_exercises_are_borrowed(save, setup, call):
+    save("any", setup, sigmoid_returning(f"{call}(z)"))
+    assert value() == "one_hot"
+    assert answers()["sigmoid"].missing == []
+
+
+def test_its_own_lesson_wins_under_any_name_and_then_the_last_saved(save):
+    older = save("zz renamed", sigmoid_returning(1), lesson="01")
+    newer = save("copy", sigmoid_returning(2), lesson="01")
+    scratch = save("scratch", sigmoid_returning(3))
+    for time, path in enumerate([older, newer, scratch]):
+        os.utime(path, (time, time))
+    for path, expected in [(newer, 2), (older, 1), (scratch, 3)]:
+        assert value() == expected
+        path.unlink()
+
+
+def test_a_lessons_wrong_example_counts_only_when_the_learner_wrote_it(save):
+    wrong = "def rectified_linear(z):\n    return max(z, 0)\n"
+    Path("renamed.ipynb").write_bytes((RELEASED / "00_start_here.ipynb").read_bytes())
+    assert answers() == {}
+    save("own", wrong + "check(rectified_linear)", lesson="01")
+    assert answers()["rectified_linear"].source == wrong
+
+
+def test_an_answer_with_a_syntax_error_is_an_attempt(save):
+    save("any", sigmoid_returning("(1") + "check(sigmoid)")
+    with pytest.raises(SyntaxError):
+        value()
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"), [("0.69", 0.69), ("-(1 + 2) / 4", -0.75), ("[(2, 3), 4]", [(2, 3), 4])]
+)
+def test_an_answer_by_hand_is_a_literal_or_arithmetic_on_literals(
+    save, monkeypatch, typed, expected
+):
+    name = "area"
+    monkeypatch.setitem(EXERCISES, name, Exercise(name, lambda: 1, by_hand=True))
+    save("any", f"{name} = {typed}", EXERCISES[name].stub)
+    assert answers()[name].load(None) == expected
+    save("any", f"{name} = 1\n{name} = np.log(2)\ncheck({name}, '{name}')")
+    assert answers()[name].missing == [name]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_notebook_reads_alike_however_it_was_encoded(save, encoding):
+    path = save("any", "θ = 7", sigmoid_returning("θ"))
+    path.write_text(path.read_text("utf-8"), encoding, newline="\r\n")
+    assert value() == 7
+
+
+def test_a_python_file_is_read_like_a_notebook():
+    path = Path("homework.py")
+    source = f"import numpy as np\nget_ipython().x()\nx = (\n{sigmoid_returning('np.exp(z)')}"
+    path.write_text(source, "utf-8-sig", newline="\r\n")
+    assert find_answers([read(path)], EXERCISES)["sigmoid"].load(None)(1) == np.e
+
+
+@pytest.mark.parametrize(
+    "content", ["", "{", "[]", "{}", '{"cells": [3]}', '{"cells": [{"cell_type": "code"}]}']
+)
+def test_a_damaged_notebook_is_named_and_costs_only_itself(save, content):
+    save("sound", sigmoid_returning(7))
+    Path("damaged.ipynb").write_text(content)
+    (problem,) = read_all(notebooks_in(Path()))[1]
+    assert problem.startswith("damaged.ipynb cannot be read: it is not a notebook")
+    assert value() == 7
+
+
+@pytest.mark.parametrize("limit", ["MAX_FILE", "MAX_CODE"])
+def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit):
+    monkeypatch.setattr(work, limit, 10)
+    with pytest.raises(Unreadable, match="over"):
+        read(save("any"))
+
+
+def test_outputs_and_prose_are_not_code(save):
+    notebook = json.loads(save("any").read_text())
+    notebook["cells"][0].update(cell_type="markdown", source=sigmoid_returning(7), outputs=3)
+    Path("any.ipynb").write_text(json.dumps(notebook))
+    assert read(Path("any.ipynb")).statements == []
+
+
+PIECES = ["def f(x):", "\n", "    ", "return x", "%%time", "%", "!", "(", "'''", "@", "x = ", "1"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, ";", "\\", "\f", "\0", "é", "\ud800", "?", "# c"])))
+def test_no_cell_makes_the_reader_fail(pieces):
+    for statement in split("".join(pieces), 0):
+        assert statement.text
+        assert all(name.isidentifier() for name in statement.needs)

@@ -1,0 +1,26 @@
+from pathlib import Path
+
+import pytest
+
+from nncourse.course import cli, handouts
+
+
+@pytest.fixture
+def built(monkeypatch, tmp_path):
+    paths = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(handouts, "build", lambda given, *options: paths.extend(given))
+    Path("week [1]").mkdir()
+    for name in ["b.ipynb", "a.ipynb", "a.txt"]:
+        Path("week [1]", name).touch()
+    return paths
+
+
+def test_a_star_is_expanded_where_the_shell_leaves_it(built):
+    cli.main(["handouts", "week [1]/*.ipynb", "plain.ipynb"])
+    assert built == [Path("week [1]/a.ipynb"), Path("week [1]/b.ipynb"), Path("plain.ipynb")]
+
+
+def test_a_pattern_that_matches_nothing_does_not_mean_all_the_lessons(built):
+    with pytest.raises(SystemExit, match=r"No file matches \*.ipynb"):
+        cli.main(["handouts", "*.ipynb"])

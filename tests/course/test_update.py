@@ -1,0 +1,169 @@
+"""`nncourse update`, on the lessons as 0.1.0 copied them. Never regenerate those."""
+
+import shutil
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from nncourse.answers.saved import find_answers
+from nncourse.answers.work import from_cells, notebooks_in, read_all
+from nncourse.course import cli, lab, notebooks, update
+from nncourse.course.folder import VERSION
+from nncourse.course.running import run
+from nncourse.exercises import EXERCISES, my_answers
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "lessons_0.1.0"
+PASTED = "def cost(thetas, X, Y, lam):\n    return 'only ever pasted into lesson 8'"
+
+
+def edit(path, start, source):
+    notebook = nbformat.read(path, 4)
+    next(cell for cell in notebook.cells if cell.source.startswith(start)).source = source
+    nbformat.write(notebook, path)
+
+
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def answers(folder):
+    return find_answers(read_all(notebooks_in(folder))[0], EXERCISES)
+
+
+@pytest.fixture
+def untouched(tmp_path):
+    return Path(shutil.copytree(RELEASED, tmp_path / "mon café"))
+
+
+@pytest.fixture
+def filled(untouched):
+    for work in read_all(notebooks_in(untouched))[0]:
+        for name in filter(work.sets, EXERCISES):
+            edit(work.path, f"def {name}(", f"{EXERCISES[name].solution}\n\ncheck({name})")
+    (untouched / "06_backpropagation.ipynb").rename(untouched / "the hard one.ipynb")
+    return untouched
+
+
+def test_all_answers_are_carried_into_their_cells_and_every_old_file_is_kept(filled, capsys):
+    (filled / "damaged.ipynb").write_text("{")
+    nbformat.write(nbformat.v4.new_notebook(), filled / "06_my_notes.ipynb")
+    before, written = files(filled), answers(filled)
+    cli.main(["update", str(filled)])
+    after, carried = files(filled), answers(filled)
+    assert len(written) == 21 and carried.keys() == written.keys()
+    for name, answer in carried.items():
+        assert answer.definition.text == written[name].definition.text
+        assert answer.definition.cell in answer.work.exercise_cells
+        assert (answer.work.lesson, answer.work.version) == (EXERCISES[name].lesson, VERSION)
+    assert my_answers(filled).owns(*written)
+    others = {name: before.pop(name) for name in ["damaged.ipynb", "06_my_notes.ipynb"]}
+    assert files(filled / "backup-0.1.0") == before
+    assert others.items() <= after.items()
+    assert len(after) == len(notebooks.lessons()) + 2
+    assert "Updated the hard one.ipynb, with your backprop" in capsys.readouterr().out
+    cli.main(["update", str(filled)])
+    assert files(filled) == after
+    assert "Nothing in" in capsys.readouterr().out
+
+
+def test_helpers_come_along_and_do_not_take_the_lessons_names(untouched):
+    path = untouched / "02_templates_and_features.ipynb"
+    source = "from math import comb\nX_train = len('a')\ndef plots(n, degree):\n"
+    source += "    return comb(n + degree, degree) * X_train\n"
+    source += "def count_features(n, degree):\n    return plots(n, degree)\ncheck(count_features)"
+    edit(path, "def count_features", source)
+    update.update(untouched)
+    (cell,) = (c.source for c in nbformat.read(path, 4).cells if "import comb" in c.source)
+    bound = {name for s in from_cells(path, [cell]).statements for name in s.binds}
+    assert bound == {"comb", "X_train_2", "plots_2", "count_features"}
+    results = []
+    exec(cell, {"check": lambda answer: results.append(answer(3, 2))})
+    assert results == [10]
+
+
+@pytest.mark.parametrize("writes", [0, 3, 10])
+def test_an_interrupted_update_loses_nothing_and_can_be_finished(untouched, monkeypatch, writes):
+    edit(untouched / "08_training.ipynb", "def cost(", PASTED)
+    (untouched / "05_nn_cost.ipynb").touch()  # so that lesson 8 is replaced before it
+    for number in ["00", "02", "03", "04", "06", "09", "10"]:
+        next(untouched.glob(f"{number}_*")).touch()
+    before, real, count = files(untouched), update.replace, iter(range(writes))
+
+    def replace(*arguments):
+        if next(count, None) is None:
+            monkeypatch.setattr(update, "write_atomically", interrupt)  # after its backup
+        real(*arguments)
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(update, "replace", replace)
+    with pytest.raises(SystemExit, match="interrupted"):
+        cli.main(["update", str(untouched)])
+    assert before.items() <= (files(untouched) | files(untouched / "backup-0.1.0")).items()
+    monkeypatch.undo()
+    update.update(untouched)
+    assert files(untouched / "backup-0.1.0") == before
+    assert answers(untouched)["cost"].source == PASTED + "\n"
+    assert answers(untouched)["cost"].work.lesson == "05"
+
+
+def test_a_notebook_saved_during_the_update_is_not_replaced(untouched, monkeypatch):
+    path, real = untouched / "08_training.ipynb", update.keep_copy
+
+    def keep_copy(content, backup):
+        if backup.name == path.name:
+            edit(path, "def cost(", PASTED)
+        return real(content, backup)
+
+    monkeypatch.setattr(update, "keep_copy", keep_copy)
+    with pytest.raises(SystemExit, match="saved just now"):
+        cli.main(["update", str(untouched)])
+    assert "only ever pasted" in path.read_text("utf-8")
+
+
+def test_an_answer_with_no_old_lesson_to_go_to_is_reported(untouched, capsys):
+    edit(untouched / "08_training.ipynb", "def cost(", PASTED)
+    (untouched / "05_nn_cost.ipynb").unlink()
+    lab.copy_lessons(untouched)
+    update.update(untouched)
+    assert "only in the backup: cost (08_training.ipynb)" in capsys.readouterr().out
+
+
+def test_lab_tells_of_an_update_and_changes_nothing(untouched, capsys):
+    before = files(untouched)
+    lab.copy_lessons(untouched)
+    assert "new editions of 11 of your lessons" in capsys.readouterr().out
+    assert before.items() <= files(untouched).items()
+    update.update(untouched)
+    capsys.readouterr()
+    lab.copy_lessons(untouched)
+    assert "nncourse update" not in capsys.readouterr().out
+
+
+def test_homework_gets_no_lessons_and_no_update(untouched):
+    (untouched / "assignment.npz").touch()
+    (untouched / "05_nn_cost.ipynb").unlink()
+    before = files(untouched)
+    lab.copy_lessons(untouched)
+    with pytest.raises(SystemExit, match="is homework"):
+        cli.main(["update", str(untouched)])
+    assert files(untouched) == before
+
+
+@pytest.mark.parametrize("command", ["update", "progress"])
+def test_a_folder_without_notebooks_is_explained(tmp_path, command):
+    with pytest.raises(SystemExit, match="no notebooks in"):
+        cli.main([command, str(tmp_path / "absent")])
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", range(11))
+def test_the_released_lessons_still_run(untouched, number):
+    (path,) = untouched.glob(f"{number:02}_*.ipynb")
+    cells = [cell for cell in run(path).cells if cell.cell_type == "code"]  # an error would raise
+    assert all(cell.execution_count for cell in cells)
+    exercises = [cell for cell in cells if "exercise" in notebooks.tags(cell)]
+    assert all("Not attempted" in str(cell.outputs) for cell in exercises)
