@@ -18,4 +18,4 @@ dependencies:
   - tqdm>=4.66
   - pip
   - pip:
-      - .  # the course itself, and what conda-forge lacks (math-core)
+      - .  # the course itself, and the rest of what it needs

@@ -81,7 +81,8 @@ def split(source: str, cell: int) -> list[Statement]:
         tree = parse(source)
     if tree is not None:
         return list(statements_of(tree, source, cell))
-    found, decorators = [], ""
+    found: list[Statement] = []
+    decorators = ""
     for piece in STATEMENT_START.split(source):
         if piece.startswith("@"):
             decorators += piece

@@ -95,8 +95,9 @@ def read(path: Path) -> Work:
             raise ValueError("it is not a file")
         if path.stat().st_size > MAX_FILE:
             raise ValueError(f"it is over {MAX_FILE // 10**6} MB")
+        details: dict[str, Any] = {}
         if path.suffix.lower() == ".py":
-            cells, details = [decode_source(path.read_bytes())], {}
+            cells = [decode_source(path.read_bytes())]
         else:
             cells, details = notebook_code(path)
         if sum(map(len, cells)) > MAX_CODE:
