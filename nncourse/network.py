@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse.neurons import logistic, neuron_named
+from nncourse.neurons import neuron_named, squash
 from nncourse.propagation import cost_and_gradients, cross_entropy, forward, penalty, with_bias
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Thetas
@@ -44,7 +44,7 @@ def one_hot(y: ArrayLike, num_classes: int) -> Array:
 def activations(thetas: Thetas, X: ArrayLike, activation: str = "sigmoid") -> list[Array]:
     """Every layer's activations (m, s[l]), from the inputs to h(x), without the bias units."""
     layers, Z = forward(*prepare(thetas, X), neuron_named(activation))
-    return [A[:, 1:] for A in layers] + [logistic(Z)]
+    return [A[:, 1:] for A in layers] + [squash(Z)]
 
 
 def feedforward(thetas: Thetas, X: ArrayLike, activation: str = "sigmoid") -> Array:

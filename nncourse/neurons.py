@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from nncourse.support.inputs import Array, Seed, as_finite
 
 
-def logistic(z: Array) -> Array:
+def squash(z: Array) -> Array:
+    """The sigmoid, of an array that is known to be clean."""
     with np.errstate(over="ignore"):  # exp(1000) is inf, and 1 / inf is the right answer: 0
         return 1 / (1 + np.exp(-z))
 
@@ -24,7 +25,7 @@ class Neuron(NamedTuple):
 
 
 NEURONS = {
-    "sigmoid": Neuron(logistic, slope=lambda a: a * (1 - a)),
+    "sigmoid": Neuron(squash, slope=lambda a: a * (1 - a)),
     "tanh": Neuron(np.tanh, slope=lambda a: 1 - a**2),
     "relu": Neuron(lambda z: np.maximum(z, 0), slope=lambda a: a > 0),
     "linear": Neuron(lambda z: z, slope=np.ones_like),
@@ -56,13 +57,13 @@ def rectified_linear(z: ArrayLike) -> Array:
 
 def sigmoid(z: ArrayLike) -> Array:
     """1 / (1 + exp(-z)), between 0 and 1."""
-    return logistic(as_finite(z, "z"))
+    return squash(as_finite(z, "z"))
 
 
 def sigmoid_gradient(z: ArrayLike) -> Array:
     """The slope of the sigmoid at z: g(z) (1 - g(z))."""
     # The slope is even, and on the negative side 1 - g(z) loses no digits.
-    return SIGMOID.slope(logistic(-abs(as_finite(z, "z"))))
+    return SIGMOID.slope(squash(-abs(as_finite(z, "z"))))
 
 
 def stochastic_binary(z: ArrayLike, seed: Seed = None) -> Array:

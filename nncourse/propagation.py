@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from nncourse.neurons import SIGMOID, Neuron, logistic
+from nncourse.neurons import SIGMOID, Neuron, squash
 from nncourse.support.inputs import Array
 
 
@@ -47,7 +47,7 @@ def cost_and_gradients(
     """J and its gradients, shaped like thetas. A1 is X with its bias column, Y is (m, K)."""
     m = len(Y)
     activations, Z = forward(thetas, A1, neuron)
-    delta = logistic(Z) - Y
+    delta = squash(Z) - Y
     gradients: list[Array] = []
     for theta, A in zip(reversed(thetas), reversed(activations), strict=True):
         gradient = delta.T @ A / m
