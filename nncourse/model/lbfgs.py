@@ -1,13 +1,74 @@
-"""L-BFGS, over whitened weights."""
+"""L-BFGS, over whitened weights (Nocedal and Wright, Numerical Optimization, section 7.2).
 
+SciPy's works in float64 and allows for bounds, which made it a third of a run's time.
+"""
+
+from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from nncourse.support.inputs import Array
 
 Callback = Callable[[int, float, list[Array]], object]
+MEMORY = 12  # steps
+TRIALS = 20  # in one line search
+NEGLIGIBLE = 1e-9  # a fall in the cost
+
+
+class Point(NamedTuple):
+    thetas: list[Array]
+    cost: float
+    gradient: Array  # with respect to all of U, unrolled
+
+
+class Step(NamedTuple):
+    s: Array  # the change in U
+    y: Array  # the change in the gradient
+    curvature: float  # s @ y
+
+
+def downhill(gradient: Array, history: deque[Step]) -> Array:
+    """The step to the bottom of the bowl that the last few steps suggest."""
+    direction, shares = -gradient, []
+    if not history:
+        return direction / (np.linalg.norm(gradient) + np.float32(1e-30))
+    for s, y, curvature in reversed(history):
+        shares.append(float(s @ direction) / curvature)
+        direction -= shares[-1] * y
+    _, y, curvature = history[-1]
+    direction *= curvature / float(y @ y)
+    for (s, y, curvature), share in zip(history, reversed(shares), strict=True):
+        direction += (share - float(y @ direction) / curvature) * s
+    return direction
+
+
+def line_search(
+    moved: Callable[[Point, Array], Point], here: Point, direction: Array
+) -> tuple[Point, float]:
+    """A point along `direction` that is lower and flatter (Wolfe's conditions), and how far it is.
+
+    Failing that, the lowest one that it found, which may be `here`.
+    """
+    slope = float(here.gradient @ direction)
+    best, short, long, length = here, 0.0, np.inf, 1.0
+    for _ in range(TRIALS):
+        if -slope * length <= 1e-8 * here.cost:  # float32 could not show such a fall
+            break
+        there = moved(here, length * direction)
+        if there.cost < min(best.cost, here.cost + 1e-4 * length * slope):
+            best, short = there, length
+            if there.gradient @ direction > 0.9 * slope:
+                break
+        else:
+            long = length
+        if short:
+            length = min(4 * short, (short + long) / 2)
+        else:  # the bottom of the parabola through both points, within reason
+            bottom = -slope * length / (2 * (there.cost - here.cost - slope * length))
+            length *= min(bottom, 0.5) if bottom > 0.1 else 0.1
+    return best, short
 
 
 def lbfgs(
@@ -21,36 +82,39 @@ def lbfgs(
     """Minimise `objective` in float32. Returns the weights, and the cost after each iteration.
 
     The search is over U, where theta = start + U @ P. It ends early once an iteration lowers the
-    cost by less than the fraction `tolerance`.
+    cost by less than the fraction `tolerance`, or `callback` raises StopIteration.
     """
-    from scipy.optimize import minimize  # SciPy takes longer to import than all the rest
+    ends = np.cumsum([theta.size for theta in start]).tolist()
 
-    accepted = latest = start = [theta.astype(np.float32) for theta in start]
-    ends = np.cumsum([theta.size for theta in start])
-    costs: list[float] = []
-
-    def in_terms_of_u(u: Array) -> tuple[float, Array]:
-        nonlocal latest
-        Us = np.split(u.astype(np.float32), ends[:-1])
-        latest = [T + U.reshape(T.shape) @ P for T, U, P in zip(start, Us, Ps, strict=True)]
-        J, gradients = objective(latest)
+    def evaluated(thetas: list[Array]) -> Point:
+        J, gradients = objective(thetas)
         slopes = [gradient @ P.T for gradient, P in zip(gradients, Ps, strict=True)]
-        return J, np.concatenate(slopes, axis=None, dtype=np.float64)
+        return Point(thetas, J, np.concatenate(slopes, axis=None))
 
-    def after_iteration(intermediate_result: Any) -> None:
-        nonlocal accepted
-        accepted = latest
-        costs.append(float(intermediate_result.fun))
-        callback(len(costs), costs[-1], accepted)
-        if len(costs) > 1 and costs[-1] > (1 - tolerance) * costs[-2]:
-            raise StopIteration
+    def moved(point: Point, step: Array) -> Point:
+        layers = zip(point.thetas, ends, Ps, strict=True)
+        return evaluated(
+            [T + step[end - T.size : end].reshape(T.shape) @ P for T, end, P in layers]
+        )
 
-    result = minimize(
-        in_terms_of_u,
-        np.zeros(ends[-1]),
-        jac=True,
-        method="L-BFGS-B",
-        callback=after_iteration,
-        options={"maxiter": iterations, "ftol": 1e-9, "gtol": 0, "maxcor": 7},
-    )
-    return accepted, costs or [float(result.fun)]
+    here = evaluated([theta.astype(np.float32) for theta in start])
+    history: deque[Step] = deque(maxlen=MEMORY)
+    costs: list[float] = []
+    while len(costs) < iterations:
+        direction = downhill(here.gradient, history)
+        there, length = line_search(moved, here, direction)
+        if there is here and history:  # the bowl misled us: try straight downhill
+            history.clear()
+            continue
+        s, y = length * direction, there.gradient - here.gradient
+        if (curvature := float(s @ y)) > 0 and y @ y > 0:
+            history.append(Step(s, y, curvature))
+        fall, here = here.cost - there.cost, there
+        costs.append(here.cost)
+        try:
+            callback(len(costs), here.cost, here.thetas)
+        except StopIteration:
+            break
+        if fall < NEGLIGIBLE or (len(costs) > 1 and fall < tolerance * here.cost):
+            break
+    return here.thetas, costs

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.model.parallel import blocks_of
 from nncourse.model.scaling import Scaling, sample_of
 from nncourse.model.whitening import whitenings
 from nncourse.neurons import Neuron
@@ -23,6 +22,7 @@ class Objective:
         lam: float,
         neuron: Neuron,
         scaling: Scaling,
+        blocks: list[slice],
         each: Callable[..., Iterator[Any]],  # `map`, or a parallel one
     ) -> None:
         self.m, self.lam, self.neuron, self.each = len(X), lam, neuron, each
@@ -30,11 +30,14 @@ class Objective:
         def block(rows: slice) -> tuple[Array, Array]:
             return scaling.inputs(X[rows]), Y[rows].astype(np.float32, order="F")
 
-        preparing = each(block, blocks_of(self.m))
+        preparing = each(block, blocks)
         self.sample = scaling.inputs(sample_of(X))
         self.blocks = list(preparing)
 
     def __call__(self, thetas: list[Array]) -> tuple[float, list[Array]]:
+        if len(self.blocks) == 1:
+            return cost_and_gradients(thetas, *self.blocks[0], self.lam, self.neuron)
+
         def share(block: tuple[Array, Array]) -> tuple[float, list[Array]]:
             part = len(block[0]) / self.m
             J, gradients = cost_and_gradients(thetas, *block, part * self.lam, self.neuron)

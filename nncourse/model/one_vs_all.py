@@ -38,10 +38,12 @@ def one_vs_all(X: ArrayLike, y: ArrayLike, num_classes: int, lam: float) -> Arra
     """all_theta (K, n + 1), where row k is trained to tell class k from all the others."""
     X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
     Y, lam = network.one_hot(inputs.as_labels(y, K, len(X)), K), inputs.as_lam(lam)
+    inputs.as_layer_sizes([X.shape[1], K])
     thetas, scaling = [np.zeros((K, X.shape[1] + 1))], centring(X)
-    with parallel_map(len(blocks_of(len(X)))) as each, progress_bar("Training", None) as bar:
+    blocks = blocks_of(len(X), thetas[0].size)
+    with parallel_map(len(blocks)) as each, progress_bar("Training", None) as bar:
         # The K costs share no weights, so minimising their sum minimises each of them.
-        objective = Objective(X, Y, lam, SIGMOID, scaling, each)
+        objective = Objective(X, Y, lam, SIGMOID, scaling, blocks, each)
         Ps = objective.whitenings(thetas)
         for iterations in ROUNDS:
             thetas, costs = lbfgs(

@@ -10,11 +10,14 @@ from nncourse.support.threads import limit_this_thread, one_blas_thread
 
 BLOCK = 2500  # examples; fixed, so that results do not depend on the number of cores
 MOST_THREADS = 8
+WORTH_SHARING = 12_000_000  # examples times weights: about a millisecond
 
 
-def blocks_of(m: int) -> list[slice]:
-    """Rows 0 to m, in equal blocks of at most BLOCK."""
+def blocks_of(m: int, weights: int) -> list[slice]:
+    """Rows 0 to m, in equal blocks of at most BLOCK: an even number, unless the work is slight."""
     count = -(-m // BLOCK)
+    if m * weights > WORTH_SHARING:
+        count = min(m, count + count % 2)
     return [slice(m * i // count, m * (i + 1) // count) for i in range(count)]
 
 

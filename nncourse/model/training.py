@@ -101,8 +101,9 @@ def train(
         if callback:
             callback(iteration, cost, scaling.fold(thetas))
 
-    with parallel_map(len(blocks_of(len(X)))) as each, progress_bar("Training", iterations) as bar:
-        objective = Objective(X, one_hot(labels, len(classes)), lam, neuron, scaling, each)
+    Y, blocks = one_hot(labels, len(classes)), blocks_of(len(X), sum(map(np.size, first)))
+    with parallel_map(len(blocks)) as each, progress_bar("Training", iterations) as bar:
+        objective = Objective(X, Y, lam, neuron, scaling, blocks, each)
         Ps = objective.whitenings(first)
         thetas, costs = lbfgs(objective, first, Ps, iterations, TOLERANCE, report)
     return Network(scaling.fold(thetas), classes, costs, activation, lam, rescaled, columns)

@@ -35,8 +35,8 @@ def whitenings(thetas: list[Array], A1: Array, neuron: Neuron, decay: float) -> 
         # Hidden activations will change as the network learns, so trust their moments less.
         distrust = max(0.3, A.shape[1] / 85) if l else 0.03
         # The second term is the penalty's curvature, relative to that of a typical unit.
-        damping = np.full(A.shape[1], distrust + 300 * decay)
-        damping[0] = 0.03  # the bias is not penalized
+        damping = np.full(A.shape[1], distrust + 150 * decay)
+        damping[0] = 0.03 if l else 0.5  # the bias is not penalized
         Ps.append(whitening(A, damping))
     return Ps
 
