@@ -120,7 +120,7 @@ def neuron_sketch() -> Picture:
     )
     cell, unit = picture.panels("ab")
     for axes, title in [(cell, "A nerve cell"), (unit, "What we keep")]:
-        axes.set(xlim=(-3, 4.2), ylim=(-2.3, 2.1), aspect="equal")
+        axes.set(xlim=(-3, 4.2), ylim=(-2.3, 2.3), aspect="equal")
         axes.set_axis_off()
         label(axes, title)
 

@@ -20,7 +20,8 @@ def smallest_text(picture: Picture) -> float:
 
 def strips(picture: Picture) -> list[tuple[int, int]]:
     """The left and right pixel of the fewest strips that a phone can read. Draw it first."""
-    width, widest = int(picture.bbox.width), PANEL * picture.dpi * smallest_text(picture) / 10
+    width, _ = picture.canvas.get_width_height()
+    widest = PANEL * picture.dpi * smallest_text(picture) / 10
     if width <= widest:
         return [(0, width)]
     spans = np.array([box.intervalx for axes in picture.axes if (box := axes.get_tightbbox())])

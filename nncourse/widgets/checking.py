@@ -93,10 +93,13 @@ def bug_hunt() -> Live:
             panel.show(matrix, darkest=0.8)
         difference = nc.relative_difference(claimed, measured(lam))
         found = f"<b>{np.count_nonzero(errors)}</b> of {len(errors)} entries are wrong."
+        explanation = escape(bugs[bug].explanation).replace("`", "") if bug in bugs else ""
+        if explanation and not errors.any():
+            explanation = f"At λ = {lam} this bug hides: the check cannot see it."
         return paragraphs(
             f"{found} The relative difference is <b>{difference:.0e}</b>.",
             "Orange: backprop is too high. Blue: too low. Grey: right. Column 0 holds the biases.",
-            escape(bugs[bug].explanation).replace("`", "") if bug in bugs else "",
+            explanation,
         )
 
     controls = {

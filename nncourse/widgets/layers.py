@@ -19,6 +19,8 @@ from nncourse.widgets.examples import course_digits
 from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
 
+BOLDEST = 2.5  # the largest factor on the chart of the cost
+
 
 def forward_pass(thetas: Thetas) -> Live:
     """Follow a validation digit through a network with 400 inputs and 10 outputs."""
@@ -67,16 +69,16 @@ def cost_slice(thetas: Thetas) -> Live:
     matrices, data = inputs.as_thetas(thetas), course_digits()
     # The data term is smooth, so a spline through a few of its values gives all the others.
     # They crowd near 0, where it bends most, and go past the chart, to see if J falls on.
-    knots, Y = 2.1 * np.linspace(0, 1, 28) ** 1.5, nc.one_hot(data.y, 10)
+    knots, Y = 1.04 * BOLDEST * np.linspace(0, 1, 30) ** 1.5, nc.one_hot(data.y, 10)
     scaled = ([np.float32(knot) * t.astype(np.float32) for t in matrices] for knot in knots)
     data_term = CubicSpline(knots, [nc.cost(network, data.X, Y, 0) for network in scaled])
     unit_penalty = penalty(matrices, 1, len(Y))
-    scales, fine = np.linspace(0, 2, 401), np.linspace(0, 2.1, 4201)
+    scales, fine = np.linspace(0, BOLDEST, 401), np.arange(0, knots[-1], 0.0005)
 
     picture = Picture("The data term falls and the penalty rises as the weights grow.", 3, PANEL)
     (axes,) = picture.panels()
     label(axes, x="factor that multiplies all the weights", y="cost")
-    axes.set(xlim=(0, 2), ylim=(-0.1, 1.04 * data_term(scales).max()), xticks=[0, 0.5, 1, 1.5, 2])
+    axes.set(xlim=(0, BOLDEST), ylim=(-0.1, 1.04 * data_term(scales).max()))
     lines = Lines(axes, ["cost J", "data term", "penalty"])
     axes.legend(
         loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, columnspacing=1
@@ -89,9 +91,9 @@ def cost_slice(thetas: Thetas) -> Live:
         lines.show(scales, terms(scales).sum(axis=0), *terms(scales))
         lines.trim()
         best = fine[terms(fine).sum(axis=0).argmin()]
-        if best > 2:
+        if best > BOLDEST:
             lines.mark([], [])
-            return paragraphs("J is <b>still falling</b> at a factor of 2, where the chart ends.")
+            return paragraphs(f"J is <b>still falling</b> at {BOLDEST}, where the chart ends.")
         lines.mark(best, terms(best).sum())
         fit, price = terms(best).round(3)
         return paragraphs(

@@ -1,6 +1,7 @@
 """The mechanism that all the widgets share."""
 
 import gc
+import queue
 import threading
 import weakref
 from types import SimpleNamespace
@@ -104,3 +105,50 @@ def test_a_redrawn_frame_carries_no_trace_of_earlier_ones():
         live.selectors["bias"].value = bias
         live.wait()
     assert live.image.value == first
+
+
+@pytest.mark.parametrize(
+    ("typed", "value", "shown"),
+    [
+        ("100", 100, "100"),
+        (" 0.1 ", 0.1, "0.1"),
+        ("0,1", 0.1, "0.1"),
+        ("1e-6", 1e-6, "10⁻⁶"),
+        ("10⁻⁶", 1e-6, "10⁻⁶"),
+        ("−3", -2, "−2"),
+        ("70", 100, "100"),
+        ("1.2", 1, "1"),
+        ("1e999", 100, "100"),
+        ("nan", 1, "1"),
+        ("lots", 1, "1"),
+        ("", 1, "1"),
+    ],
+)
+def test_a_typed_number_moves_the_slider_and_the_box_says_where_to(typed, value, shown):
+    slider, box = Control("λ", [-2, 1e-6, 0.1, 1, 100], 1).build()
+    box.value = typed
+    assert (slider.value, box.value) == (value, shown)
+    slider.value = -2
+    assert box.value == "−2"
+
+
+def test_a_comma_in_a_count_marks_thousands():
+    assert Control("Examples", [2, 1000, 4000], 2).nearest("1,200") == 1000
+
+
+def test_a_slow_widget_saves_its_finished_picture(endless, monkeypatch):
+    live, _ = endless
+    outputs = queue.Queue()
+
+    def display(bundle, **_):
+        outputs.put(bundle["text/html"])
+        return SimpleNamespace(update=display)
+
+    monkeypatch.setattr("nncourse.widgets.live.display", display)
+    monkeypatch.setattr("nncourse.widgets.live.PATIENCE", 0)
+    live._repr_mimebundle_()
+    first = outputs.get_nowait()
+    live.picture.panels()[0].set_title("Done")
+    live.selectors["n"].value = 49
+    last = outputs.get(timeout=30)
+    assert last != first and live.still()[0]["image/png"] in last and "Run All Cells" in last

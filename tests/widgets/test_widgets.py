@@ -1,4 +1,4 @@
-"""Each widget, and what the lessons say that it shows."""
+"""What the lessons say that each widget shows."""
 
 import io
 import re
@@ -6,57 +6,16 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
-from widgets.sweeps import assert_fits_a_phone, caption
+from widgets.sweeps import caption
 
 import nncourse as nc
 from nncourse import widgets
 from nncourse.datasets.digits import load_mnist
 
-TINY = [[[0.1, 0.5, -0.4], [-0.2, 0.3, 0.8]], [[0.2, 0.7, -0.6], [-0.3, -0.5, 0.9]]]
-
-
-@pytest.fixture(scope="module")
-def net(digits):
-    return nc.train(*nc.split(*digits)[:2])
-
-
-@pytest.fixture
-def make(net):
-    arguments = {
-        "forward_pass": [net.thetas],
-        "cost_slice": [net.thetas],
-        "backprop_stepper": [TINY, [1, 0.5], [1, 0]],
-        "drawing_pad": [net],
-    }
-    return lambda name: getattr(widgets, name)(*arguments.get(name, []))
-
 
 def scores(live, **settings):
     """Training and validation accuracy, in percent."""
     return [float(s) for s in re.findall(r"accuracy ([\d.]+)%", caption(live, **settings))]
-
-
-@pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
-@pytest.mark.parametrize("name", sorted(set(widgets.__all__) - {"drawing_pad"}))
-def test_every_control_works_at_both_ends(make, name):
-    live = make(name)
-    live.wait()
-    assert_fits_a_phone(live.picture)
-    for key, control in live.controls.items():
-        assert control.default in control.handout_values
-        assert set(control.handout_values) <= set(control.values)
-        values = (
-            control.values if control.kind != "slider" else [control.values[i] for i in (0, -1)]
-        )
-        pictures = set()
-        for value in values:
-            assert not re.search(r"\b(nan|inf)\b", caption(live, **{key: value}))
-            pictures.add(live.image.value)
-        assert len(pictures) > 1, key
-        live.selectors[key].value = control.default
-    for end in (0, -1):
-        extremes = {key: control.values[end] for key, control in live.controls.items()}
-        assert not re.search(r"\b(nan|inf)\b", caption(live, **extremes))
 
 
 def test_the_neuron_names_its_gate():
@@ -79,13 +38,14 @@ def test_one_vs_all_overfits_and_underfits():
 def test_the_forward_pass_runs_from_easy_to_wrong(make):
     live = make("forward_pass")
     assert "right" in caption(live, rank=50) and "wrong" in caption(live, rank=100)
+    assert "right" in caption(live, digit=1, rank=99)
+    assert all("wrong" in caption(live, digit=digit, rank=99) for digit in range(2, 10))
 
 
 def test_the_slice_is_lowest_at_the_trained_weights_and_moves_with_lambda(make):
     live = make("cost_slice")
-    best = [float(re.search(r"of ([\d.]+):", caption(live, lam=lam))[1]) for lam in (0.1, 1, 10)]
-    assert best[0] > 1.3 and best[1] == 1 and best[2] < 0.7
-    assert "still falling" in caption(live, lam=0)
+    best = [float(re.search(r"of ([\d.]+):", caption(live, lam=lam))[1]) for lam in (0, 1, 10)]
+    assert best[0] > 1.5 and best[1] == 1 and best[2] < 0.7
 
 
 def test_the_steppers_arithmetic_can_be_checked_by_hand(make):
@@ -121,6 +81,7 @@ def test_zero_weights_stay_symmetric_and_wide_ones_do_worse():
     assert zero < 45 and 60 < tiny < usual and wide < usual - 20
 
 
+@pytest.mark.slow
 def test_the_lab_bears_out_the_lessons_experiments():
     live = widgets.training_lab()
     usual = scores(live)
@@ -149,6 +110,7 @@ def test_two_units_tell_the_penguins_apart():
     assert min(scores(live, units=2)) > 95
 
 
+@pytest.mark.slow
 def test_the_playground_bears_out_the_lessons_experiments():
     live = widgets.playground()
     overfit, smooth = scores(live), scores(live, lam=1)
@@ -157,6 +119,7 @@ def test_the_playground_bears_out_the_lessons_experiments():
     assert scores(live, lam=0.1, layers=1, units=3)[1] > scores(live, units=2)[1] + 5
     assert scores(live, units=8, layers=2, shape="spirals", noise=0.1)[1] > 95
     assert scores(live, shape="circles", activation="linear")[1] < 70
+    assert scores(live, noise=0.3, lam=0)[1] < 70
 
 
 def test_the_pad_reads_a_drawing_and_explains_a_bad_one(make):

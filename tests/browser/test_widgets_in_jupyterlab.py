@@ -1,0 +1,72 @@
+"""What all the widgets share, in real JupyterLab."""
+
+import nbformat
+import pytest
+from browser.jupyterlab import serve
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+KERNEL = {"name": "python3", "display_name": "Python 3"}
+CELLS = [
+    "import nncourse as nc\nfrom nncourse import widgets",
+    "widgets.features()",
+    "widgets.training_lab(*nc.toy_data('circles', 60))",
+]
+
+
+def assert_asleep(page):
+    outputs = page.locator(".jp-OutputArea")
+    expect(outputs.locator("img:visible")).to_have_count(2)
+    expect(outputs.get_by_text("Run All Cells").locator("visible=true")).to_have_count(2)
+    for image in outputs.locator("img:visible").all():
+        assert image.evaluate("image => image.naturalWidth") > 500 and image.get_attribute("alt")
+    assert "Error" not in "".join(outputs.all_inner_texts())
+
+
+def assert_awake(notebook):
+    notebook.run_all()
+    expect(notebook.page.locator(".nn-asleep:visible")).to_have_count(0)
+    expect(notebook.page.locator(".jp-OutputArea img:visible")).to_have_count(2)
+    features, _ = notebook.widgets()
+    box = features.root.get_by_role("textbox").first
+    with features.changing("typing a number"):
+        box.fill("390")
+        box.press("Enter")
+    expect(box).to_have_value("400")
+    expect(features.caption).to_contain_text("400 inputs up to degree 2: 80,601")
+
+
+def assert_a_drag_is_one_run(lab):
+    slider = lab.slider("Penalty")
+    handle, track = slider.locator(".noUi-handle"), slider.locator(".noUi-base")
+    expect(slider.locator(".widget-readout")).to_be_hidden()
+    handle.hover()
+    box = track.bounding_box()
+    with lab.changing("a drag"):
+        lab.page.mouse.down()
+        for step, shown in enumerate(["3", "10", "30", "100"], start=6):
+            lab.page.mouse.move(box["x"] + box["width"] * step / 9, box["y"])
+            expect(slider.locator(".widget-readout:visible")).to_have_text(shown)
+            lab.page.wait_for_timeout(300)  # time enough to train, if it were to
+        lab.page.mouse.up()
+    expect(lab.caption.locator("td:nth-child(2)")).to_have_text(["1", "100"])
+
+
+def test_widgets_work_then_reopen_as_pictures_and_wake_again(browser, tmp_path, write_notebook):
+    with serve(tmp_path) as lab:
+        path = write_notebook(lab.folder / "saved.ipynb", *CELLS, kernelspec=KERNEL)
+        with lab.open(browser, path.name) as notebook:
+            assert_awake(notebook)
+            assert_a_drag_is_one_run(notebook.widgets()[1])
+            notebook.command("docmanager:save")
+    # A notebook that came from another machine is not trusted, and shows no widget or style.
+    stranger = nbformat.read(path, 4)
+    stranger.cells[0].source += "  # which changes its signature"
+    nbformat.write(stranger, path.with_name("untrusted.ipynb"))
+    with serve(tmp_path) as lab:
+        with lab.open(browser, path.name) as notebook:
+            expect(notebook.page.get_by_text("model not found")).to_have_count(2)
+            assert_asleep(notebook.page)
+            assert_awake(notebook)
+        with lab.open(browser, "untrusted.ipynb") as notebook:
+            assert_asleep(notebook.page)

@@ -1,0 +1,65 @@
+"""The still figures, the strips that they are cut into, listings and tables."""
+
+import numpy as np
+import pytest
+from widgets.sweeps import assert_fits_a_phone, assert_inside_the_axes
+
+import nncourse as nc
+from nncourse import plots
+from nncourse.plots.picture import Picture
+from nncourse.plots.strips import strips
+from nncourse.plots.table import Table
+
+z, tiles = np.linspace(1, 5, 20), np.random.default_rng(0).random((30, 16))
+FIGURES = {
+    "bars": lambda: plots.bars({"a name that is as long as a lesson's": 8, "b": 2}, "x", "Alt."),
+    "confusion": lambda: plots.confusion(100 * np.eye(10, dtype=int), "Alt."),
+    "curves": lambda: plots.curves(z, {"a": z, "b": z**9}, "x", "y", "Alt.", "xy", ([9], [2])),
+    "digits": lambda: plots.digits(tiles, range(30), columns=15),
+    "two digits": lambda: plots.digits(tiles[:2], ["prepared", "only shrunk"], columns=4),
+    "gates": lambda: plots.gates(dict.fromkeys("abc", (0, 1, 1, 0)), "Alt."),
+    "network": lambda: plots.network(nc.random_weights([3, 4, 2]), "Alt.", numbered=False),
+    "deep network": lambda: plots.network(nc.random_weights([2, 2, 2, 2, 1]), "Alt."),
+    "neuron_sketch": plots.neuron_sketch,
+    "side_by_side": lambda: plots.side_by_side(z, dict.fromkeys("abcd", z), "x", "y", "Alt."),
+    "spikes": lambda: plots.spikes({"z = 0": z > 2, "z = 2": z > 1}, "Alt."),
+    "stages": lambda: plots.stages(dict.fromkeys("abcd", tiles), "Alt."),
+    "weights": lambda: plots.weights(tiles[:25] - 0.5, columns=9),
+}
+
+
+@pytest.mark.parametrize("name", FIGURES)
+def test_a_figure_holds_its_data_and_can_be_read_on_a_phone(name):
+    picture = FIGURES[name]()
+    assert_fits_a_phone(picture)
+    assert_inside_the_axes(picture)
+    lefts, rights = zip(*strips(picture), strict=True)
+    assert [*lefts, picture.image().width] == [0, *rights]
+    for axes in picture.axes:
+        for text in [axes.title, *axes.texts]:
+            left, right = text.get_window_extent().intervalx
+            assert not any(left < cut < right for cut in lefts), f"{text} is cut in two"
+
+
+def test_the_sweeps_notice_small_text_and_a_dot_off_the_axes():
+    picture = Picture("Alt.")
+    (axes,) = picture.panels()
+    axes.plot([0.5, 0.5], [0.5, 1.1], "o")
+    axes.set_ylim(0, 1)
+    with pytest.raises(AssertionError):
+        assert_fits_a_phone(picture)
+    with pytest.raises(AssertionError, match="leaves its axes"):
+        assert_inside_the_axes(picture)
+
+
+def test_a_listing_folds_only_when_asked():
+    plain, folded = (plots.source(nc.sigmoid, folded=f)._repr_markdown_() for f in (False, True))
+    assert plain.startswith("```python\ndef sigmoid(")
+    assert folded.startswith("<details><summary>") and folded.endswith(f"{plain}\n\n</details>")
+
+
+def test_a_table_lines_up_as_text_and_stays_text_as_html():
+    table = Table(["name", "n"], [("<b>", 10), ("a & b c", 2)], note="1 < 2")
+    assert repr(table).splitlines() == ["name     n", "<b>      10", "a & b c  2", "1 < 2"]
+    html = table._repr_html_()
+    assert "<b>" not in html and all(s in html for s in [">&lt;b&gt;</td>", "<p>1 &lt; 2</p>"])
