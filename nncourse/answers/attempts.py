@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -90,6 +91,13 @@ class Attempts:
 
 
 LOADED: dict[tuple, tuple[tuple, Attempt]] = {}  # so that a kernel checks each saved answer once
+
+
+def existing(folder: str | os.PathLike[str]) -> Path:
+    path = Path(folder).expanduser().resolve()
+    if not path.is_dir():
+        raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")
+    return path
 
 
 def attempt_at(answer: Answer, lent: dict[str, Any]) -> Attempt:

@@ -7,10 +7,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nncourse.answers.attempts import Attempt, Attempts, what_is_missing
+from nncourse.answers.attempts import Attempt, Attempts, existing, what_is_missing
 from nncourse.answers.export import export
 from nncourse.answers.loops import loops_over_examples
-from nncourse.checker.commands import check, exercise_for
+from nncourse.checker.commands import CHECKED, check, exercise_for
 
 SAVE = "Just passed in another notebook? Save it (Ctrl+S, or Cmd+S), and run this cell again."
 
@@ -52,7 +52,7 @@ class MyAnswers:
             print(f"Running your own {', '.join(own)}.")
         if others:
             print(f"Standing in for yours: the course's {', '.join(others)}.")
-            for line in [*reasons(others, attempts), *attempts.problems, SAVE]:
+            for line in reasons(others, attempts):
                 print(f"  {line}")
         functions = tuple(map(attempts.best, names))
         return functions[0] if len(names) == 1 else functions
@@ -79,10 +79,7 @@ class MyAnswers:
 
 def my_answers(folder: str | os.PathLike[str] = ".") -> MyAnswers:
     """Your answers: those checked in this kernel, and then those saved in `folder`'s notebooks."""
-    path = Path(folder).expanduser().resolve()
-    if not path.is_dir():
-        raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")
-    return MyAnswers(path)
+    return MyAnswers(existing(folder))
 
 
 def passing(name: str, attempts: Attempts) -> Attempt | None:
@@ -91,13 +88,13 @@ def passing(name: str, attempts: Attempts) -> Attempt | None:
 
 
 def reasons(names: list[str], attempts: Attempts) -> list[str]:
-    """Those that are merely unwritten share a line."""
-    unwritten = [name for name in names if attempts.get(name) is None]
-    lines = [why_not(name, attempts) for name in names if name not in unwritten]
-    if unwritten:
+    """A stub in this notebook needs no explaining, and those in others share a line."""
+    lines = [why_not(name, attempts) for name in names if attempts.get(name)]
+    elsewhere = [name for name in names if name not in CHECKED]
+    if unwritten := [name for name in elsewhere if not attempts.get(name)]:
         places = ", ".join(dict.fromkeys(map(attempts.place, unwritten)))
         lines.append(f"No answer to {', '.join(unwritten)} is saved yet: see {places}.")
-    return lines
+    return [*lines, *attempts.problems, SAVE] if elsewhere else lines
 
 
 def why_not(name: str, attempts: Attempts) -> str:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 
-from nncourse.answers.attempts import Attempts, what_is_missing
+from nncourse.answers.attempts import Attempts, existing, what_is_missing
 from nncourse.checker import EXERCISES
 from nncourse.checker.commands import ASSIGNMENT
 from nncourse.plots.table import Table
@@ -13,9 +12,7 @@ from nncourse.plots.table import Table
 
 def progress(folder: str | os.PathLike[str] = ".") -> Table:
     """How every exercise stands, by this kernel's checks and the notebooks saved in `folder`."""
-    path = Path(folder).expanduser().resolve()
-    if not path.is_dir():
-        raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")
+    path = existing(folder)
     attempts = Attempts(path)
     names = list(EXERCISES)
     if (path / ASSIGNMENT).exists():

@@ -28,11 +28,11 @@ class Answer:
     work: Work
 
     def statements(self, follow: bool = False) -> list[Statement]:
-        """The definition and all that it rests on, as things stand where it is checked."""
+        """The definition and all that it rests on, as things stand where it is last checked."""
         work, place = self.work, self.work.place[self.definition]
         checks = [work.place[check] for check, _ in work.checks[self.name]]
         own_cell = [work.place[s] for s in work.statements if s.cell == self.definition.cell]
-        called_at = next((i for i in checks if i > place), own_cell[-1] + 1)
+        called_at = checks[-1] if checks and checks[-1] > place else own_cell[-1] + 1
         return work.needed_by(self.definition, called_at, follow)
 
     @cached_property
@@ -122,10 +122,9 @@ def answer_in(work: Work, exercise: Exercise) -> Answer | None:
     """The last definition of its name, or else of a name that is checked in its place."""
     others = [variable for _, variable in reversed(work.checks[exercise.name])]
     for variable in dict.fromkeys([exercise.name, *others]):
-        attempts = [s for s in work.bindings[variable] if counts(s, work, exercise)]
-        if attempts:
-            sound = [statement for statement in attempts if statement.kind != "broken"]
-            return Answer(exercise.name, variable, (sound or attempts)[-1], work)
+        for statement in reversed(work.bindings[variable]):
+            if counts(statement, work, exercise):
+                return Answer(exercise.name, variable, statement, work)
     return None
 
 

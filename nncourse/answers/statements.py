@@ -16,7 +16,7 @@ Kind = Literal[
     "borrowed",  # `sigmoid = mine.use("sigmoid")`, and `mine = my_answers()` itself
     "computed",  # anything that would have to be run
     "stub",
-    "broken",  # a definition with a syntax error
+    "broken",  # it has a syntax error
 ]
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)  # what the parser raises
 CONSTANT = (
@@ -24,6 +24,7 @@ CONSTANT = (
     *(ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Load),
 )
 PYTHON_CELL_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
+BINDING = re.compile(r"def\s+(\w+)|(\w+)\s*=|(?:from\s.*)?import\s(.+)")
 STATEMENT_START = re.compile(r"^(?=[\w@])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
 
 
@@ -89,9 +90,9 @@ def split(source: str, cell: int) -> list[Statement]:
             continue
         if (tree := parse(decorators + piece)) is not None:
             found += statements_of(tree, decorators + piece, cell)
-        elif name := re.match(r"def\s+(\w+)|(\w+)\s*=", piece):
-            text = (decorators + piece).rstrip()
-            found.append(Statement(text, "broken", (name[1] or name[2],), cell))
+        elif start := BINDING.match(piece):
+            names = tuple(re.findall(r"\w+", start[1] or start[2] or start[3]))
+            found.append(Statement((decorators + piece).rstrip(), "broken", names, cell))
         decorators = ""
     return found
 

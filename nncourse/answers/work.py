@@ -46,23 +46,24 @@ class Work:
                     self.bindings[name].append(statement)
             for exercise, variable in statement.checks:
                 self.checks[exercise].append((statement, variable))
+        for name, bindings in self.bindings.items():  # what does not parse has never run
+            if any(s.kind in ("import", "definition", "constant") for s in bindings):
+                self.bindings[name] = [s for s in bindings if s.kind != "broken"]
 
     def is_data(self, name: str) -> bool:
         return any(s.kind in ("constant", "computed") for s in self.bindings[name][-1:])
 
     def sets(self, exercise: str) -> bool:
         """Whether the exercise has its cell here."""
-        places = [*self.bindings[exercise], *(check for check, _ in self.checks[exercise])]
-        return any(statement.cell in self.exercise_cells for statement in places)
+        return any(check.cell in self.exercise_cells for check, _ in self.checks[exercise])
 
     def meaning(self, name: str, place: int) -> list[Statement]:
         """What binds a name at a place: the nearest statement above, or else below."""
         bindings = self.bindings[name]
-        sound = [s for s in bindings if s.kind != "broken"] or bindings
-        above = bisect_left(sound, place, key=self.place.__getitem__)
-        nearest = sound[max(above - 1, 0) :][:1]
+        above = bisect_left(bindings, place, key=self.place.__getitem__)
+        nearest = bindings[above - 1 : above] if above else bindings[:1]
         if nearest and nearest[0].text.startswith(f"import {name}"):  # scipy.special, and more
-            return [s for s in sound if s.text.startswith(f"import {name}")]
+            return [s for s in bindings if s.text.startswith(f"import {name}")]
         return nearest
 
     def needed_by(self, definition: Statement, place: int, follow: bool) -> list[Statement]:

@@ -37,7 +37,7 @@ def update(folder: Path) -> None:
         return
     # After an interruption, an answer that is to change lessons may be in a backup alone.
     backups = {path for work in old for path in notebooks_in(backup_folder(work))}
-    answers = find_answers(read_all(backups)[0], EXERCISES) | find_answers(works, EXERCISES)
+    answers = answers_in(read_all(backups)[0]) | answers_in(works)
     lessons = {lesson_of(path): path for path in notebooks.lessons()}
     for name, lesson in lessons.items():
         if name not in {w.lesson for w in works} and not os.path.lexists(folder / lesson.name):
@@ -45,8 +45,7 @@ def update(folder: Path) -> None:
             write_atomically(folder / lesson.name, notebooks.to_bytes(notebook))
             report("Added", lesson, carried)
     for work in old:
-        own = find_answers([work], EXERCISES)
-        notebook, carried = with_answers(lessons[work.lesson], answers | own)
+        notebook, carried = with_answers(lessons[work.lesson], answers | answers_in([work]))
         replace(work, notebook)
         report("Updated", work.path, carried)
     now = find_answers(read_all(notebooks_in(folder))[0], EXERCISES)
@@ -54,6 +53,17 @@ def update(folder: Path) -> None:
         print("Not carried over, and only in the backup:", ", ".join(behind))
     kept = " and ".join(sorted({str(backup_folder(work).resolve()) for work in old}))
     print(f"Your old notebooks, with any notes and cells that you added, are whole in {kept}")
+
+
+def answers_in(works: list[Work]) -> dict[str, Answer]:
+    """But for an answer's helper that happens to bear the name of a new exercise."""
+    found = find_answers(works, EXERCISES)
+    helpers = {s for a in found.values() for s in a.carried if s is not a.definition}
+    return {
+        name: answer
+        for name, answer in found.items()
+        if answer.definition not in helpers or any(work.checks[name] for work in works)
+    }
 
 
 def report(action: str, path: Path, carried: list[str]) -> None:
@@ -75,10 +85,10 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
     """A fresh copy with answers in place of its stubs, and their names."""
     notebook, carried = fresh_copy(lesson), []
     cells = [cell.source if cell.cell_type == "code" else "" for cell in notebook.cells]
-    statements = [s for s in from_cells(lesson, cells).statements if s.kind != "stub"]
+    statements = from_cells(lesson, cells).statements
     # The lesson's own names are not free for a helper, even where it binds them only later.
-    lent = [s for s in statements if s.lends and s.binds == (s.lends,)]
-    own = [s for s in statements if s not in lent and s.binds]
+    answered = [s for s in statements if s.kind in ("stub", "borrowed") and s.binds[0] in answers]
+    own = [s for s in statements if s.binds and s not in answered]
     added: Names = {}
     for i, cell in enumerate(notebook.cells):
         checks = [(s, name) for s in statements if s.cell == i for name, _ in s.checks]

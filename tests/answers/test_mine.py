@@ -84,6 +84,12 @@ def test_a_check_in_this_kernel_comes_before_what_is_saved(save):
     assert mine.owns("sigmoid")
 
 
+def test_a_stub_in_this_notebook_brings_no_advice_to_save_another(capsys):
+    check(defined(EXERCISES["sigmoid"].stub, "sigmoid"))
+    my_answers().use("sigmoid")
+    assert capsys.readouterr().out == "Standing in for yours: the course's sigmoid.\n"
+
+
 def test_checking_the_stand_in_neither_makes_it_yours_nor_hides_yours(save):
     mine = my_answers()
     check(mine.use("sigmoid"))

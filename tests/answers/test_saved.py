@@ -80,6 +80,7 @@ def test_an_answer_takes_what_it_needs_and_nothing_else(save):
         ["n = 7", "[n for n in range(3)]", sigmoid_returning("n")],
         [sigmoid_returning("later()"), "def later(): return 7"],
         ["def g(): return 1", sigmoid_returning("g()"), "def g(): return 7", "check(sigmoid)"],
+        [sigmoid_returning("n") + "check(sigmoid)", "n = len([])", "n = 7", "check(sigmoid)"],
         ["z = len('a parameter hides this')", sigmoid_returning("z + 7")],
     ],
 )
@@ -143,8 +144,14 @@ def test_a_lessons_wrong_example_counts_only_when_the_learner_wrote_it(save):
 
 
 def test_an_answer_with_a_syntax_error_is_an_attempt(save):
-    save("any", sigmoid_returning("(1") + "check(sigmoid)")
+    save("any", sigmoid_returning("(1") + "check(sigmoid)", "sigmoid = mine.use('sigmoid')")
     with pytest.raises(SyntaxError):
+        value()
+
+
+def test_a_mangled_import_is_blamed_when_the_answer_needs_it(save):
+    save("any", "import\xa0math as m\n" + sigmoid_returning("m.pi"))
+    with pytest.raises(SyntaxError, match="00A0"):
         value()
 
 

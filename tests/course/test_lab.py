@@ -4,6 +4,8 @@ import nbformat
 import pytest
 
 from nncourse.course import cli, lab, notebooks
+from nncourse.course.folder import VERSION
+from nncourse.support.paths import NOTEBOOKS
 
 
 @pytest.fixture
@@ -18,11 +20,14 @@ def launched(monkeypatch, tmp_path):
 
 def test_the_lessons_are_copied_without_outputs(launched):
     cli.main(["lab"])
-    assert len(notebooks.lessons()) == 11
+    assert notebooks.lessons()[0].name == "00_start_here.ipynb"
+    assert set(notebooks.lessons()) == set(NOTEBOOKS.glob("*.ipynb"))
     for lesson in notebooks.lessons():
         original, copy = (nbformat.read(p, 4).cells for p in (lesson, f"my-course/{lesson.name}"))
         assert [cell.source for cell in copy] == [cell.source for cell in original]
         assert not any(cell.get("outputs") or cell.get("execution_count") for cell in copy)
+    stamp = nbformat.read("my-course/06_backpropagation.ipynb", 4).metadata.nncourse
+    assert stamp == {"version": VERSION, "lesson": "06"}
     assert launched == [
         str(Path("my-course").resolve()),
         "--LabApp.default_url=/lab/tree/00_start_here.ipynb",
@@ -35,7 +40,7 @@ def test_a_learners_files_are_kept_and_named(launched, capsys):
     mine.write_text("my work")
     cli.main(["lab", "work"])
     assert mine.read_text() == "my work"
-    assert len(list(mine.parent.iterdir())) == 11
+    assert len(list(mine.parent.iterdir())) == len(notebooks.lessons())
     assert [line.strip() for line in capsys.readouterr().out.splitlines() if ".ipynb" in line] == [
         mine.name
     ]

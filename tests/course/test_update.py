@@ -82,6 +82,16 @@ def test_helpers_come_along_and_do_not_take_the_lessons_names(untouched):
     assert results == [10]
 
 
+def test_a_helper_is_not_taken_for_the_new_exercise_of_its_name(untouched):
+    helper = "def output_delta(thetas, X, Y):\n    return nc.feedforward(thetas, X) - Y\n"
+    source = f"{helper}def backprop(*args):\n    return output_delta(*args[:3])\ncheck(backprop)"
+    edit(untouched / "06_backpropagation.ipynb", "def backprop(", source)
+    update.update(untouched)
+    assert "output_delta" in EXERCISES
+    assert list(answers(untouched)) == ["backprop"]
+    assert helper.replace("output_delta", "output_delta_2") in answers(untouched)["backprop"].source
+
+
 @pytest.mark.parametrize("writes", [0, 3, 10])
 def test_an_interrupted_update_loses_nothing_and_can_be_finished(untouched, monkeypatch, writes):
     edit(untouched / "08_training.ipynb", "def cost(", PASTED)
