@@ -85,10 +85,10 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
     """A fresh copy with answers in place of its stubs, and their names."""
     notebook, carried = fresh_copy(lesson), []
     cells = [cell.source if cell.cell_type == "code" else "" for cell in notebook.cells]
-    statements = from_cells(lesson, cells).statements
+    fresh = from_cells(lesson, cells)
+    statements, answered = fresh.statements, answers.keys() & fresh.checks.keys()
     # The lesson's own names are not free for a helper, even where it binds them only later.
-    answered = [s for s in statements if s.kind in ("stub", "borrowed") and s.binds[0] in answers]
-    own = [s for s in statements if s.binds and s not in answered]
+    own = [s for s in statements if s.binds and not answered.issuperset(s.binds)]
     added: Names = {}
     for i, cell in enumerate(notebook.cells):
         checks = [(s, name) for s in statements if s.cell == i for name, _ in s.checks]
