@@ -139,7 +139,7 @@ def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Fi
     judge=near_the_best,
     hints=[
         "Train one logistic classifier for each class k. Its targets say whether `y == k`.",
-        "`scipy.optimize.minimize` takes a cost, a starting theta, `args`, and a gradient as "
+        "`minimize` takes a cost, a starting theta, `args`, and a gradient as "
         "`jac`. The `.x` of its result is one row of your answer.",
     ],
     advice={
@@ -149,18 +149,14 @@ def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Fi
 )
 def one_vs_all(X: Array, y: Array, num_classes: int, lam: float) -> Array:
     """all_theta (K, n + 1), where row k detects class k. X is (m, n), y is (m,) from 0 to K - 1."""
-    from scipy.optimize import minimize
+    from nncourse.progress import minimize
 
     all_theta = np.zeros((num_classes, X.shape[1] + 1))
     for k in range(num_classes):
         is_k = np.where(y == k, 1, 0)
-        all_theta[k] = minimize(
-            nc.logistic_cost,
-            all_theta[k],
-            args=(X, is_k, lam),
-            jac=nc.logistic_gradient,
-            method="L-BFGS-B",
-        ).x
+        start, rest = all_theta[k], (X, is_k, lam)
+        best = minimize(logistic_cost, start, args=rest, jac=logistic_gradient, method="L-BFGS-B")
+        all_theta[k] = best.x
     return all_theta
 
 

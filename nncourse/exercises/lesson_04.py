@@ -13,6 +13,67 @@ from nncourse.support.inputs import Array
 CORNERS, XNOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [1, 0, 0, 1]
 
 
+@exercise(
+    lesson="04",
+    by_hand=True,
+    hints=[
+        "There are two matrices. Write down the shape of each.",
+        "A matrix has a row for each unit it feeds, and a column for each it reads, plus one.",
+    ],
+    mistakes={
+        "You have left out the biases. Every hidden unit and every output has one.": lambda: 64,
+        "You gave biases to the units that are read. Those that are fed have them.": lambda: (
+            45 + 32
+        ),
+        "The hidden units have their biases, but the outputs need theirs too.": lambda: 72,
+        "No weights lead into a bias unit. It adds a column, and never a row.": lambda: 6 * 9 + 27,
+        "A bias unit has a weight to each unit of the next layer, not just one.": lambda: 64 + 2,
+    },
+)
+def weights_by_hand() -> int:
+    first = 8 * (5 + 1)  # shape (8, 6)
+    second = 3 * (8 + 1)  # shape (3, 9)
+    return first + second
+
+
+@exercise(
+    lesson="04",
+    by_hand=True,
+    tolerance=5e-3,
+    hints=[
+        "Put a 1 in front of x. Each row of the first matrix then gives one hidden unit's z.",
+        "Apply the sigmoid to both, put a 1 in front again, and go on to the second matrix.",
+    ],
+    mistakes=[
+        Mistake(
+            "missing-sigmoid",
+            "That is the output's total input z. One step is left.",
+            result=lambda h, z3: z3,
+        ),
+        Mistake(
+            "missing-sigmoid",
+            "You passed on the hidden units' totals. It is their activations that go forward.",
+            a2=lambda a2, z2: np.append(1, z2),
+        ),
+        Mistake(
+            "bias-unit-wrong",
+            "The output's bias is missing. The hidden layer has a bias unit too.",
+            a2=lambda a2: mistakes.filled(a2, 0),
+        ),
+        Mistake(
+            "bias-unit-wrong",
+            "The bias unit went through the sigmoid. It joins its layer afterwards, and is 1.",
+            a2=lambda a2: mistakes.filled(a2, 0, float(nc.sigmoid(1))),
+        ),
+    ],
+)
+def output_by_hand() -> float:
+    z2 = np.array([-1 + 2 - 1, 1 - 1 - 3])  # each row times (1, 1, -1)
+    a2 = np.append(1, nc.sigmoid(z2))  # 1, 0.5 and 0.047
+    z3 = a2 @ [-2, 4, 2]  # 0.095
+    return float(nc.sigmoid(z3))  # 0.524
+
+
 def truth_table(thetas: Parts) -> Array | None:
     """None unless the matrices chain from two inputs to one output."""
     try:

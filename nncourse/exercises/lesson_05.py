@@ -53,6 +53,81 @@ def one_hot(y: Array, num_classes: int) -> Array:
 
 @exercise(
     lesson="05",
+    by_hand=True,
+    tolerance=5e-3,
+    hints=[
+        "There are four charges. A target of 1 pays -log(h), and a target of 0 pays -log(1 - h).",
+        "The targets are (1, 0) and (0, 1). Add up all four, and divide by the number of examples.",
+    ],
+    mistakes=[
+        Mistake(
+            "missing-negative-term",
+            "You charged only the true classes. An output whose target is 0 pays too.",
+            result=lambda J: -np.log(0.8 * 0.5) / 2,
+        ),
+        Mistake(
+            "not-averaged",
+            "That is the sum over the examples, and the data term is their average.",
+            result=lambda J: 2 * J,
+        ),
+        Mistake(
+            "averaged-over-classes",
+            "You averaged all four charges. An example's outputs are added up, and only the "
+            "examples are averaged.",
+            result=lambda J: J / 2,
+        ),
+        Mistake(
+            "log-base-10",
+            "You used the logarithm to base 10. The natural one is `ln` on a calculator.",
+            result=lambda J: J / np.log(10),
+        ),
+        mistakes.NEGATED,
+    ],
+)
+def cost_by_hand() -> float:
+    first = -np.log(0.8) - np.log(1 - 0.3)  # 0.580
+    second = -np.log(1 - 0.4) - np.log(0.5)  # 1.204
+    return (first + second) / 2  # 0.892
+
+
+@exercise(
+    lesson="05",
+    by_hand=True,
+    tolerance=1e-3,
+    hints=[
+        "Cross out column 0 of each matrix, and square what is left.",
+        "Add up the squares from both matrices, and multiply by lam / (2m).",
+    ],
+    mistakes=[
+        Mistake(
+            "bias-penalized",
+            "You counted the biases. Column 0 of each matrix goes free.",
+            squares=lambda squares: squares + 9 + 1 + 4,
+        ),
+        Mistake(
+            "penalty-misses-layer",
+            "You counted only one of the matrices. Both pay.",
+            squares=[lambda squares: 9, lambda squares: 10],
+        ),
+        Mistake(
+            "penalty-scale",
+            "That is twice the penalty. There is a 2 beside the m.",
+            squares=lambda squares: 2 * squares,
+        ),
+        Mistake(
+            "penalty-scale",
+            "That is the sum of the squares. It still needs the factor in front.",
+            result=lambda penalty, squares: squares,
+        ),
+    ],
+)
+def penalty_by_hand() -> float:
+    squares = (1 + 4 + 0 + 4) + (9 + 1)  # without column 0
+    return 3 / (2 * 10) * squares  # 2.85
+
+
+@exercise(
+    lesson="05",
     **cases.penalized(overflows=True),
     hints=[
         "Get it right at `lam = 0` first: it is the logistic cost, once for each of the K outputs.",

@@ -1,10 +1,13 @@
-"""Lesson 06: backpropagation."""
+"""Lesson 06: backpropagation, in five steps."""
 
 import numpy as np
+from numpy.random import Generator
 
 import nncourse as nc
-from nncourse.checker import exercise
-from nncourse.exercises import cases, cost_mistakes
+from nncourse.checker import Mistake, exercise
+from nncourse.checker.definition import Args
+from nncourse.exercises import cases, cost_mistakes, mistakes
+from nncourse.neurons import SIGMOID
 from nncourse.propagation import cost_and_gradients
 from nncourse.support.inputs import Array
 
@@ -12,6 +15,235 @@ ADVICE = {
     "differ by one": "Going back, the bias unit's delta has to be dropped.",
     "A matrix product needs": "`.T` does nothing to a 1-D array: an outer product is `np.outer`.",
 }
+WHOLE_JOB = [nc.backprop, cost_and_gradients]
+RULE_1 = [
+    Mistake(
+        "sign-flipped",
+        "The output's delta has the wrong sign. It is the slope of the cost, so it is positive "
+        "when the output is too high.",
+        error=lambda error: -error,
+    ),
+    Mistake(
+        "output-delta-times-slope",
+        "The output's delta is multiplied by the sigmoid's slope, as it would be for a squared "
+        "error. With the cross-entropy that slope has cancelled.",
+        error=lambda error, h: error * SIGMOID.slope(h),
+    ),
+    Mistake(
+        "missing-sigmoid",
+        "You compare the target with the total input z. It is the activation that should match it.",
+        error=lambda error, z, y: z - y,
+    ),
+]
+NO_SLOPE = (
+    "The deltas come back through the weights, but not through the hidden sigmoid. A unit passes "
+    "on a change only as far as its slope allows."
+)
+RULE_2 = [
+    Mistake("hidden-delta-no-slope", NO_SLOPE, slope=lambda slope: np.ones_like(slope)),
+    Mistake(
+        "slope-is-output",
+        "You multiply by the sigmoid itself, and rule 2 asks for its slope.",
+        slope=lambda slope, a: a,
+    ),
+    Mistake(
+        "wrong-delta-dropped",
+        "You leave out the last column of the matrix, so each unit gets its neighbour's blame. The "
+        "bias unit's weights are in the first.",
+        wires=lambda wires, theta: theta[:, :-1],
+    ),
+    mistakes.SLOPE_AT_A,
+    mistakes.SLOPE_FROM_Z,
+]
+
+
+def one_example(rng: Generator, sizes: list[int]) -> Args:
+    """thetas, x, y"""
+    thetas, X, Y, _ = cases.network(rng, sizes, sizes[-1], 0)
+    return thetas, X[0], Y[0]
+
+
+def two_layers(rng: Generator, s: int, t: int) -> Args:
+    """delta, theta, z"""
+    return rng.uniform(-1, 1, t), cases.weights(rng, [s, t])[0], rng.uniform(-2, 2, s)
+
+
+@exercise(
+    lesson="06",
+    cases=lambda rng: [(rng.uniform(-3, 3, K), rng.permutation(np.eye(K)[0])) for K in (4, 7)],
+    edges=[lambda rng: (np.array([0.0, 12, -12]), np.array([1.0, 0, 1]))],
+    hints=[
+        "Rule 1 is written with the activation a, and you are given z.",
+        "One call and one subtraction are enough. Nothing is left of g'.",
+    ],
+    mistakes=RULE_1,
+)
+def output_delta(z: Array, y: Array) -> Array:
+    """The output layer's deltas (K,). z (K,) holds its total inputs, and y (K,) the targets."""
+    h = nc.sigmoid(z)
+    error = h - y
+    return error
+
+
+@exercise(
+    lesson="06",
+    by_hand=True,
+    tolerance=5e-3,
+    hints=[
+        "Multiply each output's delta by the weight that leads to it, and add up the two paths.",
+        "Then multiply by the unit's own slope, which is a (1 - a).",
+    ],
+    mistakes=[
+        Mistake("hidden-delta-no-slope", NO_SLOPE, slope=lambda slope: 1),
+        Mistake(
+            "slope-of-activation",
+            "You took 0.8 for z. It is the activation, so the sigmoid has been applied already.",
+            slope=lambda slope: nc.sigmoid_gradient(0.8),
+        ),
+        Mistake(
+            "slope-is-output",
+            "You multiplied by the activation, and rule 2 asks for the slope.",
+            slope=lambda slope: 0.8,
+        ),
+        Mistake(
+            "sign-flipped",
+            "Look at the second path. A negative weight times a negative delta is positive.",
+            blame=lambda blame: 0.6 - 0.4,
+        ),
+    ],
+)
+def delta_by_hand() -> float:
+    blame = 2 * 0.3 + (-1) * (-0.4)  # the two paths add up to 1
+    slope = 0.8 * (1 - 0.8)
+    return blame * slope  # 0.16
+
+
+@exercise(
+    lesson="06",
+    cases=lambda rng: [two_layers(rng, s, t) for s, t in [(5, 3), (2, 6), (4, 4)]],
+    edges=[lambda rng: [two_layers(rng, s, t) for s, t in [(1, 3), (3, 1), (27, 12)]]],
+    digits=[lambda rng: two_layers(rng, 25, 10)],
+    hints=[
+        "Without column 0, the matrix is `(t, s)`. You have t deltas, and you want s.",
+        "Use `@` to add up the paths, and then `*` to give each unit its own slope.",
+    ],
+    mistakes=[
+        *RULE_2,
+        Mistake(
+            "missing-transpose",
+            "Each unit collects along a row of the matrix. The wires that leave it are a column.",
+            wires=lambda wires: wires.T,
+        ),
+        mistakes.NEGATED,
+    ],
+    advice={"differ by one": ADVICE["differ by one"]},
+)
+def hidden_delta(delta: Array, theta: Array, z: Array) -> Array:
+    """A hidden layer's deltas (s,), from its total inputs z (s,).
+
+    theta (t, s + 1) leads from this layer to the next, whose deltas are delta (t,).
+    """
+    wires = theta[:, 1:]  # (t, s): the bias unit has no delta
+    blame = wires.T @ delta  # (s,)
+    a = nc.sigmoid(z)
+    slope = a * (1 - a)
+    return blame * slope
+
+
+ONE_EXAMPLE = [
+    *RULE_1,
+    *RULE_2,
+    Mistake(
+        "bias-unit-wrong",
+        "The bias unit comes last, or is not 1. Its weights are in column 0, so a 1 goes in front "
+        "of each layer's activations, after the sigmoid.",
+        a2=[lambda a2: np.roll(a2, -1), lambda a2: np.append(nc.sigmoid(1), a2[1:])],
+        a1=[lambda a1: a1, lambda a1: np.roll(a1, -1)],
+    ),
+    mistakes.LAYERS_REVERSED,
+]
+
+
+@exercise(
+    lesson="06",
+    **cases.sized(one_example, deep=False),
+    hints=[
+        "The forward pass is the one that we ran on the tiny network. Take the matrices from "
+        "`thetas`, and not from the notebook.",
+        "A matrix's gradient is the outer product of the deltas after it and the activations "
+        "before it, with their bias unit.",
+    ],
+    mistakes=[
+        *ONE_EXAMPLE,
+        Mistake(
+            "slope-of-activation",
+            "`output_delta` is given the activations, so the sigmoid is applied twice. It expects "
+            "the total inputs.",
+            z3=lambda z3: SIGMOID.g(z3),
+        ),
+    ],
+    advice=ADVICE,
+    last_part="The gradient for the output layer",
+    shortcuts=WHOLE_JOB,
+)
+def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
+    """One example's gradients, with no penalty: a list of matrices shaped like thetas.
+
+    thetas is [Theta1, Theta2], x is (n,) without the 1, and y (K,) is the one-hot target.
+    """
+    a1 = np.append(1, x)
+    z2 = thetas[0] @ a1
+    a2 = np.append(1, nc.sigmoid(z2))
+    z3 = thetas[1] @ a2
+
+    delta3 = output_delta(z3, y)
+    delta2 = hidden_delta(delta3, thetas[1], z2)
+    return [np.outer(delta2, a1), np.outer(delta3, a2)]
+
+
+@exercise(
+    lesson="06",
+    **cases.penalized() | {"deep": []},
+    hints=[
+        "Start each total as `np.zeros_like` its matrix. Row i of X goes with row i of Y.",
+        "After the loop, divide each total by m. Then add lam / m times the matrix, in every "
+        "column but the first.",
+    ],
+    mistakes=[
+        *cost_mistakes.IN_A_NETWORK,
+        *cost_mistakes.EITHER,
+        *ONE_EXAMPLE,
+        Mistake(
+            "last-example-only",
+            cost_mistakes.LAST_EXAMPLE_ONLY.explanation,
+            examples=lambda examples: examples[-1:],
+        ),
+        Mistake(
+            "returns-in-loop",
+            "Only the first example counts, as when `return` is inside the loop.",
+            examples=lambda examples: examples[:1],
+        ),
+    ],
+    advice=ADVICE,
+    last_part="The gradient for the output layer",
+    shortcuts=WHOLE_JOB,
+)
+def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
+    """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""
+    m = len(X)
+    Deltas = [np.zeros_like(theta) for theta in thetas]
+    examples = range(m)
+    for i in examples:
+        for Delta, share in zip(Deltas, example_gradients(thetas, X[i], Y[i]), strict=True):
+            Delta += share
+
+    gradients = []
+    for theta, Delta in zip(thetas, Deltas, strict=True):
+        average = Delta / m
+        W = np.column_stack([np.zeros(len(theta)), theta[:, 1:]])  # the biases are not penalized
+        penalty = lam / m * W
+        gradients.append(average + penalty)
+    return gradients
 
 
 @exercise(
@@ -27,7 +259,7 @@ ADVICE = {
     mistakes=cost_mistakes.BACKPROP,
     advice=ADVICE,
     last_part="The gradient for the output layer",
-    shortcuts=[nc.backprop, cost_and_gradients],
+    shortcuts=[*WHOLE_JOB, backprop_loop],  # the worked one, which stands in for an unwritten loop
 )
 def backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""

@@ -82,6 +82,37 @@ def reshape(vector: Array, layer_sizes: list[int]) -> list[Array]:
     return thetas
 
 
+@exercise(
+    lesson="07",
+    by_hand=True,
+    tolerance=1e-3,
+    hints=[
+        "Work out f at two points, one on each side of 2.",
+        "The rise is f(2.5) - f(1.5). What is the run between those points?",
+    ],
+    mistakes=[
+        Mistake(
+            "missing-two",
+            "That is twice the measured slope. Your two points are two steps apart.",
+            result=lambda slope: 2 * slope,
+        ),
+        Mistake(
+            "one-sided",
+            "That is a one-sided difference. The central one steps both ways, and never uses f(2).",
+            rise=[lambda rise: 2 * (2.5**4 - 2**4), lambda rise: 2 * (2**4 - 1.5**4)],
+        ),
+        Mistake(
+            None,
+            "That is the true slope. With so large a step, the measured one is a little off.",
+            result=lambda slope: 32,
+        ),
+    ],
+)
+def slope_by_hand() -> float:
+    rise = 2.5**4 - 1.5**4  # 39.0625 - 5.0625
+    return rise / (2 * 0.5)  # 34, where the true slope is 32
+
+
 def bumpy(theta: Array) -> float:
     """Far from quadratic, and each slope depends on every entry."""
     return float(np.sum(np.sin(theta) * np.arange(1, len(theta) + 1)) + np.exp(np.mean(theta)) ** 2)

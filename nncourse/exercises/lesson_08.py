@@ -1,4 +1,4 @@
-"""Lesson 08: starting weights, and gradient descent."""
+"""Lesson 08: gradient descent, and starting weights."""
 
 from collections.abc import Callable
 
@@ -17,6 +17,47 @@ REPEATS = Finding(
     "Your matrices repeat each other's numbers, as they do when the generator is made afresh, with "
     "the same seed, for each one. Make it once, and draw them all from it.",
 )
+
+
+def bowl(theta: Array) -> Array:
+    """The gradient of a smooth valley."""
+    return np.tanh(theta - 1) + 0.3 * theta + 0.1 * np.sum(theta)
+
+
+@exercise(
+    lesson="08",
+    cases=lambda rng: [
+        (bowl, rng.uniform(-2, 2, 5), 0.3, 1),
+        (bowl, rng.uniform(-2, 2, 3), 0.2, 7),
+    ],
+    edges=[lambda rng: (bowl, cases.totals(rng), 0.01, 150)],
+    hints=[
+        "`gradient` is a function. Call it again at every step, because theta has moved.",
+        "Step against the gradient, scaled by the rate. `-=` would change the caller's array.",
+    ],
+    mistakes=[
+        Mistake(
+            "sign-flipped",
+            "Your steps climb. The gradient points the way in which the cost rises fastest, so "
+            "think again about which way to move.",
+            learning_rate=negate,
+        ),
+        Mistake(
+            "steps-off-by-one",
+            "You take one step too few. `range(n)` runs n times, from 0 to n - 1.",
+            iterations=lambda iterations: iterations - 1,
+        ),
+        mistakes.NEGATED,
+    ],
+    shortcuts=[nc.gradient_descent],
+)
+def gradient_descent(
+    gradient: Callable[[Array], Array], theta: Array, learning_rate: float, iterations: int
+) -> Array:
+    """theta (n,) after that many steps. gradient(theta) returns a vector shaped like theta."""
+    for _ in range(iterations):
+        theta = theta - learning_rate * gradient(theta)  # -= would change the caller's theta
+    return theta
 
 
 def randomness_fault(theta: Array, limit: float) -> Finding | None:
@@ -86,44 +127,3 @@ def random_weights(layer_sizes: list[int], init_epsilon: float) -> list[Array]:
         shape = (layer_sizes[l + 1], layer_sizes[l] + 1)
         thetas.append(rng.uniform(-init_epsilon, init_epsilon, shape))
     return thetas
-
-
-def bowl(theta: Array) -> Array:
-    """The gradient of a smooth valley."""
-    return np.tanh(theta - 1) + 0.3 * theta + 0.1 * np.sum(theta)
-
-
-@exercise(
-    lesson="08",
-    cases=lambda rng: [
-        (bowl, rng.uniform(-2, 2, 5), 0.3, 1),
-        (bowl, rng.uniform(-2, 2, 3), 0.2, 7),
-    ],
-    edges=[lambda rng: (bowl, cases.totals(rng), 0.01, 150)],
-    hints=[
-        "`gradient` is a function. Call it again at every step, because theta has moved.",
-        "Step against the gradient, scaled by the rate. `-=` would change the caller's array.",
-    ],
-    mistakes=[
-        Mistake(
-            "sign-flipped",
-            "Your steps climb. The gradient points the way in which the cost rises fastest, so "
-            "think again about which way to move.",
-            learning_rate=negate,
-        ),
-        Mistake(
-            "steps-off-by-one",
-            "You take one step too few. `range(n)` runs n times, from 0 to n - 1.",
-            iterations=lambda iterations: iterations - 1,
-        ),
-        mistakes.NEGATED,
-    ],
-    shortcuts=[nc.gradient_descent],
-)
-def gradient_descent(
-    gradient: Callable[[Array], Array], theta: Array, learning_rate: float, iterations: int
-) -> Array:
-    """theta (n,) after that many steps. gradient(theta) returns a vector shaped like theta."""
-    for _ in range(iterations):
-        theta = theta - learning_rate * gradient(theta)  # -= would change the caller's theta
-    return theta
