@@ -167,11 +167,9 @@ def complete_examples(table: DataFrame, labels: Series, notes: list[str]) -> tup
     if gaps:
         dropped = f"{(~complete).sum():,} of {len(table):,} rows"
         notes.append(f"Dropped {dropped} for missing values: {gaps}.")
-    table, y = table[complete], np.array(labels[complete].tolist(), object)
-    if labels.dtype == "category" and not isinstance(y[0], int | float):
-        y = y.astype(str)  # such as the intervals of pd.cut
+    table = table[complete]
     columns = tuple(column_for(values, notes) for _, values in table.items())
-    return encode(table, columns), inputs.as_any_labels(y, len(y))
+    return encode(table, columns), inputs.as_any_labels(labels[complete], len(table))
 
 
 def say(notes: list[str]) -> None:

@@ -98,6 +98,8 @@ def lbfgs(
         )
 
     here = evaluated([theta.astype(np.float32) for theta in start])
+    if not np.isfinite(here.cost + np.linalg.norm(here.gradient)):
+        raise ValueError("X, lam or the starting weights are so large that the cost overflows.")
     history: deque[Step] = deque(maxlen=MEMORY)
     costs: list[float] = []
     while len(costs) < iterations:

@@ -36,7 +36,8 @@ class Objective:
 
     def __call__(self, thetas: list[Array]) -> tuple[float, list[Array]]:
         if len(self.blocks) == 1:
-            return cost_and_gradients(thetas, *self.blocks[0], self.lam, self.neuron)
+            A1, Y = self.blocks[0]
+            return cost_and_gradients(thetas, A1, Y, self.lam, self.neuron)
 
         def share(block: tuple[Array, Array]) -> tuple[float, list[Array]]:
             part = len(block[0]) / self.m

@@ -33,7 +33,7 @@ DAMAGE = (
 
 
 def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
-    arrays = fields | {"format_version": FORMAT_VERSION}
+    arrays: dict[str, Any] = fields | {"format_version": FORMAT_VERSION}
     arrays |= {f"theta_{l}": theta for l, theta in enumerate(arrays.pop("thetas"))}
     columns = arrays["columns"]
     arrays["columns"] = np.array([column.name for column in columns], str)

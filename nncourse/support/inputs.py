@@ -117,6 +117,8 @@ def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
 
 def as_any_labels(y: ArrayLike, m: int) -> Array:
     """y as (m,) numbers or words, with none missing."""
+    if str(getattr(y, "dtype", "")) == "category":  # the intervals of pd.cut become words
+        y = [v if isinstance(v, int | float) else str(v) for v in np.asarray(y).tolist()]
     labels = one_per_example(np.asarray(y), m)
     if labels.dtype.kind in "OU":  # look at each: NumPy would turn a NaN among words into "nan"
         given = np.asarray(y, dtype=object).ravel()

@@ -60,3 +60,8 @@ def test_the_courses_network_needs_few_evaluations(digits, monkeypatch):
     monkeypatch.setattr(Objective, "__call__", counted)
     nc.train(*digits, iterations=40, start=nc.random_weights([400, 25, 10]))
     assert min(costs[:36]) < 0.36  # plain L-BFGS needs over 80
+
+
+def test_a_start_that_overflows_is_refused():
+    with pytest.raises(ValueError, match="overflows"):
+        minimised(lambda x: (np.inf, x), [1.0])

@@ -163,3 +163,10 @@ def test_the_report_shows_a_network_that_always_guesses_the_commonest():
         "all          20       18     90.0%",
         "Always guessing the commonest, no, scores 90.0%.",
     ]
+
+
+@pytest.mark.parametrize("rows", [KNOWN.iloc[:, 2:5], KNOWN.iloc[:, 2:5].to_numpy()])
+def test_labels_grouped_as_advised_can_be_learned_and_scored(rows):
+    weight = pd.cut(KNOWN.body_mass_g, [0, 4500, 9000])
+    report = nc.train(rows, weight).report(rows, weight)
+    assert list(report.examples) == ["(0, 4500]", "(4500, 9000]"] and report.accuracy > 0.85
