@@ -36,11 +36,12 @@ def remembered(function: Callable[..., Any], answers: dict[int, Any]) -> Callabl
 
 
 def same_figure(widget: Callable[..., Any], *arguments: Any, keep: bool) -> None:
-    """`interact` on a widget's first slider. It builds the figure at every move, as inline figures
-    are built, unless told to `keep` it. It is not charged for what the widget computes up front."""
+    """`interact` on a widget's first slider, or else its first menu. It builds the figure at every
+    move, as inline figures are built, unless told to `keep` it. It is not charged for what the
+    widget computes up front."""
     answers: dict[str, dict[int, Any]] = {"cost": {}, "train_templates": {}}
 
-    def parts(picture: Any, update: Any, controls: Any) -> Any:
+    def parts(picture: Any, update: Any, controls: Any, **_: Any) -> Any:
         return SimpleNamespace(picture=picture, update=update, controls=controls)
 
     def build() -> Any:
@@ -50,7 +51,7 @@ def same_figure(widget: Callable[..., Any], *arguments: Any, keep: bool) -> None
 
     kept = build()
     settings = {name: control.default for name, control in kept.controls.items()}
-    name = next(name for name, control in kept.controls.items() if control.kind != "menu")
+    name = min(kept.controls, key=lambda name: kept.controls[name].kind == "menu")
 
     def draw(value: Any) -> Any:
         scene = kept if keep else build()

@@ -21,6 +21,7 @@ from benchmarks.interacting import around_the_port, same_figure
 thetas = nc.train(*nc.load_digits()).thetas
 """
 PLAIN = {
+    "broadcasting": "",
     "neuron": "",
     "templates": "",
     "features": "",
@@ -38,9 +39,11 @@ MOVE = """async (root, key) => {
     const busy = () => [...root.querySelectorAll("button")].some(b => b.innerText === "Stop");
     root.addEventListener("load", note, true);
     const start = performance.now();
-    root.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", {key}));
+    const handle = root.querySelector(".noUi-handle"), chosen = root.querySelector(".mod-active");
+    if (handle) handle.dispatchEvent(new KeyboardEvent("keydown", {key}));
+    else chosen[key === "ArrowLeft" ? "nextElementSibling" : "previousElementSibling"].click();
     while (!loads.length || busy()) await pause(50);
-    await pause(200);
+    await pause(100);
     root.removeEventListener("load", note, true);
     return [loads[0], loads.at(-1)].map(time => (time - start) / 1000);
 }"""
@@ -60,7 +63,7 @@ def moves(lab: Any, browser: Any, calls: dict[str, str]) -> tuple[float, dict[st
             for i in range(len(calls))
         ]
         roots[-1].locator("img").wait_for()
-        keys = ["ArrowRight", "ArrowLeft"] * 6
+        keys = ["ArrowRight", "ArrowLeft"] * 5
         times = [[root.evaluate(MOVE, key) for root in roots] for key in keys]
     finished = {name: median(row[i][1] for row in times) for i, name in enumerate(calls)}
     return median(row[0][0] for row in times), finished

@@ -15,7 +15,7 @@ LAMBDAS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 # A slider's own number shows only during a drag, which the box beside it may not hear of.
 # In the dark theme, a menu's chosen button would hardly differ from the others.
 STYLE = """
-.nn-control { max-width: 100% }
+.nn-control { max-width: 100%; align-items: center }
 .nn-control .widget-slider { width: 280px }
 .nn-control .widget-text { width: 68px }
 .nn-control .widget-text input { text-align: center; padding: 0 }
@@ -76,7 +76,7 @@ class Control:
         slider = ipywidgets.SelectionSlider(**common, style=style, continuous_update=while_dragging)
 
         # The slider's own number can be typed over, which moves nothing. This box stands in for it.
-        box = ipywidgets.Text(slider.label, continuous_update=False, tooltip=self.label)
+        box = ipywidgets.Text(self.text(self.default), continuous_update=False, tooltip=self.label)
 
         def follow_typing(_: object) -> None:
             if (value := self.nearest(box.value)) is not None:

@@ -100,7 +100,7 @@ class Live(ipywidgets.VBox):
             raise self._error
 
     def handout_settings(self) -> list[dict[str, Any]]:
-        found = {}
+        found: dict[tuple[Any, ...], None] = {}
         for experiment in self._experiments:
             choices = [
                 [v for v in control.values if v == control.default or v in experiment.get(name, ())]

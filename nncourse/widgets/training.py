@@ -37,12 +37,14 @@ class LabView:
             "Training and validation accuracy as the network learns, and its hidden units' weights."
         )
         self.picture = Picture(alt, height=3.7 if self.images else 3)
+        # Under a small image, there is room for two characters and an arrow.
+        self.labelled = self.images and all(len(str(name)) == 1 for name in classes)
         if self.images:
             curves, units, mistakes = self.picture.panels(
                 "ab;cb", height_ratios=[3, 1], width_ratios=[10, 9]
             )
-            label(mistakes, "Validation mistakes: label → answer")
-            self.mistakes = Gallery(mistakes, n, MISTAKES_SHOWN, labelled=True)
+            label(mistakes, f"Validation mistakes{': label → answer' if self.labelled else ''}")
+            self.mistakes = Gallery(mistakes, n, MISTAKES_SHOWN, labelled=self.labelled)
         else:
             curves, units = self.picture.panels("ab")
         label(curves, "Accuracy (stretched near 100%)", "iteration", "% right")
@@ -84,8 +86,8 @@ class LabView:
         pairs = [f"{self.classes[y[i]]}→{self.classes[answers[i]]}" for i in shown]
         count = f"It gets {len(wrong):,} of {len(y):,} validation examples wrong"
         if self.images:
-            self.mistakes.show(X[shown] / max(1, X.max() / 1.15), [pair[:7] for pair in pairs])
-        elif pairs:
+            self.mistakes.show(X[shown] / max(1, X.max() / 1.15), pairs)
+        if pairs and not self.labelled:
             listed = [*pairs[:5], "…"] if len(wrong) > 5 else pairs
             count += f" (label→answer: {escape(', '.join(listed))})"
         return paragraphs(f"{accuracies(*scores[max(scores)])} {count}.")
@@ -156,7 +158,7 @@ def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live
     }
     experiments: list[Experiment] = [
         {"lam": [0, 0.1, 10, 100]},
-        {"units": [1, 2, 3, 10, 100]},
+        {"units": [1, 2, 3, 100]},
         {"layers": [2, 3]},
         {"examples": amounts[::2]},
     ]

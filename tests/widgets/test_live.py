@@ -132,6 +132,10 @@ def test_a_typed_number_moves_the_slider_and_the_box_says_where_to(typed, value,
     assert box.value == "−2"
 
 
+def test_the_box_starts_at_the_default():
+    assert [Control("n", [1, 2], default).build()[1].value for default in (1, 2)] == ["1", "2"]
+
+
 def test_a_comma_in_a_count_marks_thousands():
     assert Control("Examples", [2, 1000, 4000], 2).nearest("1,200") == 1000
 

@@ -105,6 +105,16 @@ def test_the_lab_takes_any_table_and_keeps_its_own_copy():
     assert "&lt;i&gt;in" in live.caption.value and "<i>" not in live.caption.value
 
 
+def test_the_lab_spells_out_mistakes_whose_labels_are_words(digits):
+    X, y = (part[::25] for part in digits)
+    assert "even→odd" in caption(widgets.training_lab(X, np.array(["even", "odd"])[y % 2]), lam=100)
+
+
+def test_the_lab_takes_a_data_frame_with_text():
+    table = nc.load_penguins().dropna()
+    assert min(scores(widgets.training_lab(table.drop(columns="species"), table["species"]))) > 95
+
+
 def test_two_units_tell_the_penguins_apart():
     live = widgets.training_lab(*nc.from_table(nc.load_penguins(), "species"))
     assert min(scores(live, units=2)) > 95
