@@ -10,7 +10,12 @@ from nncourse.support.paths import NOTEBOOKS
 
 
 def lessons() -> list[Path]:
-    return sorted(NOTEBOOKS.glob("[0-9]*.ipynb"))
+    return sorted(NOTEBOOKS.glob("*_*.ipynb"), key=lambda path: place(path.name))
+
+
+def place(name: str) -> str:
+    """Sorts the files of a course into its order, where the primer follows lesson 00."""
+    return f"00~{name}" if name.startswith("primer_") else name
 
 
 def read(path: Path) -> NotebookNode:
@@ -28,9 +33,9 @@ def read(path: Path) -> NotebookNode:
     except (ValueError, TypeError, AttributeError, AssertionError, ValidationError) as error:
         cause = error.__cause__ or error  # which holds the line and column of a syntax error
         reason = str(cause).partition("\n")[0][:120] or "its version is unreadable"
-        place = f" (at {error.json_path})" if isinstance(error, ValidationError) else ""
+        where = f" (at {error.json_path})" if isinstance(error, ValidationError) else ""
         raise CourseError(
-            f"{path} is not a notebook as Jupyter saves it{place}: {reason}"
+            f"{path} is not a notebook as Jupyter saves it{where}: {reason}"
         ) from error
     return notebook
 

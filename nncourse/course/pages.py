@@ -9,9 +9,9 @@ from urllib.parse import quote, unquote, urlsplit
 from bs4 import BeautifulSoup
 
 from nncourse.course import CourseError, cells, notebooks
+from nncourse.course.execution import run
 from nncourse.course.layout import templates
 from nncourse.course.prose import Prose
-from nncourse.course.running import run
 
 
 @dataclass
@@ -36,7 +36,7 @@ class Page:
 
 
 def convert(path: Path, solutions: bool) -> Page:
-    notebook, prose = run(path, frames=True), Prose(path.parent)
+    notebook, prose = run(path, "key" if solutions else "handout"), Prose(path.parent)
     body = BeautifulSoup("", "html.parser")
     for index, cell in enumerate(notebook.cells):
         try:

@@ -1,18 +1,21 @@
-"""For maintainers: `python -m nncourse.course.refresh` runs the lessons and stores the outputs."""
+"""For maintainers: `python -m nncourse.course.refresh` stores the learner's edition, run."""
 
 import argparse
 import sys
 from pathlib import Path
 
+from nncourse.answers.statements import split
 from nncourse.course import WIDGET_VIEW, CourseError, notebooks
-from nncourse.course.running import run
+from nncourse.course.editions import defines_exercise, exercises_in
+from nncourse.course.execution import run
 from nncourse.support.files import write_atomically
 
 
 def refresh(path: Path) -> bool:
     """Whether the file changed."""
     before = path.read_bytes()
-    notebook = run(path)
+    refuse_answers(path)
+    notebook = run(path, "learner")
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             output.get("data", {}).pop(WIDGET_VIEW, None)
@@ -22,6 +25,16 @@ def refresh(path: Path) -> bool:
     if after != before:
         write_atomically(path, after)
     return after != before
+
+
+def refuse_answers(path: Path) -> None:
+    notebook = notebooks.read(path)
+    for index, cell in enumerate(notebook.cells):
+        if "exercise" in notebooks.tags(cell) and not defines_exercise(cell):
+            written = [s for s in split(cell.source, index) if s.binds and s.kind != "stub"]
+            if written and exercises_in(cell):
+                problem = "the stub would replace this answer. Leave only the `check` in the cell."
+                raise notebooks.cell_error(path, notebook, index, problem)
 
 
 def main() -> None:

@@ -4,7 +4,7 @@ import sys
 import nbformat
 import pytest
 
-from nncourse.course import CourseError, notebooks, running
+from nncourse.course import CourseError, execution, notebooks
 from nncourse.course.refresh import refresh
 
 BARS = """
@@ -69,13 +69,13 @@ def test_the_kernel_is_this_interpreter(tmp_path, write_notebook, monkeypatch):
     notebook = nbformat.read(path, 4)
     notebook.metadata.kernelspec = {"name": "conda-base-py", "display_name": "base"}
     nbformat.write(notebook, path)
-    assert running.run(path).cells[0].outputs[0].text == sys.executable
+    assert execution.run(path).cells[0].outputs[0].text == sys.executable
 
 
 def test_what_a_lesson_saves_stays_out_of_the_package(tmp_path, write_notebook, monkeypatch):
-    monkeypatch.setattr(running, "NOTEBOOKS", tmp_path)
+    monkeypatch.setattr(execution, "NOTEBOOKS", tmp_path)
     path = write_notebook(tmp_path / "a.ipynb", "open('net.npz', 'w').write('abc')")
-    assert running.run(path).cells[0].outputs[0].data["text/plain"] == "3"
+    assert execution.run(path).cells[0].outputs[0].data["text/plain"] == "3"
     assert list(tmp_path.iterdir()) == [path]
 
 
