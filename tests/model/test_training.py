@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import nncourse as nc
-from nncourse.course.running import run
+from nncourse.course.execution import run
 
 
 def test_the_defaults_read_the_test_digits_and_minimise_the_courses_cost(digits, test_digits):
