@@ -10,6 +10,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from nncourse.checker import frozen
 from nncourse.checker.definition import EXERCISES, Exercise
 from nncourse.checker.grading import grade_within_limits
 from nncourse.checker.source import Function
@@ -48,6 +49,8 @@ def is_homework() -> bool:
 
 def exercise_for(which: str | Function) -> Exercise:
     name = which if isinstance(which, str) else getattr(which, "__name__", type(which).__name__)
+    if name not in EXERCISES and is_homework():
+        frozen.load(ASSIGNMENT)
     if name not in EXERCISES:
         nearest = ", ".join(get_close_matches(name.lower(), EXERCISES, n=3, cutoff=0))
         raise ValueError(

@@ -1,0 +1,201 @@
+"""assignment.npz: what a homework sets, with a teacher's own exercises frozen into plain arrays.
+
+A frozen exercise is its arguments and their results, so `check` needs no solution. The file holds
+`format_version`, a JSON `description`, and the numbered arrays that the description refers to.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import pkgutil
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+
+from nncourse.checker.definition import EXERCISES, Args, Cases, Exercise, copied
+from nncourse.checker.diagnosis import findings_of
+from nncourse.checker.mistakes import Mistake, Variation
+from nncourse.checker.source import Function, is_own, unwrapped
+from nncourse.checker.verdict import Finding
+from nncourse.support.inputs import Array
+
+FORMAT_VERSION = 1
+WITHHELD = Finding(
+    "withheld",
+    "This one cannot be checked here, since its result would give the answer away. It is marked "
+    "after you hand it in.",
+)
+
+
+def to_tree(value: Any, keep: Callable[[Any], Any]) -> Any:
+    """Lists and tuples as JSON. `keep` stands in for each part that JSON cannot hold."""
+    if isinstance(value, list | tuple):
+        parts = [to_tree(part, keep) for part in value]
+        return parts if isinstance(value, list) else {"tuple": parts}
+    if value is None or type(value) in (bool, int, float, str):
+        return value
+    return {"array": keep(value)}
+
+
+def from_tree(tree: Any, fetch: Callable[[Any], Any]) -> Any:
+    if isinstance(tree, list):
+        return [from_tree(part, fetch) for part in tree]
+    if isinstance(tree, dict):
+        return tuple(from_tree(tree["tuple"], fetch)) if "tuple" in tree else fetch(tree["array"])
+    return tree
+
+
+def fingerprint(args: Args) -> str:
+    return json.dumps(to_tree(args, lambda part: np.asarray(part).tolist()))
+
+
+class Table:
+    """Stands in for a function, on the arguments that it was frozen with."""
+
+    def __init__(self, name: str, calls: list[str], results: list[Any]) -> None:
+        self.__name__, self.results = name, dict(zip(calls, results, strict=True))
+
+    def __call__(self, *args: Any) -> Any:
+        if (key := fingerprint(args)) not in self.results:
+            raise LookupError(f"This is homework: only your own {self.__name__} can do that.")
+        return copied(self.results[key])
+
+
+@dataclass(frozen=True, eq=False)
+class Frozen(Exercise):
+    record: dict[str, Any] = field(default_factory=dict)
+
+    parameters = property(lambda self: self.record["parameters"])
+    signature = property(lambda self: self.record["signature"])
+    stub = property(lambda self: self.record["stub"])
+    solution = "# This is homework, and its solution stays with your teacher.\n"
+
+    def draw(self, seed: int = 0) -> Cases:
+        stages, edges, deep = copied(self.record["cases"])
+        return Cases(dict(stages), edges, deep)
+
+
+class Assignment(NamedTuple):
+    notebooks: list[str]
+    names: list[str]  # of its exercises, in order
+    frozen: dict[str, Frozen]  # the teacher's own
+
+
+def is_withheld(exercise: Exercise) -> bool:
+    """With no arguments, the result is the whole answer."""
+    return not exercise.stock and not exercise.parameters
+
+
+def library_shortcuts(exercise: Exercise) -> list[Function]:
+    """Without the teacher's own functions, which students do not have."""
+    codes = ((f, getattr(unwrapped(f), "__code__", None)) for f in exercise.shortcuts)
+    return [function for function, code in codes if code and not is_own(code.co_filename)]
+
+
+def record_of(exercise: Exercise) -> dict[str, Any]:
+    if (exercise.judge or exercise.through) and not is_withheld(exercise):
+        raise ValueError("a `judge` or `through` is code, and only arrays can be handed out")
+    stages, edges, deep = exercise.draw()
+    calls = [*chain(*stages.values()), *edges, *deep]
+    solutions, forms = [exercise.worked, *exercise.also_right], exercise.forms
+    if is_withheld(exercise):
+        solutions, forms = [lambda: 0], []
+    theories = [Variation((form,)) for form in forms if not form.free]
+
+    def wrong_result(theory: Variation, args: Args) -> Any:
+        parts = exercise.result(theory, args)
+        return parts if exercise.several else next(iter(parts), None)
+
+    return {
+        **{k: getattr(exercise, k) for k in ("name", "lesson", "hints", "last_part", "by_hand")},
+        **{k: getattr(exercise, k) for k in ("tolerance", "parameters", "signature", "stub")},
+        "withheld": is_withheld(exercise),
+        "advice": list(exercise.advice.items()),
+        "shortcuts": [f"{f.__module__}:{f.__qualname__}" for f in library_shortcuts(exercise)],
+        "cases": (list(stages.items()), edges, deep),
+        "results": [[solution(*copied(args)) for args in calls] for solution in solutions],
+        "mistakes": [
+            (*findings_of(theory)[0], [wrong_result(theory, args) for args in calls])
+            for theory in theories
+        ],
+    }
+
+
+def thawed(record: dict[str, Any]) -> Frozen:
+    name, (stages, edges, deep) = record["name"], record["cases"]
+    calls = [fingerprint(args) for args in chain(*dict(stages).values(), edges, deep)]
+    worked, *also_right = (Table(name, calls, results) for results in record["results"])
+    return Frozen(
+        name,
+        worked,
+        cases={label: lambda rng, calls=calls: calls for label, calls in stages},
+        deep=[lambda rng: deep] if deep else [],
+        also_right=also_right,
+        mistakes=[Mistake(n, text, Table(name, calls, r)) for n, text, r in record["mistakes"]],
+        advice=dict(record["advice"]),
+        shortcuts=[pkgutil.resolve_name(shortcut) for shortcut in record["shortcuts"]],
+        judge=(lambda parts: [WITHHELD]) if record["withheld"] else None,
+        record=record,
+        **{key: record[key] for key in ("lesson", "hints", "last_part", "by_hand", "tolerance")},
+    )
+
+
+def to_bytes(notebooks: list[str], exercises: Sequence[Exercise]) -> bytes:
+    arrays: dict[str, Array] = {}
+
+    def keep(value: Any) -> str:
+        if not isinstance(value, np.ndarray | np.generic) or value.dtype.hasobject:
+            raise ValueError(f"its cases hold a {type(value).__name__}, and only arrays can travel")
+        arrays[key := f"array_{len(arrays)}"] = np.asarray(value)
+        return key
+
+    own = []
+    for exercise in exercises:
+        try:
+            if not exercise.stock:
+                own.append({key: to_tree(part, keep) for key, part in record_of(exercise).items()})
+        except ValueError as error:
+            raise ValueError(f"{exercise.name} cannot be set as homework: {error}.") from None
+    description = {"notebooks": notebooks, "names": [e.name for e in exercises], "frozen": own}
+    fields: dict[str, Any] = {"format_version": FORMAT_VERSION, **arrays}
+    np.savez_compressed(content := io.BytesIO(), description=json.dumps(description), **fields)
+    return content.getvalue()
+
+
+def read(path: str | Path) -> Assignment:
+    content = io.BytesIO(Path(path).read_bytes())
+    try:
+        arrays = np.lib.npyio.NpzFile(content, allow_pickle=False)
+        if (version := int(arrays["format_version"])) <= FORMAT_VERSION:
+            description = json.loads(str(arrays["description"]))
+            frozen = [
+                thawed({k: from_tree(tree, lambda key: arrays[key][()]) for k, tree in own.items()})
+                for own in description["frozen"]
+            ]
+            by_name = {exercise.name: exercise for exercise in frozen}
+            return Assignment(description["notebooks"], description["names"], by_name)
+    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError) as error:
+        raise damaged(path, error) from None
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
+        raise damaged(path, error) from None
+    raise ValueError(
+        f"{path} was written by a newer nncourse, in format version {version}. This one reads up "
+        f"to version {FORMAT_VERSION}: upgrade nncourse to open it."
+    )
+
+
+def damaged(path: str | Path, error: Exception) -> ValueError:
+    return ValueError(f"{path} is damaged, or `nncourse assign` did not write it: {error}")
+
+
+def load(path: str | Path) -> None:
+    """Make an assignment's frozen exercises known to `check` and `hint`."""
+    for name, exercise in read(path).frozen.items():
+        EXERCISES.setdefault(name, exercise)

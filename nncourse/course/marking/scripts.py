@@ -1,0 +1,163 @@
+"""Mark one student: find their answers, call them in a sandbox, and compare the results here."""
+
+from contextlib import closing
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from nncourse.answers import work
+from nncourse.answers.attempts import stand_in
+from nncourse.answers.saved import Answer, answer_in, find_answers
+from nncourse.answers.work import Work
+from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors
+from nncourse.checker.definition import Args, Cases
+from nncourse.checker.frozen import Assignment, library_shortcuts
+from nncourse.checker.grading import grade
+from nncourse.checker.source import Function
+from nncourse.checker.trials import attempt
+from nncourse.checker.verdict import Prose, failed
+from nncourse.course.marking.inside import Runnable, Task
+from nncourse.course.marking.remote import Remote
+from nncourse.course.marking.reports import Mark, Script
+from nncourse.course.marking.sandbox import Sandbox
+from nncourse.course.marking.submissions import Submission
+
+UNSEEN = 1_000_003  # a fixed seed, so that work handed in late meets the same cases
+INSIDE = "nncourse.course.marking.inside"
+SHORTCUT = Finding(
+    "calls-the-answer",
+    "It calls a function that comes with the course and does the whole job. The exercise is to "
+    "write that job yourself, so this does not count.",
+)
+NOT_BY_HAND = Finding(
+    SHORTCUT.name,
+    "The course's code works this out, and it is to be done by hand. Type the number.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Unseen(Exercise):
+    """An exercise with other numbers than `check` uses, for an answer that is in a sandbox."""
+
+    def draw(self, seed: int = 0) -> Cases:
+        return super().draw(UNSEEN + seed)
+
+    def call(self, answer: Function, args: Args) -> Any:
+        return answer(*args) if isinstance(answer, Remote) else super().call(answer, args)
+
+
+@cache
+def unseen(exercise: Exercise) -> Unseen:
+    return Unseen(**{field.name: getattr(exercise, field.name) for field in fields(exercise)})
+
+
+def read_works(submission: Submission, assignment: Assignment, problems: list[str]) -> list[Work]:
+    works = []
+    with TemporaryDirectory() as scratch:
+        for number, (name, content) in enumerate(submission.contents(problems)):
+            given = PurePosixPath(name)
+            as_set = given.name in assignment.notebooks
+            path = Path(scratch, given.name if as_set else f"file{given.suffix}")
+            path.write_bytes(content)
+            try:
+                works.append(found := work.read(path))
+            except work.Unreadable as error:
+                problems.append(name + str(error).removeprefix(path.name) + ".")
+                continue
+            # Dates do not survive a download. A file with the name that was set beats its copies,
+            # and otherwise the last by name, which is Canvas's latest.
+            found.path, found.saved_at = Path(name), number + (10**9 if as_set else 0)
+    return works
+
+
+def rivals(answer: Answer, works: list[Work]) -> list[str]:
+    """The other files with a different answer, which the student may have meant."""
+    others = filter(None, (answer_in(other, EXERCISES[answer.name]) for other in works))
+    return [str(a.work.path) for a in others if a.definition.code != answer.definition.code]
+
+
+def task_for(exercise: Exercise, answers: dict[str, Answer], marks: dict[str, Mark]) -> Task:
+    """It borrows as in the notebook: the student's own answer if that passed, else the course's."""
+    own, stand_ins = {}, {}
+    waiting = [answers[exercise.name]]
+    for answer in waiting:
+        own[answer.name] = answer
+        for name in EXERCISES.keys() & answer.borrowed.values():
+            passed = name in marks and marks[name].share == 1
+            if EXERCISES[name].stock and not passed:  # a teacher's solution never goes in
+                stand_ins[name] = stand_in(EXERCISES[name])
+            elif name in answers and answers[name] not in waiting:
+                waiting.append(answers[name])
+    shortcuts = library_shortcuts(exercise)
+    if exercise.stock and stand_ins:
+        shortcuts.append(exercise.worked)
+    return Task(own, stand_ins, shortcuts, exercise.through)
+
+
+def share_of(exercise: Exercise, answer: Remote) -> float:
+    """Each stage is worth the same. The edge cases count as part of the last."""
+    stages, edges, _ = exercise.draw()
+    *earlier, last = stages.values()
+    with np.errstate(all="ignore"):
+        passed = [
+            all(attempt(exercise, answer, [args])[0].right for args in calls)
+            for calls in [*earlier, last + edges]
+        ]
+    return sum(passed) / len(passed)
+
+
+def judged(exercise: Exercise, answer: Remote, source: str) -> tuple[float, Verdict]:
+    share = share_of(exercise, answer)
+    if answer.called_the_answer:
+        return 0, failed([SHORTCUT], Prose(SHORTCUT.text))
+    if share == 1:
+        return 1, Verdict("passed", (), (Prose(f"`{exercise.name}` is right."),))
+    if answer.stop:
+        return share, errors.stopped(answer.stop)
+    answer.sandbox.allow()
+    verdict = grade(exercise, answer, locate=False)
+    if answer.stop:
+        return share, errors.stopped(answer.stop)
+    if verdict:
+        return share, failed([], Prose("It was right on one run and wrong on another."))
+    return share, answer.with_places(verdict, source)
+
+
+def mark_answer(
+    name: str, answers: dict[str, Answer], marks: dict[str, Mark], sandbox: Sandbox
+) -> Mark:
+    if name not in answers:
+        absent = Verdict("not attempted", (), (Prose(f"No answer to `{name}` was found."),))
+        return Mark(0, absent._repr_html_())
+    exercise, answer = unseen(EXERCISES[name]), answers[name]
+    imports = "".join(s.text for s in answer.carried if s.kind == "import" and s.binds != ("*",))
+    if exercise.by_hand and (answer.borrowed or "nncourse" in imports):
+        share, verdict = 0.0, failed([NOT_BY_HAND], Prose(NOT_BY_HAND.text))
+    else:
+        remote = Remote(sandbox, task_for(exercise, answers, marks))
+        share, verdict = judged(exercise, remote, answer.source)
+    html, file = verdict._repr_html_(), str(answer.work.path)
+    return Mark(share, html, verdict.mistakes, verdict.lines, answer.source, file)
+
+
+def mark_script(submission: Submission, assignment: Assignment, confinement: list[str]) -> Script:
+    problems: list[str] = []
+    works = read_works(submission, assignment, problems)
+    found = find_answers(works, {name: EXERCISES[name] for name in assignment.names})
+    answers: dict[str, Answer] = {
+        name: Runnable(name, answer.variable, answer.definition, answer.work)
+        for name, answer in found.items()
+    }
+    if not (answers or problems):
+        problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
+    marks: dict[str, Mark] = {}
+    with closing(Sandbox(INSIDE, confinement)) as sandbox:
+        for name in assignment.names:
+            marks[name] = mark = mark_answer(name, answers, marks, sandbox)
+            if mark.source and mark.share < 1 and (others := rivals(answers[name], works)):
+                problems.append(f"{others[0]} has another {name}. {mark.file} was marked.")
+    return Script(submission.student, marks, problems)

@@ -1,0 +1,27 @@
+import os
+import shutil
+
+import pytest
+from marking.homework import TEACHERS
+
+from nncourse.exercises import EXERCISES
+
+
+@pytest.fixture(autouse=True)
+def stock_exercises_only():
+    before = dict(EXERCISES)
+    yield
+    EXERCISES.clear()
+    EXERCISES.update(before)
+
+
+@pytest.fixture(scope="session")
+def bubblewrap():
+    if not shutil.which("bwrap") and not os.environ.get("NNCOURSE_REQUIRE_BROWSER"):
+        pytest.skip("bubblewrap is not installed")
+
+
+@pytest.fixture
+def teachers(tmp_path):
+    (path := tmp_path / "my_exercises.py").write_text(TEACHERS)
+    return path

@@ -1,0 +1,160 @@
+import zipfile
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+from marking.homework import ROW_MEANS, TEACHERS, marks_in
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from nncourse.checker import frozen
+from nncourse.course import CourseError, execution, notebooks
+from nncourse.course.cli import main
+from nncourse.course.lab import copy_lessons
+from nncourse.course.marking.assign import assign
+from nncourse.course.marking.mark import mark
+from nncourse.exercises import EXERCISES, check, hint, solution
+
+FIXTURE = Path(__file__).parents[1] / "fixtures/assignment_v1.npz"
+OPENING = "import numpy as np\nimport my_exercises\nfrom nncourse.exercises import check"
+
+
+def task(source):
+    return new_code_cell(source, metadata={"tags": ["exercise"]})
+
+
+@pytest.fixture
+def quiz(tmp_path, write_notebook):
+    """A teacher's notebook, with their own answers typed into it."""
+    cells = [
+        task(f"{ROW_MEANS}\ncheck(row_means)"),
+        task('weights_in_all = 7919.25\ncheck(weights_in_all, "weights_in_all")'),
+    ]
+    return lambda *more: write_notebook(tmp_path / "quiz.ipynb", OPENING, *more, *cells)
+
+
+def as_a_student(folder, monkeypatch):
+    for name in ("row_means", "weights_in_all"):
+        EXERCISES.pop(name, None)
+    monkeypatch.chdir(folder)
+
+
+def test_no_answer_travels(tmp_path, quiz, teachers):
+    out = tmp_path / "out"
+    main(["assign", str(quiz()), "--out", str(out), "--exercises", str(teachers)])
+    with zipfile.ZipFile(out / "assignment.npz") as archive:
+        contents = [*map(archive.read, archive.namelist()), (out / "quiz.ipynb").read_bytes()]
+    for secret in ["secret", "axis", "7919", "my_exercises"]:
+        assert not any(secret.encode(e) in c for c in contents for e in ("utf-8", "utf-32-le"))
+    assert not any(np.float64(7919.25).tobytes() in content for content in contents)
+    assert copy_lessons(out) == []
+    assert sorted(path.name for path in out.glob("[!.]*")) == ["assignment.npz", "quiz.ipynb"]
+    assert "check(" not in nbformat.read(out / "quiz.ipynb", 4).cells[-1].source
+
+
+@pytest.mark.parametrize("written", ["now", "in version 1"])
+def test_a_student_checks_without_the_solution(
+    tmp_path, quiz, teachers, monkeypatch, capsys, written
+):
+    assign([quiz()], tmp_path / "out", teachers)
+    if written != "now":
+        (tmp_path / "out/assignment.npz").write_bytes(FIXTURE.read_bytes())
+    as_a_student(tmp_path / "out", monkeypatch)
+    assert check(lambda A, k: k * A.sum(1) / A.shape[1], "row_means")
+    assert check(lambda A, k: k * A.mean(0), "row_means").mistakes[0] == "columns"
+    assert check(lambda A, k: k * A.sum(1), "row_means").mistakes == ("sums",)
+    assert check(lambda A, k: k * np.average(A, 1), "row_means").mistakes == ("calls-the-answer",)
+    partly = check(lambda A, k: 2 * A.mean(1), "row_means")
+    assert not partly and "right for tall matrices, but not yet for wide ones" in partly.message
+    assert check(7919.25, "weights_in_all").mistakes == ("withheld",)
+    assert [hint("row_means") for _ in "12"] == ["Hint 1 of 1: Each row gives one number."] * 2
+    capsys.readouterr()
+    solution("row_means")
+    assert capsys.readouterr().out.startswith("This is homework")
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (ROW_MEANS, "this cell answers row_means. Tag it `worked`"),
+        (new_markdown_cell("    secret = A.mean(axis=1)\n    return k * secret"), "answers row_"),
+        ("print(my_exercises.weights_in_all())", "uses my_exercises.py, which students do not get"),
+        (task("def other(A):\n    return A\ncheck(other)"), "cell 2 .* is unknown.*--exercises"),
+    ],
+)
+def test_a_cell_that_would_spoil_it_is_named(tmp_path, quiz, teachers, cell, message):
+    with pytest.raises(CourseError, match=message):
+        assign([quiz(cell)], tmp_path / "out", teachers)
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("shortcuts=[np.average]", "judge=lambda parts, A, k: []", "row_means cannot be set"),
+        ("np.zeros((2, 2), int)", "np.zeros((2, 2), object)", "only arrays can travel"),
+        ("import numpy as np", "import numpy as np\n1 / 0", "line 2: ZeroDivisionError"),
+        (TEACHERS, "x = 1", "defines no exercise"),
+    ],
+    ids=["judge", "objects", "error", "empty"],
+)
+def test_a_file_that_cannot_be_frozen(tmp_path, quiz, teachers, old, new, message):
+    teachers.write_text(TEACHERS.replace(old, new))
+    with pytest.raises(CourseError, match=message):
+        assign([quiz()], tmp_path / "out", teachers)
+
+
+def test_it_replaces_only_its_own_files(tmp_path, quiz, teachers):
+    path, out = quiz(), tmp_path / "out"
+    with pytest.raises(CourseError, match="Students get all that is in"):
+        assign([path], tmp_path, teachers)
+    assign(notebooks.lessons()[:1], out)
+    assign([path], out, teachers)
+    assert [path.name for path in out.glob("*.ipynb")] == ["quiz.ipynb"]
+    (out / "quiz.ipynb").write_text("edited")
+    with pytest.raises(CourseError, match="quiz.ipynb is not as `assign` wrote it"):
+        assign([path], out, teachers)
+    assert (out / "quiz.ipynb").read_text() == "edited"
+
+
+def test_a_damaged_or_newer_file_is_explained(tmp_path):
+    (path := tmp_path / "assignment.npz").write_bytes(FIXTURE.read_bytes()[:-99])
+    with pytest.raises(ValueError, match="is damaged"):
+        frozen.read(path)
+    np.savez(path, format_version=2)
+    with pytest.raises(ValueError, match="newer nncourse, in format version 2"):
+        frozen.read(path)
+
+
+def test_every_lesson_can_be_set(tmp_path):
+    assign(notebooks.lessons(), tmp_path)
+    cells = [cell for path in tmp_path.glob("*.ipynb") for cell in nbformat.read(path, 4).cells]
+    assert not [cell for cell in cells if "worked" in notebooks.tags(cell)]
+    stubs = [cell.source for cell in cells if "exercise" in notebooks.tags(cell)]
+    names = frozen.read(tmp_path / "assignment.npz").names
+    assert len(names) >= 21 and sorted(stubs) == sorted(EXERCISES[name].stub for name in names)
+    text = "\n".join(cell.source for cell in cells)
+    assert not [name for name, exercise in EXERCISES.items() if exercise.solution.strip() in text]
+
+
+@pytest.mark.slow
+def test_homework_runs_untouched_for_nothing_and_solved_for_full_marks(
+    tmp_path, quiz, teachers, bubblewrap
+):
+    lessons = [path for path in notebooks.lessons() if path.name[:2] in ("05", "06")]
+    assign([*lessons, quiz()], out := tmp_path / "homework", teachers)
+    names = frozen.read(out / "assignment.npz").names
+    for student in ("idle", "keen"):
+        (tmp_path / "in" / student).mkdir(parents=True)
+    for path in out.glob("*.ipynb"):
+        notebook = execution.run(path)
+        (tmp_path / "in/idle" / path.name).write_bytes(notebooks.to_bytes(notebook))
+        for cell in notebook.cells:
+            if name := cell.metadata.get("nncourse", {}).get("exercise"):
+                cell.source = EXERCISES[name].solution
+        (tmp_path / "in/keen" / path.name).write_bytes(notebooks.to_bytes(notebook))
+    mark(tmp_path / "in", out, tmp_path / "marks", teachers)
+    assert marks_in(tmp_path / "marks/marks.csv") == {
+        "idle": [0] * (len(names) + 1),
+        "keen": [1] * len(names) + [len(names)],
+    }
