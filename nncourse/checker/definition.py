@@ -35,6 +35,10 @@ class Cases(NamedTuple):
     deep: list[Args]
 
 
+def no_arguments(rng: np.random.Generator) -> Args:
+    return ()
+
+
 def drawn(draw: Draw, seed: int | Sequence[int], times: int = 1) -> list[Args]:
     rng = np.random.default_rng(seed)
     calls = draw(rng)
@@ -51,7 +55,7 @@ class Exercise:
 
     name: str
     worked: Function
-    cases: Mapping[str, Draw] = field(default_factory=lambda: {"": lambda rng: ()})
+    cases: Mapping[str, Draw] = field(default_factory=lambda: {"": no_arguments})
     lesson: str = ""
     hints: Sequence[str] = ()
     mistakes: Sequence[Mistake] = ()
@@ -145,7 +149,7 @@ class Exercise:
 
     @cached_property
     def fallible(self) -> Fallible:
-        return Fallible(self.worked, {name: e.worked for name, e in EXERCISES.items() if e.stock})
+        return Fallible(self.worked, worked_solutions())
 
     @cached_property
     def forms(self) -> list[Form]:
@@ -178,13 +182,17 @@ class Exercise:
         return [mistake for mistake in self.mistakes if mistake not in alive]
 
 
-def copied(value: Any) -> Any:
+def worked_solutions() -> dict[str, Function]:
+    return {name: exercise.worked for name, exercise in EXERCISES.items() if exercise.stock}
+
+
+def copied(value: Any, objects: bool = True) -> Any:
     """As `deepcopy`, which would take a third of the time of a search."""
     if isinstance(value, np.ndarray):
         return value.copy(order="K")
     if type(value) in (list, tuple):
-        return type(value)([copied(part) for part in value])
-    return value if isinstance(value, int | float) else deepcopy(value)
+        return type(value)([copied(part, objects) for part in value])
+    return deepcopy(value) if objects and not isinstance(value, int | float) else value
 
 
 def stock_exercise(module: str, name: str) -> Exercise:
@@ -210,7 +218,7 @@ def try_out(new: Exercise) -> None:
 
 def exercise(
     *,
-    cases: Draw | Mapping[str, Draw] = lambda rng: (),
+    cases: Draw | Mapping[str, Draw] | None = None,
     hints: Sequence[str] = (),
     mistakes: Sequence[Mistake] | Mapping[str, Function] = (),
     **options: Any,
@@ -237,7 +245,7 @@ def exercise(
     """
     if isinstance(mistakes, Mapping):
         mistakes = [Mistake(None, text, version) for text, version in mistakes.items()]
-    stages = cases if isinstance(cases, Mapping) else {"": cases}
+    stages = cases if isinstance(cases, Mapping) else {"": cases or no_arguments}
     hints = (hints,) if isinstance(hints, str) else tuple(hints)
 
     def register(worked: Worked) -> Worked:

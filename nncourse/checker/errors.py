@@ -137,10 +137,18 @@ def shape_advice(words: str) -> str:
     return ""
 
 
+def about_shapes(error: BaseException) -> bool:
+    return bool(shape_advice(words_of(error)))
+
+
+def lacks_import(error: BaseException) -> bool:
+    return isinstance(error, NameError) and error.name in MODULES
+
+
 def general_advice(error: BaseException, signature: str) -> str:
     words = words_of(error)
-    if isinstance(error, NameError) and error.name in MODULES:
-        return f"`{error.name}` has not been imported. Add `{MODULES[error.name]}` above this line."
+    if isinstance(error, NameError) and lacks_import(error):
+        return f"`{error.name}` has not been imported. Add `{MODULES[str(error.name)]}` above this line."
     if isinstance(error, TypeError) and re.search("positional argument", words):
         return f"A call has the wrong number of arguments. The check itself calls `{signature}`."
     known = (text for pattern, text in COMPLAINTS.items() if re.search(pattern, words))

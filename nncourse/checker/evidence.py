@@ -113,7 +113,7 @@ def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
     exercise, good = first.exercise, []
     if first.values_right:
         return "The values are right."
-    if first.got is None or first.misshapen or exercise.judge:
+    if first.got is None or first.misshapen or exercise.judge or exercise.by_hand:
         return ""
     labels = list(exercise.cases)
     stage = next((i for i, trials in enumerate(stages) if first in trials), None)

@@ -2,6 +2,7 @@
 
 import dis
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -10,8 +11,9 @@ import numpy as np
 from nncourse.checker import errors, evidence, runner
 from nncourse.checker.causes import borrowed, causes, failing_helpers
 from nncourse.checker.definition import Exercise, drawn
+from nncourse.checker.locating import Leak, Location, leaks, listed, located, locations
 from nncourse.checker.source import Function, unwrapped
-from nncourse.checker.trials import Trial, attempt
+from nncourse.checker.trials import Run, Trial, attempt
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
 
 IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
@@ -34,26 +36,67 @@ def not_attempted(exercise: Exercise) -> Verdict:
     return Verdict("not attempted", (), (Prose(advice),))
 
 
-def explain(findings: list[Finding], stages: list[list[Trial]], first: Trial) -> Verdict:
-    """What is right so far, the causes, and then the evidence."""
+def explain(
+    findings: list[Finding],
+    stages: list[list[Trial]],
+    first: Trial,
+    location: Location | None = None,
+) -> Verdict:
+    """What is right so far, the causes, the line, and then the evidence."""
     exercise, error = first.exercise, first.run.error
-    unknown = f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.'
-    blocks: list[Block] = [Prose(text) for text in [f.text for f in findings] or [unknown]]
-    if exercise.by_hand:  # the evidence would give the answer away
-        return failed(findings, *blocks)
+    texts = [finding.text for finding in findings]
+    if error is not None and location and location.repair:  # a guess from the shapes could mislead
+        texts = [f.text for f in findings if f.name != "raises" or not errors.about_shapes(error)]
+    if not (findings or location):
+        texts = [f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.']
+    blocks: list[Block] = [*map(Prose, texts), *(location.blocks if location else [])]
     if error is not None:
         opening = Prose(f"Called with {evidence.call_of(first)}, your function stops here:")
         blocks = [opening, *errors.location(error), *blocks]
     elif praise := evidence.right_so_far(stages, first):
         blocks.insert(0, Prose(praise))
-    if first.got is not None and not (exercise.judge or first.values_right):
+    if first.got is not None and not (exercise.judge or exercise.by_hand or first.values_right):
         if not first.misshapen:
             blocks += evidence.value_report(first)
         elif all(finding.name != "wrong-shape" for finding in findings):
             blocks.append(Prose(evidence.shape_report(first)))
     if first.run.printed.strip():
         blocks += [Prose("In that test, it printed:"), Quote(first.run.printed)]
-    return failed(findings, *blocks)
+    verdict = failed(findings, *blocks)
+    return replace(verdict, lines=location.lines, repair=location.repair) if location else verdict
+
+
+def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
+    names = listed([leak.name for leak in leaked])
+    text = (
+        f"Your function reads {names} from the notebook, and not from its arguments. That may "
+        "suit the notebook's own data, but the tests bring their own, as later lessons will. "
+        f"Work out all that you need inside `{exercise.signature}`, from what it is given."
+    )
+    location = located(text, *(leak.place for leak in leaked))
+    return Verdict("failed", ("reads-notebook-variable",), tuple(location.blocks), location.lines)
+
+
+def faults(
+    answer: Function, stages: list[list[Trial]], wrong: list[Trial], locate: bool
+) -> Iterator[Verdict]:
+    first = min(wrong, key=lambda trial: (trial.run.error is None, trial.values_right))
+    exercise, leaked = first.exercise, leaks(answer, first)
+    if isinstance(first.run.error, NotImplementedError) or first.run.value is ...:
+        yield not_attempted(exercise)
+    elif certain := [leak for leak in leaked if leak.certain]:
+        yield reads_the_notebook(certain, exercise)
+    elif findings := failing_helpers(answer, first):
+        yield failed(findings, *(Prose(finding.text) for finding in findings))
+    else:
+        findings = causes(answer, stages, wrong, first)
+        yield explain(findings, stages, first)
+        edges = [Trial(exercise, Run(args, args)) for args in exercise.draw().edges]
+        for location in locations(answer, first, [*chain(*stages), *edges]) if locate else ():
+            if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
+                yield reads_the_notebook(culprits, exercise)
+            else:
+                yield explain(findings, stages, first, location)
 
 
 def commend(exercise: Exercise, answer: Function) -> Iterator[Verdict]:
@@ -91,13 +134,7 @@ def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]
         if findings := borrowed(answer, trials):
             yield failed(findings, Prose(findings[0].text))
         elif wrong := [trial for trial in trials if not trial.right]:
-            first = min(wrong, key=lambda t: (t.run.error is None, t.values_right))
-            if findings := failing_helpers(answer, first):
-                yield failed(findings, *(Prose(finding.text) for finding in findings))
-            elif isinstance(first.run.error, NotImplementedError) or first.run.value is ...:
-                yield not_attempted(exercise)
-            else:
-                yield explain(causes(answer, stages, wrong, first), stages, first)
+            yield from faults(answer, stages, wrong, locate and not exercise.by_hand)
         else:
             yield from commend(exercise, answer)
 
@@ -120,4 +157,7 @@ def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) ->
         found = found or [errors.stopped(stop)]
     except runner.NotPortable:
         found = [grade(exercise, answer, locate=False)]
+    except Exception:
+        if not found:  # else it is only the search for the line that met code it cannot edit
+            raise
     return found[-1]

@@ -5,6 +5,8 @@ Where it calls `nc.feedforward`, say, that exercise's worked solution runs inste
 are steps too, and so is `feedforward`, the value that comes back.
 """
 
+from __future__ import annotations
+
 import ast
 import inspect
 import re
@@ -62,7 +64,7 @@ class Mistake:
         self.version = version
         self.changes = {step: c if isinstance(c, list) else [c] for step, c in changes.items()}
 
-    def forms(self, steps: list["Step"]) -> Iterator["Form"]:
+    def forms(self, steps: list[Step]) -> Iterator[Form]:
         """Every way to make this mistake in a solution that takes these steps."""
         if self.version:
             yield Form(self, {}, None)
@@ -98,7 +100,7 @@ class Form(NamedTuple):
     def free(self) -> bool:
         return any_factor in self.changes.values()
 
-    def excludes(self, other: "Form") -> bool:
+    def excludes(self, other: Form) -> bool:
         a, b = self.mistake, other.mistake
         return a is b or (a.name and a.name == b.name) or bool(a.version or b.version)
 
@@ -169,28 +171,42 @@ class Hooks(ast.NodeTransformer):
         return ast.parse(f"return {text}").body[0]
 
 
+def instrumented(
+    worked: Function,
+    others: Mapping[str, Function],
+    rewrite: Callable[[ast.FunctionDef, bool], None],
+    hooks: dict[str, Function],
+    outermost: bool = True,
+) -> Function:
+    """A worked solution, and the `others` that it calls, rewritten to call these hooks."""
+    if (tree := source.tree_of(worked)) is None:
+        return worked
+    calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+    used = {ast.unparse(function).removeprefix("nc.") for function in calls} - {tree.name}
+    inner = {
+        n: instrumented(f, others, rewrite, hooks, False) for n, f in others.items() if n in used
+    }
+    names = source.namespace(worked)
+    names |= {name: inner[name] for name in inner if names.get(name) is others[name]}
+    names |= hooks | {"nc": SimpleNamespace(**vars(nc) | inner)}
+    source.undress(tree)
+    rewrite(tree, outermost)
+    exec(compile(ast.unparse(tree), "<worked>", "exec", dont_inherit=True), names)
+    return names[tree.name]
+
+
+def add_steps(tree: ast.FunctionDef, outermost: bool) -> None:
+    hooks = Hooks([tree.name, "result"] if outermost else [tree.name])
+    hooks.generic_visit(tree)
+    tree.body[:0] = hooks.hooks([a.arg for a in tree.args.args if outermost])
+
+
 class Fallible:
     """A worked solution that can be run with mistakes in it. `others` are the ones it may call."""
 
     def __init__(self, worked: Function, others: Mapping[str, Function]) -> None:
-        self.others, self.now = others, threading.local()  # a widget runs it in its own thread
-        self.stepped = self.with_steps(worked, ["result"])
-
-    def with_steps(self, worked: Function, returned: list[str]) -> Function:
-        if (tree := source.tree_of(worked)) is None:
-            return worked
-        source.strip_annotations(tree)
-        hooks, tree.decorator_list = Hooks([tree.name, *returned]), []
-        hooks.generic_visit(tree)
-        tree.body[:0] = hooks.hooks([a.arg for a in tree.args.args if returned])
-        calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
-        used = {ast.unparse(function).removeprefix("nc.") for function in calls} - {tree.name}
-        inner = {n: self.with_steps(f, []) for n, f in self.others.items() if n in used}
-        names = source.namespace(worked)
-        names |= {name: inner[name] for name in inner if names.get(name) is self.others[name]}
-        names |= {"step_": self.step, "nc": SimpleNamespace(**vars(nc) | inner)}
-        renumbered: Any = ast.parse(ast.unparse(tree)).body[0]
-        return source.build(renumbered, "<worked>", names)
+        self.now = threading.local()  # a widget runs it in its own thread
+        self.stepped = instrumented(worked, others, add_steps, {"step_": self.step})
 
     def step(self, name: str, value: Any, variables: Variables) -> Any:
         now = self.now

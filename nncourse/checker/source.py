@@ -56,7 +56,7 @@ def tree_of(function: Function) -> ast.FunctionDef | None:
     for node in ast.walk(parse_file(code.co_filename)) if code else ():
         assert code
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if (node.decorator_list or [node])[0].lineno == code.co_firstlineno:
+            if min([node.lineno, *(d.lineno for d in node.decorator_list)]) == code.co_firstlineno:
                 return node
         elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == (
             "<lambda>",
@@ -68,14 +68,9 @@ def tree_of(function: Function) -> ast.FunctionDef | None:
     return None
 
 
-def build(tree: ast.FunctionDef, filename: str, names: dict[str, Any]) -> Any:
-    """The function that the tree defines, with `names` as its globals."""
-    made: dict[str, Any] = {}
-    exec(compile(ast.Module([tree], []), filename, "exec", dont_inherit=True), names, made)
-    return made[tree.name]
-
-
-def strip_annotations(tree: ast.FunctionDef) -> None:
+def undress(tree: ast.FunctionDef) -> None:
+    """Take off its decorators and annotations."""
+    tree.decorator_list = []
     for node in ast.walk(tree):
         if isinstance(node, ast.arg):
             node.annotation = None

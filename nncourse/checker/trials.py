@@ -99,7 +99,7 @@ def run(exercise: Exercise, answer: Function, args: Args) -> Run:
         try:
             result = bare_run(exercise, answer, args)
         finally:
-            sys.setprofile(before)
+            sys.setprofile(before if callable(before) else None)  # cProfile's cannot be put back
     result.printed = "" if printout.closed else printout.getvalue()
     result.overflowed = any(warning.category is RuntimeWarning for warning in caught)
     result.reached = set(reached)

@@ -13,6 +13,7 @@ Status = Literal["passed", "failed", "not attempted"]
 HEADINGS = {"passed": "Passed.", "failed": "Not yet.", "not attempted": "Not attempted."}
 GREEN, ORANGE, GREY = "#2e9e5b", "#e07b00", "#888888"
 BORDERS = {"passed": GREEN, "failed": ORANGE, "not attempted": GREY}
+CODE = "white-space: pre-wrap; margin: 0.3em 0"
 CELL = 13  # pixels
 
 
@@ -31,6 +32,10 @@ class Prose(str):
         return "<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", escape(self)) + "</p>"
 
 
+def printable(text: str) -> str:
+    return re.sub("[^ -~\n]", lambda c: ascii(c[0])[1:-1], text)
+
+
 class Quote(str):
     """Text from the learner's code: cut short, made printable, and never read as markup."""
 
@@ -38,13 +43,37 @@ class Quote(str):
         lines = text.strip().splitlines()
         short = [line[:240] + "..." if len(line) > 240 else line for line in lines[:6]]
         shown = "\n".join(f"    {line}" for line in (short if len(lines) <= 6 else [*short, "..."]))
-        return super().__new__(cls, re.sub("[^ -~\n]", lambda c: ascii(c[0])[1:-1], shown))
+        return super().__new__(cls, printable(shown))
 
     def _repr_html_(self) -> str:
-        return f'<pre style="white-space: pre-wrap">{escape(self)}</pre>'
+        return f'<pre style="{CODE}">{escape(self)}</pre>'
 
     def __reduce__(self) -> tuple[Any, ...]:
         return str.__new__, (type(self), str(self))  # it has been cut and indented already
+
+
+class Marked(NamedTuple):
+    """A line of the learner's, with a part of it marked. Python counts columns in UTF-8 bytes."""
+
+    number: int
+    line: str
+    start: int
+    end: int
+
+    def pieces(self) -> tuple[str, str, str]:
+        line = self.line.encode()
+        cuts = line[: self.start].lstrip(), line[self.start : self.end], line[self.end :]
+        before, part, after = (cut.decode(errors="replace")[:240] for cut in cuts)
+        return f"line {self.number}: {before}", part, after
+
+    def __str__(self) -> str:
+        before, part, after = map(printable, self.pieces())
+        return f"    {before}{part}{after}\n    {' ' * len(before)}{'^' * len(part)}"
+
+    def _repr_html_(self) -> str:
+        before, part, after = map(escape, self.pieces())
+        mark = f"background: {ORANGE}40; color: inherit; border-bottom: 2px solid {ORANGE}"
+        return f'<pre style="{CODE}">{before}<mark style="{mark}">{part}</mark>{after}</pre>'
 
 
 class Differences(NamedTuple):
@@ -80,7 +109,7 @@ def grid(label: str, wrong: Array) -> str:
     )
 
 
-Block = Prose | Quote | Differences
+Block = Prose | Quote | Marked | Differences
 
 
 @dataclass(frozen=True, repr=False, eq=False)

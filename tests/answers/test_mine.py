@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exercises.answers import edited
+from nncourse.course.running import run
 
 import nncourse as nc
 from nncourse.course import cli
-from nncourse.course.running import run
 from nncourse.exercises import EXERCISES, check, my_answers, progress, ready
 
 SIGMOID = """

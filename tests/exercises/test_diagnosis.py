@@ -6,7 +6,14 @@ import pytest
 from exercises.answers import STYLES, define, edited
 from exercises.wrong_answers import WRONG
 
-from nncourse.exercises import EXERCISES, check
+from nncourse.checker.grading import grade
+from nncourse.exercises import EXERCISES
+
+
+def check(answer, name=None):
+    """By name alone: tests/checker tries the search for the line, which takes longer."""
+    return grade(EXERCISES[name or answer.__name__], answer, locate=False)
+
 
 SINGLES = [
     pytest.param(style, name, *edit, id=f"{style}-{name}-{edit[0]}")

@@ -5,6 +5,7 @@ import pytest
 from exercises.answers import MATRICES, define, edited
 
 from nncourse.checker import commands
+from nncourse.checker.grading import grade_within_limits
 from nncourse.exercises import (
     BACKPROP_BUGS,
     EXERCISES,
@@ -46,7 +47,7 @@ def test_an_untouched_exercise_is_not_attempted(body):
 )
 def test_any_result_gets_a_verdict(body, capsys):
     for name in MATRICES:
-        verdict = check(with_body(name, body))
+        verdict = grade_within_limits(EXERCISES[name], with_body(name, body), name == "cost")
         assert verdict.status == "failed", name
         assert verdict.message.isascii() and verdict._repr_html_()
     assert capsys.readouterr() == ("", "")

@@ -1,0 +1,204 @@
+"""Every edit that the search may try on a learner's functions, and how to make one."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nncourse.checker import edits
+from nncourse.checker.program import Part, Program, blocks, parsed
+from nncourse.checker.trace import Trace, set_by
+
+WHOLE = np.s_[:]
+DIGITS_IN_NAMES = re.compile(r"(?<=[A-Za-z_])\d+")
+NAMES = re.compile(r"(?<![.\w])(?!np\.|nc\.)[A-Za-z_]\w*")
+
+
+class Change(NamedTuple):
+    """`holder[key]`, which is `node`, becomes `new`: source text, or for a move, statements."""
+
+    part: Part
+    statement: ast.stmt
+    node: Any
+    holder: Any  # a list, or a node's attributes
+    key: Any
+    new: Any
+
+
+class Edit(NamedTuple):
+    cost: float
+    about: str
+    changes: tuple[Change, ...]
+    move: str = ""  # in words
+    beside: ast.stmt | None = None  # a second place to show, for a move
+    in_value: bool = False  # it is one change, on a statement's right-hand side
+
+    @property
+    def statements(self) -> set[ast.stmt]:
+        return {change.statement for change in self.changes}
+
+
+@contextmanager
+def applied(edit: Edit, numbered: bool = False) -> Iterator[None]:
+    with ExitStack() as undo:
+        for _, _, node, holder, key, new in edit.changes:
+            if isinstance(new, str):
+                made: Any = parsed(new, node) if numbered else ast.parse(new).body[0]
+                new = made if isinstance(node, ast.stmt) else made.value
+                if isinstance(getattr(node, "ctx", None), ast.Store):
+                    for target in [new, *getattr(new, "elts", [])]:
+                        target.ctx = ast.Store()
+            undo.callback(holder.__setitem__, key, holder[key])
+            holder[key] = new
+        yield
+
+
+def slots(node: ast.AST) -> Iterator[tuple[ast.expr, Any, Any, ast.AST]]:
+    """Each expression of a statement, outside its blocks: with its holder, key and parent."""
+    for name, content in ast.iter_fields(node):
+        places = enumerate(content) if isinstance(content, list) else [(name, content)]
+        for key, child in places:
+            if isinstance(child, ast.expr):
+                yield child, content if isinstance(content, list) else vars(node), key, node
+            if isinstance(child, ast.expr | ast.keyword | ast.comprehension):
+                yield from slots(child) if not isinstance(child, ast.JoinedStr) else ()
+
+
+def value_of(node: ast.expr, variables: dict[str, Any]) -> Any:
+    """`...` if it raises."""
+    try:
+        return eval(compile(ast.Expression(node), "<edit>", "eval"), variables)
+    except Exception:
+        return ...
+
+
+def edits_to(
+    part: Part, block: list[ast.stmt], statement: ast.stmt, trace: Trace
+) -> Iterator[Edit]:
+    if not trace.snapshots.get(statement):
+        return
+    own = {name: v for name, v in trace.snapshots[statement][0].items() if name != "event_"}
+    for cost, about, new in edits.restatements(statement, own):
+        change = Change(part, statement, statement, block, block.index(statement), new)
+        yield Edit(cost, about, (change,))
+    right_side = {*ast.walk(statement.value)} if getattr(statement, "value", None) else set()  # type: ignore[attr-defined]
+    for node, holder, key, parent in slots(statement):
+        stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        value = (
+            own.get(getattr(node, "id", ""), ...)
+            if stored
+            else value_of(node, part.function.__globals__ | own)
+        )
+        options = edits.replacements(node, value, own)
+        if not (stored or isinstance(node, ast.Constant | ast.Slice | ast.Starred)):
+            options = chain(options, edits.additions(node, value, own, parent is statement))
+        for cost, about, new in options:
+            change = Change(part, statement, node, holder, key, new)
+            yield Edit(cost, about, (change,), in_value=node in right_side)
+
+
+def moves(part: Part) -> Iterator[Edit]:
+    """Statements go into or out of a loop or an `if`, or two of them change places."""
+
+    def move(cost: float, moved: list[ast.stmt], words: str, *lists: Any) -> Edit:
+        first, last = moved[0].lineno, moved[-1].end_lineno
+        changes = tuple(Change(part, moved[0], moved[0], old, WHOLE, new) for old, new in lists)
+        lines = f"lines {first} to {last}" if moved[1:] else f"line {first}"
+        return Edit(cost + 0.05 * len(moved), edits.PLACE, changes, f"move {lines} {words}")
+
+    for _, block in blocks(part.tree):
+        for i, here in enumerate(block):
+            before, after = block[:i], block[i + 1 :]
+            for k in range(1, min(i, 3) + 1):
+                new = [*before[:-k], here, *before[-k:], *after]
+                above = move(1.6 + 0.1 * k, [here], f"above line {before[-k].lineno}", (block, new))
+                yield above._replace(beside=before[-k])
+            if not isinstance(here, ast.For | ast.While | ast.If):
+                continue
+            body, name = here.body, f"the `{type(here).__name__.lower()}` of line {here.lineno}"
+            for k in range(1, len(body)):
+                new = [*before, here, *body[-k:], *after]
+                yield move(1.1, body[-k:], f"out of {name}", (body, body[:-k]), (block, new))
+                new, inside = [*before, body[k - 1], here, *after], body[: k - 1] + body[k:]
+                yield move(1.3, [body[k - 1]], f"above {name}", (body, inside), (block, new))
+            for k in range(1, len(after) + 1):
+                new = [*before, here, *after[k:]]
+                yield move(1.1, after[:k], f"into {name}", (body, body + after[:k]), (block, new))
+            for k in range(max(0, i - 4), i):
+                new = [*before[:k], *before[k + 1 :], here, *after]
+                reset = move(
+                    1.3, [block[k]], f"into {name}", (body, [block[k], *body]), (block, new)
+                )
+                setters = (s for s in body if {*set_by(s)} & {*set_by(block[k])})
+                yield reset._replace(beside=next(setters, None))
+
+
+def handovers(part: Part, trace: Trace) -> Iterator[Edit]:
+    """A loop should end by passing a value on to its next round, as in `start = end`."""
+    for loop, body in blocks(part.tree):
+        if not isinstance(loop, ast.For | ast.While) or not trace.snapshots.get(loop):
+            continue
+        outer, inner = trace.snapshots[loop][0], [name for s in body for name in set_by(s)]
+        for old in [name for name in outer if edits.kind_of(outer[name]) in ("count", "numbers")]:
+            for text in (
+                f"{old} {sign} {new}" for new in inner for sign in ("=", "+=") if new != old
+            ):
+                change = Change(part, body[-1], body[-1], body, WHOLE, [*body, parsed(text, loop)])
+                words = f"end the loop of line {loop.lineno} with `{text}`"
+                yield Edit(2, "what one round of the loop hands on to the next", (change,), words)
+
+
+def renamings(part: Part) -> Iterator[Edit]:
+    """A variable is overwritten while its old value is still needed."""
+    for _, block in blocks(part.tree):
+        for i, statement in enumerate(block):
+            match statement:
+                case ast.Assign(targets=[ast.Name(id=name) as target] as targets):
+                    new = f"new_{name}"
+                    changes = [Change(part, statement, target, targets, 0, new)]
+                    for later in block[i + 1 :]:
+                        uses = (s for s in slots(later) if getattr(s[0], "id", None) == name)
+                        changes += [Change(part, later, *use[:3], new) for use in uses]
+                    words = f"from line {statement.lineno} on, use a new name in place of `{name}`"
+                    yield Edit(1.7, "whether it overwrites something", tuple(changes), words)
+
+
+def twins(singles: list[Edit]) -> Iterator[Edit]:
+    """The same edit in each of a few like places, such as for Theta1 and for Theta2."""
+    groups: dict[Any, dict[Any, Edit]] = defaultdict(dict)
+    texts: dict[ast.AST, tuple[str, str]] = {}
+    for edit in singles:
+        _, statement, node, _, _, new = edit.changes[0]
+        for tree in {statement, node} - texts.keys():
+            texts[tree] = DIGITS_IN_NAMES.sub("", t := ast.unparse(tree)), NAMES.sub("v", t)
+        (line, form), (old, old_form) = texts[statement], texts[node]
+        groups[line, old, DIGITS_IN_NAMES.sub("", new)].setdefault(node, edit)
+        if not isinstance(node, ast.Name | ast.Constant) or node is getattr(statement, "value", 0):
+            groups[form, old_form, NAMES.sub("v", new), None].setdefault(node, edit)
+            groups[old, DIGITS_IN_NAMES.sub("", new)].setdefault(node, edit)
+    alike = {tuple(map(id, g.values())): [*g.values()] for g in groups.values()}
+    for group in alike.values():
+        if 2 <= len(group) <= 4:
+            cost = min(edit.cost for edit in group) + 0.6
+            yield Edit(cost, group[0].about, tuple(edit.changes[0] for edit in group))
+
+
+def candidates(
+    program: Program, trace: Trace, suspicion: dict[ast.stmt, float], banned: list[str]
+) -> list[Edit]:
+    """The likeliest first. No edit brings in a `banned` piece of code."""
+    singles = [
+        edit._replace(cost=edit.cost + suspicion[statement])
+        for part in program.parts
+        for _, block in blocks(part.tree)
+        for statement in block
+        for edit in edits_to(part, block, statement, trace)
+        if not any(piece in edit.changes[0].new for piece in banned)
+    ]
+    others = [e for p in program.parts for e in (*moves(p), *handovers(p, trace), *renamings(p))]
+    return sorted([*singles, *twins(singles), *others], key=lambda edit: edit.cost)

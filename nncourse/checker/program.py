@@ -1,0 +1,114 @@
+"""A learner's answer and its helpers as syntax trees, which can be edited and run again."""
+
+import ast
+import inspect
+import linecache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from types import CodeType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import nncourse as nc
+from nncourse.checker import source
+from nncourse.checker.source import Function
+
+Rewrite = Callable[[ast.AST, list[ast.stmt]], list[ast.stmt]]  # (its owner, a block) -> a block
+
+
+class Endless(BaseException):
+    """An edit made a loop run far longer than it did. `except Exception` lets it through."""
+
+
+class Part(NamedTuple):
+    """One of the learner's functions."""
+
+    function: Any
+    tree: ast.FunctionDef
+    code: CodeType  # as the learner wrote it
+
+    def line(self, number: int) -> str:
+        return linecache.getline(self.code.co_filename, number).rstrip()
+
+
+def blocks(tree: ast.AST) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
+    """Each list of statements, with the statement that owns it."""
+    for field in ("body", "orelse", "finalbody", "handlers"):
+        if block := getattr(tree, field, None):
+            if field != "handlers":
+                yield tree, block
+            for statement in block:
+                yield from blocks(statement)
+
+
+def parsed(text: str, place: ast.AST) -> Any:
+    """A statement, numbered as if it stood at `place`."""
+    statement = ast.parse(text).body[0]
+    for node in ast.walk(statement):
+        ast.copy_location(node, place)
+    return statement
+
+
+TICK = ast.parse("tick_()").body[0]
+
+
+def with_ticks(owner: ast.AST, block: list[ast.stmt]) -> list[ast.stmt]:
+    return [TICK, *block] if isinstance(owner, ast.For | ast.While) else block
+
+
+class Program:
+    """Edits act on the functions themselves, so aliases, decorators and closures all follow."""
+
+    def __init__(self, answer: Function, reached: set[CodeType]) -> None:
+        self.parts: list[Part] = []
+        self.ticks, self.most_ticks = 0, np.inf
+        waiting, classes = [answer], []
+        while waiting:
+            function = source.unwrapped(waiting.pop())
+            if inspect.isclass(function) and function not in classes:
+                classes.append(function)
+                waiting += filter(inspect.isfunction, vars(function).values())
+            if not inspect.isfunction(function) or any(p.function is function for p in self.parts):
+                continue
+            code = function.__code__
+            mine = source.is_own(code.co_filename) and (code in reached or not self.parts)
+            if mine and (tree := source.tree_of(function)):
+                self.parts.append(Part(function, tree, code))
+                waiting += filter(callable, source.namespace(function).values())
+
+    def tick(self) -> None:
+        self.ticks += 1
+        if self.ticks > self.most_ticks:
+            raise Endless
+
+    def install(self, part: Part, rewrite: Rewrite = with_ticks) -> None:
+        """Make the function do what its tree now says."""
+        before = [(owner, block, block[:]) for owner, block in blocks(part.tree)]
+        tree: Any = part.tree
+        if free := part.code.co_freevars:
+            tree = parsed(f"def outer({', '.join(free)}): ...", part.tree)
+            tree.body = [part.tree]
+        try:
+            for owner, block, _ in before:
+                block[:] = rewrite(owner, block)
+            code = compile(ast.Module([tree], []), part.code.co_filename, "exec", dont_inherit=True)
+        finally:
+            for _, block, statements in before:
+                block[:] = statements
+        for _ in range(2 if free else 1):
+            code = [constant for constant in code.co_consts if inspect.iscode(constant)][-1]
+        part.function.__code__ = code
+
+    @contextmanager
+    def lent(self, **names: Any) -> Iterator[None]:
+        """The functions can see these names for now, and get their own code back afterwards."""
+        with ExitStack() as undo:
+            for function, _, _ in self.parts:
+                undo.callback(setattr, function, "__code__", function.__code__)
+                visible = function.__globals__
+                for name, value in ({"np": np, "nc": nc, "tick_": self.tick} | names).items():
+                    if name not in visible:
+                        visible[name] = value
+                        undo.callback(visible.pop, name)
+            yield

@@ -1,0 +1,197 @@
+"""Watch a learner's variables, and find the first value that goes astray."""
+
+import ast
+import sys
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from nncourse.checker.definition import Args, Exercise, copied
+from nncourse.checker.program import Part, Program, parsed, with_ticks
+from nncourse.checker.source import Function
+from nncourse.checker.trials import bare_run
+from nncourse.checker.values import RightValues, among, numbers_in
+from nncourse.support.inputs import Array
+
+MOST_EVENTS = 4000
+COMPUTING = (ast.BinOp, ast.Call, ast.Slice)
+SNAPSHOTS = 3  # of each statement's variables
+
+
+@dataclass(eq=False)
+class Event:
+    """One run of one statement."""
+
+    part: Part
+    statement: ast.stmt
+    parents: list["Event"]  # which made the values that it read
+    names: list[str]  # of the variables that it sets
+    numbers: Array = field(default_factory=lambda: np.empty(0))
+    exact: bool = False
+
+
+def read_by(statement: ast.stmt) -> set[str]:
+    header = getattr(statement, "iter", getattr(statement, "test", statement))
+    names = {
+        n.id for n in ast.walk(header) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)
+    }
+    return names | set(set_by(statement) if isinstance(statement, ast.AugAssign) else ())
+
+
+def set_by(statement: ast.stmt) -> list[str]:
+    """`A[0] = 1` and `A.append(1)` set A too."""
+    targets: list[Any] = list(getattr(statement, "targets", []))
+    if isinstance(statement, ast.AugAssign | ast.AnnAssign | ast.For):
+        targets = [statement.target]
+    elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        targets = [getattr(statement.value.func, "value", None)]
+    names = []
+    for target in targets:
+        while isinstance(target, ast.Subscript | ast.Attribute | ast.Starred):
+            target = target.value
+        targets += getattr(target, "elts", [])
+        names += [target.id] if isinstance(target, ast.Name) else []
+    return names
+
+
+class Trace:
+    """What each statement of the learner's did, on one call's arguments."""
+
+    def __init__(
+        self, program: Program, exercise: Exercise, answer: Function, args: Args, right: RightValues
+    ) -> None:
+        self.right, self.events, self.answer_part = right, list[Event](), program.parts[0]
+        self.telling = not exercise.judge  # where many results are right, values prove nothing
+        self.snapshots: dict[ast.stmt, list[dict[str, Any]]] = defaultdict(list)
+        self.runs: dict[ast.stmt, int] = defaultdict(int)
+        self.statements: list[tuple[Part, ast.stmt, set[str], list[str]]] = []
+        self.latest: dict[Any, dict[str, Event]] = defaultdict(dict)  # by frame, and then by name
+        self.unfinished: list[Event] = []
+        with program.lent(before_=self.before, after_=self.after):
+            for part in program.parts:
+                program.install(part, partial(self.watched, part))
+            program.ticks = 0
+            self.run = bare_run(exercise, answer, args)
+
+    def watched(self, part: Part, owner: ast.AST, block: list[ast.stmt]) -> list[ast.stmt]:
+        def hook(text: str, statement: ast.stmt) -> Any:
+            self.statements.append((part, statement, read_by(statement), set_by(statement)))
+            return parsed(text.format(f"before_({len(self.statements) - 1}, locals())"), statement)
+
+        new = []
+        if isinstance(owner, ast.For) and block is owner.body:
+            new.append(hook("after_({}, locals())", owner))
+        for statement in block:
+            if isinstance(statement, ast.Return) and statement.value:
+                new.append(hook("return after_({}, None, 0)", statement))
+                new[-1].value.args[2] = statement.value
+            elif isinstance(statement, ast.If | ast.While | ast.For):
+                new += [hook("after_({}, {{}})", statement), statement]
+            elif isinstance(statement, ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr):
+                new += [hook("event_ = {}", statement), statement]
+                new.append(parsed("after_(event_, locals())", statement))
+            else:
+                new.append(statement)
+        return with_ticks(owner, new)
+
+    def before(self, index: int, variables: dict[str, Any]) -> Event | None:
+        part, statement, reads, names = self.statements[index]
+        self.runs[statement] += 1
+        if self.runs[statement] <= SNAPSHOTS:
+            self.snapshots[statement].append({n: copied(v, False) for n, v in variables.items()})
+        if len(self.events) + len(self.unfinished) >= MOST_EVENTS:
+            return None
+        latest = self.latest[sys._getframe(1)]
+        parents = [latest[name] for name in reads if name in latest]
+        if self.unfinished and reads - set(latest):  # a helper reads its arguments
+            parents += self.unfinished[-1].parents
+        self.unfinished.append(Event(part, statement, list(dict.fromkeys(parents)), names))
+        return self.unfinished[-1]
+
+    def after(
+        self, event: Event | None, variables: dict[str, Any] | None, value: Any = None
+    ) -> Any:
+        if event in self.unfinished and event:
+            del self.unfinished[self.unfinished.index(event) :]
+            if variables is None and self.unfinished:  # a helper returns
+                self.unfinished[-1].parents.append(event)
+            event.names = [name for name in event.names if name in (variables or {})]
+            values = [value, *((variables or {})[name] for name in event.names)]
+            event.numbers = numbers_in(values)
+            event.exact = event.numbers.size > 0 and self.right.has_exactly(values)
+            self.latest[sys._getframe(1)].update(dict.fromkeys(event.names, event))
+            self.events.append(event)
+        return value
+
+    @cached_property
+    def exact(self) -> dict[Event, bool]:
+        """For each event that made any telling numbers: whether the solution has just those."""
+        return {event: event.exact for event in self.events if event.numbers.size}
+
+    @cached_property
+    def matched(self) -> dict[Event, bool]:
+        """Likewise, but in any usual form. Broadcasting by accident repeats right numbers."""
+
+        def usual(numbers: Array) -> bool:
+            return numbers.size < 3 * len(np.unique(numbers)) and all(self.right.has(numbers))
+
+        return {event: exact or usual(event.numbers) for event, exact in self.exact.items()}
+
+    @cached_property
+    def made(self) -> Array:
+        """The different right numbers that it made. Their count tells how far it got."""
+        made = [event.numbers for event, matched in self.matched.items() if matched]
+        return np.unique(abs(np.concatenate([np.empty(0), *made])).round(12))
+
+    def is_news(self, numbers: Array) -> bool:
+        """Whether these are right numbers, which no statement has made so far."""
+        fresh = numbers.size and not among(abs(numbers), self.made).all()
+        return bool(fresh and self.right.has(numbers).all())
+
+    def first_wrong(self, right: dict[Event, bool]) -> list[Event]:
+        """The events that are not right, lead to the outcome, and lead to nothing that is right."""
+        if not self.telling:
+            return []
+        excused = ancestors([event for event in right if right[event] and self.computes(event)])
+        last = self.unfinished or self.events[-1:]
+        suspects = (ancestors(last) | set(last)) - excused
+        return [event for event in right if not right[event] and event in suspects]
+
+    def computes(self, event: Event) -> bool:
+        """Fetching a right part out of a list does not show that the rest is right."""
+        value = getattr(event.statement, "value", None)
+        return value is not None and any(isinstance(n, COMPUTING) for n in ast.walk(value))
+
+    @cached_property
+    def astray(self) -> list[Event]:
+        return self.first_wrong(self.matched)
+
+    @cached_property
+    def unusual(self) -> list[Event]:
+        """A weaker sign than `astray`, since a right answer may scale or negate its values."""
+        return self.first_wrong(self.exact)
+
+    def right_before(self, statement: ast.stmt) -> list[str]:
+        """The last few arrays of the answer's own to get just the right values before it runs."""
+        names: dict[str, bool] = {}
+        for event in self.events:
+            if event.statement is statement:
+                break
+            if event.part is self.answer_part and isinstance(event.statement, ast.Assign):
+                right = self.telling and event.exact and event.numbers.size > 1
+                names |= dict.fromkeys(event.names, right and self.computes(event))
+        later = set(set_by(statement))  # "`J` is right" would be confusing, beside a wrong `J`
+        return [name for name, right in names.items() if right and name not in later][-3:]
+
+
+def ancestors(events: list[Event]) -> set[Event]:
+    found: set[Event] = set()
+    waiting = [parent for event in events for parent in event.parents]
+    while waiting:
+        if (event := waiting.pop()) not in found:
+            found.add(event)
+            waiting += event.parents
+    return found
