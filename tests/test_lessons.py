@@ -1,110 +1,169 @@
-"""The lessons with their exercises solved, and the claims that their prose makes.
+"""The lessons as they are stored, and on the code of a learner who loops.
 
-nbval runs them untouched, and compares the output of cells tagged `nbval-check-output`. Results of
-training differ a little between processors, so those are held here, to the prose's own precision.
+nbval runs them untouched. `browser/test_lessons_in_jupyterlab.py` runs them solved.
 """
 
+import ast
 import re
 
 import nbformat
 import pytest
+from exercises.answers import STYLES
+from lesson_claims import CLAIMS, LESSONS
+from nbformat.v4 import new_code_cell
 
-from nncourse.course.running import run
+from nncourse.course import notebooks
+from nncourse.course.editions import edition, exercises_in
+from nncourse.course.execution import run
+from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
-from nncourse.support.paths import NOTEBOOKS
+from nncourse.reader import training
 
-LESSONS = {int(path.name[:2]): path for path in sorted(NOTEBOOKS.glob("*.ipynb"))}
-CLAIMS = {
-    0: [
-        "net.accuracy(X_val, y_val) > 0.9",
-        "0.05 < np.mean(nc.predict(untrained, X_val) == y_val) < 0.15",
-        "abs(slope - 4) < 0.3 and abs(intercept + 20) < 6",
-    ],
-    1: ["abs(spikes.mean() - 0.731) < 0.01"],
-    2: ["[round(s) for s in scores[::2]] == [81, 44, 8]", "y_train[0] != 0"],
-    3: [
-        "runs['α = 0.03'][-1] > 2 * runs['α = 0.5'][-1] > 2.5 * best.fun",
-        "np.diff(runs['α = 0.5']).max() < 0 < np.diff(runs['α = 5'][20:]).max()",
-        "0.94 < np.mean(read(X_train) == y_train) < 0.96",
-        "0.89 < np.mean(read(X_val) == y_val) < 0.91",
-        "counts.diagonal().argmin() == 2 and set(counts.diagonal().argsort()[-2:]) == {0, 1}",
-        "min(counts[4, 9], counts[9, 4], counts[7, 9], counts[9, 7]) >= 3",
-    ],
-    4: [
-        "np.mean(nc.predict(digit_thetas, X_train) == y_train) > 0.99",
-        "0.91 < np.mean(nc.predict(digit_thetas, X_val) == y_val) < 0.94",
-    ],
-    5: [
-        "abs(data_term + penalty - nc.cost(thetas, X, Y, 1)) < 1e-9",
-        "abs(path[0] - path[-1]) < 1e-9 and path[15] > 2 * path[0]",
-    ],
-    6: ["max(abs(delta2)) < min(abs(delta3))"],
-    7: [
-        "difference < 1e-9",
-        "nc.check_gradients(*problem) and not nc.check_gradients(*problem, backprop=one_entry_off)",
-    ],
-    8: [
-        "lbfgs[25] < descent[-1]",
-        "my_accuracy > 0.9",
-        "max(lines['100 units']) > max(lines['25 units']) > max(lines['10 units'])",
-        "0.945 < test_accuracy < 0.96",
-    ],
-    9: [
-        "0.91 < scores['25 sigmoid units'] / 100 < 0.94",
-        "1 < scores['300 sigmoid units'] - scores['25 sigmoid units'] < 3.5",
-        "-0.5 < scores['300 rectified units'] - scores['300 sigmoid units'] < 1.5",
-        "abs(scores['+ mini-batches, momentum'] - scores['300 rectified units']) < 1",
-        "scores['+ distortions'] > max(97.5, scores['+ mini-batches, momentum'] + 1.5)",
-        "by_batches > by_whole_set + 0.1 and with_momentum > by_batches + 0.01",
-        "len(wrong) <= 150",
-    ],
-    10: [
-        "reader.predict(x) == 2 != reader.predict(naive)",
-        "moved_score < 0.75 and recentred_score > 0.95",
-        "net.accuracy(X_val, y_val) >= 0.95",
-    ],
-}
+each_lesson = pytest.mark.parametrize("lesson", CLAIMS)
+# The pieces of an answer that its lesson teaches in view: one logarithm, and the forward pass.
+TAUGHT = {"03": ["np.log(1 - p)"], "05": ["np.log(1 - sure)"], "06": ["np.append(1, sigmoid(z2))"]}
 
 
-def tagged(cell, tag):
-    return tag in cell.metadata.get("tags", [])
+def stored(lesson):
+    return nbformat.read(LESSONS[lesson], 4)
 
 
-def stubs(cell):
-    return re.findall(r"def (\w+)\(.*\n.*\n +\.\.\.  # your turn", cell.source)
+def set_in(lesson):
+    return [exercise for exercise in EXERCISES.values() if exercise.lesson == lesson]
+
+
+def printed(cell):
+    return "".join(output.get("text", "") for output in cell.get("outputs", []))
+
+
+@each_lesson
+def test_a_lesson_sets_its_exercises_and_is_fit_to_store(lesson):
+    notebook, course = stored(lesson), notebooks.lessons()
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    stubs = [cell.source for cell in code if "exercise" in tags(cell)]
+    assert stubs == [exercise.stub for exercise in set_in(lesson)]
+    renewed = edition(notebook, "learner").cells
+    assert [cell.source for cell in renewed] == [cell.source for cell in notebook.cells]
+    assert not stubs or code[-1].source == "progress()"
+    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
+    assert max(len(cell.source.splitlines()) for cell in code) <= 20
+    assert not any(re.search("threadpool|progress_bar|tqdm", cell.source) for cell in code)
+    assert "widgets" not in notebook.metadata and LESSONS[lesson].stat().st_size < 400_000
+    for output in (output for cell in code for output in cell.outputs):
+        assert output.get("name") != "stderr"
+        if "image/png" in output.get("data", {}):
+            assert output.metadata["image/png"]["alt"]
+    for following in course[course.index(LESSONS[lesson]) + 1 :][:1]:
+        assert any(f"({following.name})" in cell.source for cell in notebook.cells)
+
+
+def formulas(source):
+    """Each expression of some substance, with its variables' names taken out."""
+    found = {}
+    for node in ast.walk(ast.parse(re.sub(r"\bnc\.", "", source))):
+        if isinstance(node, ast.BinOp | ast.Call | ast.AugAssign | ast.Subscript):
+            text = ast.unparse(node)
+            shape = re.sub(r"(?<![\w.])(?!np\b)[A-Za-z_]\w*\b(?![(=])", "v", text)
+            operations = (ast.BinOp, ast.Call, ast.Compare, ast.Slice)
+            if sum(isinstance(part, operations) for part in ast.walk(node)) >= 2:
+                found[shape] = text
+    return found
+
+
+def given_away(notebook, lesson):
+    """The formulas of the worked answers that the code of a handout shows as well."""
+    cells = [cell for cell in edition(notebook, "handout").cells if "exercise" not in tags(cell)]
+    code = [cell.source for cell in cells if cell.cell_type == "code"]
+    code += [b for cell in cells for b in re.findall(r"```python\n(.*?)```", cell.source, re.S)]
+    shown = formulas("\n".join(code))
+    answers = formulas("\n".join(e.solution for e in set_in(lesson) if not e.by_hand))
+    return [shown[shape] for shape in shown if shape in answers]
+
+
+@each_lesson
+def test_no_answer_is_in_view(lesson):
+    notebook = stored(lesson)
+    assert given_away(notebook, lesson) == TAUGHT.get(lesson, [])
+    for cell in notebook.cells:
+        if "plots.source(" in cell.source:
+            assert "worked" in tags(cell) and "folded=True" in cell.source
+        elif "worked" in tags(cell) and "nncourse" in cell.metadata:
+            assert cell.source.startswith("<details>") and cell.source.endswith("</details>")
+    text = "\n".join(c.source + printed(c) for c in notebook.cells if "worked" not in tags(c))
+    for exercise in set_in(lesson):
+        if exercise.by_hand:
+            number = re.escape(f"{round(exercise.worked(), 3):g}")
+            assert not re.search(rf"(?<![\d.]){number}(?!\.?\d)", text)
+
+
+def test_an_answer_under_other_names_would_be_noticed():
+    notebook = stored("01")
+    notebook.cells.append(new_code_cell("curve = 1 / (1 + np.exp(-totals))"))
+    assert "1 / (1 + np.exp(-totals))" in given_away(notebook, "01")
+
+
+@each_lesson
+def test_the_outcome_of_a_prediction_is_folded_below_its_widget(lesson):
+    cells = stored(lesson).cells
+    for i, cell in enumerate(cells):
+        if "**Predict:**" in cell.source:
+            assert "widgets." in cells[i + 1].source
+            outcome = next(c for c in cells[i + 2 : i + 4] if c.source.startswith("<details>"))
+            assert "worked" not in tags(outcome)
+
+
+@each_lesson
+def test_the_cells_run_the_learners_functions(lesson):
+    code = "\n".join(c.source for c in stored(lesson).cells if "exercise" not in tags(c))
+    used = " ".join(re.findall(r"mine\.(?:use|owns)\((.*?)\)", code, re.S))
+    unused = [e.name for e in set_in(lesson) if not e.by_hand and f'"{e.name}"' not in used]
+    assert unused == []
+
+
+def test_the_final_recipe_is_the_readers_own():
+    (recipe,) = (cell.source for cell in stored("09").cells if "whole recipe" in cell.source)
+    defaults = training.train_digit_reader.__kwdefaults__
+    low = training.DOUBT / 10
+    for told in [
+        "three layers: {}, {} and {}".format(*defaults["hidden"]),
+        f"({defaults['epochs']} by default), in batches of {training.BATCH}",
+        f"rises to {training.LEARNING_RATES[defaults['activation']]}",
+        f"{training.MOMENTUM}, and {training.DECAY * 5000:g} | the same",
+        f"{low:g} and {1 - training.DOUBT + low:g}",
+    ]:
+        assert told in recipe
+
+
+@pytest.fixture(scope="module")
+def looping(tmp_path_factory):
+    """The folder of a learner who loops over the examples, and knows one hidden layer."""
+    folder = tmp_path_factory.mktemp("looping")
+    for lesson, path in LESSONS.items():
+        notebook = stored(lesson)
+        for cell in notebook.cells:
+            if "exercise" in tags(cell) and (name := exercises_in(cell)[0]) in STYLES["loops"]:
+                cell.source = f"import itertools\nimport math\n{STYLES['loops'][name]}"
+                cell.source += f"\nassert check({name})"
+        nbformat.write(notebook, folder / path.name)
+    return folder
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", LESSONS)
-def test_a_solved_lesson_passes_its_checks_and_bears_out_its_prose(number, tmp_path):
-    notebook = nbformat.read(LESSONS[number], 4)
-    stored = [cell.get("outputs") for cell in notebook.cells]
-    for cell in notebook.cells:
-        if names := stubs(cell):
-            lines = [EXERCISES[name].solution for name in names]
-            cell.source = "\n".join(
-                lines + [f"assert check({n}).status == 'passed'" for n in names]
-            )
-    notebook.cells += [nbformat.v4.new_code_cell(f"assert {claim}") for claim in CLAIMS[number]]
-    nbformat.write(notebook, tmp_path / "solved.ipynb")
-    for cell, outputs in zip(run(tmp_path / "solved.ipynb").cells, stored, strict=False):
-        if tagged(cell, "nbval-check-output"):
-            assert cell.outputs == outputs
-        assert "stderr" not in [output.get("name") for output in cell.get("outputs", [])]
-
-
-@pytest.mark.parametrize("number", LESSONS)
-def test_a_lesson_sets_its_exercises_and_is_fit_to_store(number):
-    notebook = nbformat.read(LESSONS[number], 4)
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    set_here = [name for cell in code if tagged(cell, "exercise") for name in stubs(cell)]
-    assert sorted(set_here) == sorted(n for n, e in EXERCISES.items() if e.lesson == number)
-    assert not set_here or code[-1].source == "progress()"
-    assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
-    assert max(len(cell.source.splitlines()) for cell in code) <= 20
-    assert "widgets" not in notebook.metadata and LESSONS[number].stat().st_size < 400_000
-    for output in (output for cell in code for output in cell.outputs):
-        if "image/png" in output.get("data", {}):
-            assert output.metadata["image/png"]["alt"]
-    if number + 1 in LESSONS:
-        assert any(f"({LESSONS[number + 1].name})" in cell.source for cell in notebook.cells)
+@pytest.mark.parametrize(
+    ("lesson", "expected"),
+    [
+        ("03", ["your own logistic_cost, logistic_gradient", "on 500 digits: 0.693"]),
+        ("06", ["your own backprop.", "still loops", "hidden layers [30]:"]),
+        ("07", ["your own cost, backprop, numerical_gradient", "back in order: True", "Passed"]),
+        ("08", ["gradient descent, on 500 digits", "Your own code trained these networks"]),
+    ],
+)
+def test_a_learner_who_loops_gets_less_data_and_one_hidden_layer(looping, lesson, expected):
+    notebook = nbformat.read(looping / LESSONS[lesson].name, 4)
+    last = max(
+        i for i, cell in enumerate(notebook.cells) if re.search("mine|backprop", cell.source)
+    )
+    notebook.cells = [c for c in notebook.cells[: last + 1] if "widgets." not in c.source]
+    nbformat.write(notebook, looping / LESSONS[lesson].name)
+    text = "".join(map(printed, run(looping / LESSONS[lesson].name).cells))
+    assert [part for part in expected if part not in text] == []

@@ -139,6 +139,10 @@ class Notebook:
         for widget in self.widgets():
             widget.wait()
 
+    def write(self, index, source):
+        script = f"([i, source]) => {PANEL}.model.cells.get(i).sharedModel.setSource(source)"
+        self.page.evaluate(script, [index, source])
+
     def run_cell(self, index):
         self.page.evaluate(f"index => {PANEL}.content.activeCellIndex = index", index)
         self.command("notebook:run-cell")

@@ -1,14 +1,20 @@
+"""The whole course in real JupyterLab, as a learner who answers every exercise."""
+
 import re
 
+import nbformat
 import pytest
 from browser import chromium, jupyterlab
+from lesson_claims import CLAIMS, LESSONS
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
-from nncourse.course import notebooks
+from nncourse.course.editions import exercises_in
+from nncourse.course.notebooks import tags
+from nncourse.exercises import EXERCISES
 
 pytestmark = pytest.mark.slow
-LESSONS = [path.name for path in notebooks.lessons()]
+WHOSE = re.compile(r"^Running your own|course's|^  (No answer|Just passed)")
 SEVEN = [(0.28, 0.22), (0.72, 0.22), (0.45, 0.82)]
 
 
@@ -68,28 +74,100 @@ def use_the_pad(widget, folder):
     expect(widget.caption).to_have_text("The network reads 0.")
 
 
-@pytest.mark.parametrize("name", LESSONS)
-def test_a_lesson_runs_and_every_control_changes_its_picture(browser, lab, name, tmp_path):
-    with lab.open(browser, name) as notebook:
-        notebook.run_all()
-        code = [cell for cell in notebook.cells() if cell["cell_type"] == "code" and cell["source"]]
-        assert all(cell["execution_count"] for cell in code)
-        widgets = notebook.widgets()
-        assert len(widgets) == sum("widgets." in cell["source"] for cell in code)
-        for widget in widgets:
-            for slider in widget.sliders.all():
-                move_and_move_back(widget, slider)
-            for menu in widget.menus.all():
-                choose_and_choose_back(widget, menu)
-            if widget.button("Next").count():
-                with widget.changing("Next"):
-                    widget.button("Next").click()
-                with widget.changing("Back"):
-                    widget.button("Back").press("Enter")
-        if name.startswith("10"):
-            (pad,) = (widget for widget in widgets if widget.root.locator("canvas").count())
-            use_the_pad(pad, tmp_path)
-        assert notebook.errors() == []
+def use_every_control(widget):
+    for slider in widget.sliders.all():
+        move_and_move_back(widget, slider)
+    for menu in widget.menus.all():
+        choose_and_choose_back(widget, menu)
+    if widget.button("Next").count():
+        with widget.changing("Next"):
+            widget.button("Next").click()
+        with widget.changing("Back"):
+            widget.button("Back").press("Enter")
+
+
+def answer(name):
+    """The worked answer, as the learner's own. The ones that train keep count of their digits."""
+    exercise = EXERCISES[name]
+    source = exercise.solution.replace("default_rng()", "default_rng(0)")  # as the stand-in draws
+    if exercise.by_hand:
+        source = f"{name} = {round(exercise.worked(), 3)}"
+    elif name in ("logistic_gradient", "backprop", "relu_feedforward", "relu_backprop"):
+        head, docstring, body = source.split("\n", 2)
+        source = f"SEEN_{name} = []\n{head}\n{docstring}\n    SEEN_{name}.append(len(X))\n{body}"
+    return f"{source}\n{exercise.stub.splitlines()[-1]}"
+
+
+def digits_seen(notebook, name):
+    return int(notebook.evaluate(f"sum({name}.__globals__['SEEN_{name}'])"))
+
+
+def printed(cell):
+    return "".join("".join(output.get("text", "")) for output in cell.get("outputs", []))
+
+
+def results(cell):
+    """What it printed, apart from whose code ran."""
+    return [line for line in printed(cell).splitlines() if not WHOSE.search(line)]
+
+
+def work_through(notebook, lesson):
+    """Answer every exercise, run every cell, move every control, and save."""
+    fresh = nbformat.read(LESSONS[lesson], 4).cells
+    names = {i: exercises_in(c)[0] for i, c in enumerate(fresh) if "exercise" in tags(c)}
+    expect(notebook.page.locator(".jp-Notebook details[open]")).to_have_count(0)
+    expect(notebook.page.locator(".jp-Notebook details pre:visible")).to_have_count(0)
+    for index, name in names.items():
+        notebook.write(index, answer(name))
+    notebook.run_all()
+
+    cells = notebook.cells()
+    for index, name in names.items():
+        assert f"`{name}` is right." in str(cells[index]["outputs"]), cells[index]["outputs"]
+    for before, cell in zip(fresh, cells, strict=False):
+        assert before.cell_type != "code" or cell["execution_count"]
+        if "mine.use(" in before.source and before.cell_type == "code":
+            assert "Running your own" in printed(cell) and "course's" not in printed(cell)
+        if "nbval-check-output" in tags(before):
+            assert results(cell) == results(before)
+    assert [c for c in CLAIMS[lesson] if notebook.evaluate(f"bool({c})") != "True"] == []
+
+    widgets = notebook.widgets()
+    assert len(widgets) == sum("widgets." in c.source for c in fresh if c.cell_type == "code")
+    for widget in widgets:
+        use_every_control(widget)
+    assert notebook.errors() == []
+    notebook.command("docmanager:save")
+
+
+def reach_the_finale(notebook, folder):
+    assert "Your own code trained this network" in "".join(map(printed, notebook.cells()))
+    assert digits_seen(notebook, "relu_backprop") >= 40 * 5000
+    before = digits_seen(notebook, "relu_feedforward")
+    use_the_pad(notebook.widgets()[0], folder)
+    assert digits_seen(notebook, "relu_feedforward") > before
+
+    passed = sum(exercise.lesson in CLAIMS for exercise in EXERCISES.values())
+    assert f"{passed} of {len(EXERCISES)} passed" in str(notebook.cells()[-2:])
+    # What they keep must read the digits with no notebook behind it.
+    kept = "__import__('my_network').relu_feedforward(thetas, found).argmax(axis=1).tolist()"
+    assert notebook.evaluate(kept) == "[4, 7, 2]"
+    assert "def backprop(" in (folder / "my-course/my_network.py").read_text("utf-8")
+
+
+def test_a_learner_builds_the_network_that_reads_their_drawing(browser, tmp_path):
+    lessons = list(LESSONS)
+    for sitting in (lessons[: lessons.index("07")], lessons[lessons.index("07") :]):
+        with jupyterlab.serve(tmp_path) as lab:
+            for lesson in sitting:
+                with lab.open(browser, LESSONS[lesson].name) as notebook:
+                    work_through(notebook, lesson)
+                    if lesson == "03":  # 400 steps for the 3s at most, and then all ten classifiers
+                        assert digits_seen(notebook, "logistic_gradient") > 600 * 4000
+                    elif lesson == "08":  # 100 steps for each side of the race
+                        assert digits_seen(notebook, "backprop") > 200 * 4000
+                    elif lesson == "10":
+                        reach_the_finale(notebook, tmp_path)
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,86 @@
+"""What the lessons' prose claims, as expressions that hold in a kernel that has run the lesson.
+
+nbval compares the output of the cells tagged `nbval-check-output`. Results of training differ a
+little between processors, so those are held here, to the prose's own precision. The pass through
+JupyterLab evaluates them. The claims about widgets are in `tests/widgets`.
+"""
+
+from nncourse.course import notebooks
+
+CLAIMS = {
+    "00": [
+        "net.accuracy(X_val, y_val) > 0.9",
+        "np.any(answers != y_val[:15])",
+        "0.05 < np.mean(nc.predict(untrained, X_val) == y_val) < 0.15",
+        "abs(slope - 4) < 0.3 and abs(intercept + 20) < 6",
+    ],
+    "primer": ["abs(2 * line[0] + line[1] - 7) < 0.2"],
+    "01": ["abs(spikes.mean() - 0.731) < 0.01", "sigmoid_gradient(z).max() == 0.25"],
+    "02": ["[round(s) for s in scores[::2]] == [81, 44, 8]", "y_train[0] != 0"],
+    "03": [
+        "runs['α = 0.03'][-1] > 2 * runs['α = 0.5'][-1] > 2.5 * best.fun",
+        "np.diff(runs['α = 0.5']).max() < 0 < np.diff(runs['α = 5'][20:]).max()",
+        "0.94 < np.mean(predict_one_vs_all(all_theta, X_train) == y_train) < 0.96",
+        "0.89 < np.mean(answers == y_val) < 0.91",
+        "counts.diagonal().argmin() == 2 and set(counts.diagonal().argsort()[-2:]) == {0, 1}",
+        "min(counts[4, 9], counts[9, 4], counts[7, 9], counts[9, 7]) >= 3",
+    ],
+    "04": [
+        "np.mean(predict(digit_thetas, X_train) == y_train) > 0.99",
+        "0.92 < np.mean(predict(digit_thetas, X_val) == y_val) < 0.94",
+        "min(np.bincount(y_val[predict(digit_thetas, X_val) != y_val])[2:]) >= 3",
+        "nc.activations(xnor_weights(), [[1, 1], [0, 0], [0, 1], [1, 0]])[1].round().tolist()"
+        " == [[1, 0], [0, 1], [0, 0], [0, 0]]",
+    ],
+    "05": [
+        "(-np.log([0.7, 0.4, 0.9])).round(2).tolist() == [0.36, 0.92, 0.11]",
+        "abs(np.mean(example_costs) - data_term) < 1e-9 < whole - data_term",
+        "abs(path[0] - path[-1]) < 1e-9 and path[15] > 2 * path[0]",
+        "nc.sigmoid(36) < 1 == nc.sigmoid(37)",
+    ],
+    "06": [
+        "max(abs(delta2)) < min(abs(delta3))",
+        "not mine.loops('backprop') and mine.loops('backprop_loop')",
+    ],
+    "07": [
+        "[round(((1 + e) ** 3 - 1) / e, 6) for e in (0.1, 0.01, 0.001)]"
+        " == [3.31, 3.0301, 3.003001]",
+        "[round(numerical_gradient(lambda t: t[0] ** 3, np.ones(1), e)[0], 6)"
+        " for e in (0.1, 0.01, 0.001)] == [3.01, 3.0001, 3.000001]",
+        "difference < 1e-9",
+        "nc.check_gradients(*problem, backprop=backprop)",
+        "not nc.check_gradients(*problem, backprop=one_entry_off)",
+    ],
+    "08": [
+        "abs(J(start) - 6.93) < 0.6 and verdict.passed",
+        "lbfgs[33] < descent[-1]",
+        "np.mean(predict(trained, X_val) == y_val) > 0.9",
+        "np.mean(predict(by_descent, X_val) == y_val) > 0.8",
+        "max(lines['100 units']) > max(lines['25 units']) > max(lines['10 units'])",
+        "all(0 < np.argmax(line) < 5 for line in lines.values())",
+        "0.945 < test_accuracy < 0.96",
+    ],
+    "09": [
+        "0.91 < scores['25 sigmoid units'] < 0.94",
+        "0.015 < scores['300 sigmoid units'] - scores['25 sigmoid units'] < 0.035",
+        "-0.005 < scores['300 rectified units'] - scores['300 sigmoid units'] < 0.015",
+        "valley['μ = 0'][-1] > 1000 * valley['μ = 0.9'][-1]",
+        "trial[100, 0] > trial[4000, 0] + 0.1 and trial[100, 0.9] > trial[100, 0] + 0.01",
+        "abs(scores['+ mini-batches, momentum'] - scores['300 rectified units']) < 0.01",
+        "0.35 < mistakes['+ distortions'] / mistakes['+ mini-batches, momentum'] < 0.6",
+        "0.2 < mistakes['+ distortions'] / mistakes['25 sigmoid units'] < 0.33",
+        "len(wrong) <= 150",
+    ],
+    "10": [
+        "test_accuracy >= 0.975",
+        "moved_score < 0.75 and recentred_score > 0.95",
+        "first == 2 and naive.min() > 0.1",
+        "read(found).tolist() == [4, 7, 2]",
+        "net.accuracy(X_val, y_val) >= 0.95",
+        "set(lazy.predict(rare)) == {'Adelie'}",
+        "round(lazy.accuracy(rare, rare['species']), 2) == 0.95",
+    ],
+}
+LESSONS = {
+    key: path for path in notebooks.lessons() if (key := path.name.partition("_")[0]) in CLAIMS
+}
