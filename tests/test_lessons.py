@@ -123,13 +123,13 @@ def test_the_cells_run_the_learners_functions(lesson):
 def test_the_final_recipe_is_the_readers_own():
     (recipe,) = (cell.source for cell in stored("09").cells if "whole recipe" in cell.source)
     defaults = training.train_digit_reader.__kwdefaults__
-    low = training.DOUBT / 10
+    low = training.SMOOTHING / 10
     for told in [
         "three layers: {}, {} and {}".format(*defaults["hidden"]),
         f"({defaults['epochs']} by default), in batches of {training.BATCH}",
         f"rises to {training.LEARNING_RATES[defaults['activation']]}",
         f"{training.MOMENTUM}, and {training.DECAY * 5000:g} | the same",
-        f"{low:g} and {1 - training.DOUBT + low:g}",
+        f"{low:g} and {1 - training.SMOOTHING + low:g}",
     ]:
         assert told in recipe
 
