@@ -1,4 +1,4 @@
-"""Everything else that a learner waits for: functions, checks, notebooks and commands."""
+"""Everything else that a learner waits for: functions, notebooks and the import."""
 
 import contextlib
 import io
@@ -9,7 +9,6 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import nbformat
 import numpy as np
@@ -18,9 +17,8 @@ from PIL import Image
 from scipy.io import savemat
 
 import nncourse as nc
-from benchmarks.timing import Work, duration, race, report, seconds
-from nncourse import exercises
-from nncourse.course import notebooks, running
+from benchmarks.timing import Work, duration, race, report
+from nncourse.course import execution, notebooks
 
 # Not getrusage, whose peak a kernel inherits from the process that starts it.
 PEAK = "print(int(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]) // 1000)"
@@ -59,28 +57,12 @@ def functions(m: int, photo_side: int, folder: Path) -> dict[str, Work]:
     }
 
 
-def checks() -> dict[str, Work]:
-    """Each worked solution, and a wrong answer that fits no known mistake: the longest search."""
-    works = {}
-    for name, exercise in exercises.EXERCISES.items():
-        scope: dict[str, Any] = {"np": np, "nc": nc}
-        exec(exercise.solution, scope)
-
-        def spoiled(*arguments: Any, right: Any = scope[name]) -> Any:
-            result = right(*arguments)
-            return [np.cos(r) for r in result] if isinstance(result, list) else np.cos(result)
-
-        works[name] = partial(exercises.check, scope[name])
-        works[f"{name}, wrong"] = partial(exercises.check, spoiled, name)
-    return works
-
-
 def lesson(path: Path, folder: Path) -> str:
     notebook = nbformat.read(path, 4)
     notebook.cells.append(nbformat.v4.new_code_cell(PEAK))
     nbformat.write(notebook, folder / path.name)
     start = time.perf_counter()
-    megabytes = running.run(folder / path.name).cells[-1].outputs[0].text.strip()
+    megabytes = execution.run(folder / path.name).cells[-1].outputs[0].text.strip()
     return f"{path.stem}: {duration(time.perf_counter() - start)}, {megabytes} MB"
 
 
@@ -102,21 +84,5 @@ def run(arguments: Namespace) -> None:
         for name in small:
             print(f"{name}: {duration(small[name])} small, {duration(large[name])} large")
         report("load_digits", race({"": nc.load_digits}))
-        times = race(checks(), 1)
-        print(
-            f"slowest check: {duration(max(times.values()))} ({max(times, key=times.__getitem__)})"
-        )
         imports = {name: python("-c", f"import {name}") for name in ("nncourse", "numpy")}
         report("import nncourse", race(imports))
-        command = Path(sys.executable).with_name("nncourse")
-        print(
-            f"nncourse handouts: {duration(seconds(python(command, 'handouts', '--out', folder)))}"
-        )
-        print(
-            f"largest handout: {max(p.stat().st_size for p in folder.glob('*.html')) / 1e6:.1f} MB"
-        )
-    for seed in range(3):
-        start = time.perf_counter()
-        reader = nc.train_digit_reader(seed=seed)
-        elapsed, accuracy = time.perf_counter() - start, reader.accuracy(*nc.load_digits("test"))
-        print(f"train_digit_reader, seed {seed}: {duration(elapsed)}, test accuracy {accuracy:.2%}")

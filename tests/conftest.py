@@ -7,6 +7,7 @@ from hypothesis import settings
 from nbformat.v4 import new_code_cell, new_notebook
 
 import nncourse as nc
+from nncourse.exercises import EXERCISES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,6 +19,14 @@ def shared():
     if not os.environ.get("NNCOURSE_TEST_FILES"):
         pytest.skip("NNCOURSE_TEST_FILES is not set")
     return Path(os.environ["NNCOURSE_TEST_FILES"])
+
+
+@pytest.fixture(autouse=True, scope="module")
+def only_the_courses_exercises():
+    """An exercise that one file of tests adds must not turn up in the next."""
+    yield
+    for name in [name for name, exercise in EXERCISES.items() if not exercise.stock]:
+        del EXERCISES[name]
 
 
 def read_only(arrays):

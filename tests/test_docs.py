@@ -10,21 +10,24 @@ import nncourse as nc
 from nncourse import plots, widgets
 from nncourse.support.paths import NOTEBOOKS, ROOT
 
-REFERENCE = ROOT / "docs/reference.md"
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def headings(markdown):
     return re.findall(r"^#+ (.*)", markdown, re.MULTILINE)
 
 
-def test_the_examples_in_the_reference(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "```pycon" in page.read_text("utf-8")], ids=lambda p: p.name
+)
+def test_the_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failed, tried = doctest.testfile(str(REFERENCE), module_relative=False, encoding="utf-8")
+    failed, tried = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert tried and not failed
 
 
-def test_the_reference_has_every_public_name():
-    named = set(re.findall(r"`(\w+)[(`]", REFERENCE.read_text("utf-8")))
+def test_the_manual_has_every_public_name():
+    named = set(re.findall(r"`(?:\w+\.)?(\w+)[(`]", "".join(p.read_text("utf-8") for p in PAGES)))
     assert {*nc.__all__, *plots.__all__, *widgets.__all__} - named == set()
 
 
@@ -37,9 +40,7 @@ def test_the_syllabus_names_real_sections():
         assert section in headings("\n".join(cell.source for cell in cells))
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
 def test_no_link_is_broken(page):
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]+)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path

@@ -148,7 +148,8 @@ def lacks_import(error: BaseException) -> bool:
 def general_advice(error: BaseException, signature: str) -> str:
     words = words_of(error)
     if isinstance(error, NameError) and lacks_import(error):
-        return f"`{error.name}` has not been imported. Add `{MODULES[str(error.name)]}` above this line."
+        line = MODULES[str(error.name)]
+        return f"`{error.name}` has not been imported. Add `{line}` above this line."
     if isinstance(error, TypeError) and re.search("positional argument", words):
         return f"A call has the wrong number of arguments. The check itself calls `{signature}`."
     known = (text for pattern, text in COMPLAINTS.items() if re.search(pattern, words))
