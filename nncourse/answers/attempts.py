@@ -9,11 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import nncourse as nc
+from nncourse.answers.arrays import giving_arrays
 from nncourse.answers.saved import Answer, answer_in, find_answers
 from nncourse.answers.work import Work, from_cells, notebooks_in, read_all
 from nncourse.checker import EXERCISES, Exercise, Verdict
 from nncourse.checker.commands import CHECKED, REMARKS, notebook
 from nncourse.checker.grading import grade_within_limits
+
+IN_HANDOUT = False  # a handout shows nobody's answers
 
 
 @dataclass(eq=False)
@@ -47,12 +50,13 @@ class Attempts:
     """The attempts in a folder, as it is now. Each is loaded and checked only when asked for."""
 
     def __init__(self, folder: Path) -> None:
-        self.works, self.problems = read_all(notebooks_in(folder))
+        self.in_handout = IN_HANDOUT
+        self.works, self.problems = read_all([] if IN_HANDOUT else notebooks_in(folder))
         self.saved = find_answers(self.works, EXERCISES)
         self.loading: set[str] = set()
 
     def get(self, name: str) -> Attempt | None:
-        if name in CHECKED:
+        if name in CHECKED and not IN_HANDOUT:
             value, verdict = CHECKED[name]
             exercise = EXERCISES[name]
             ours = not exercise.by_hand and value is stand_in(exercise)
@@ -73,6 +77,13 @@ class Attempts:
         return known[1]
 
     def best(self, name: str) -> Any:
+        """What the lessons run: the chosen answer, returning the types that their cells expect."""
+        value = self.chosen(name)
+        if not callable(value) or value is stand_in(EXERCISES[name]):
+            return value
+        return giving_arrays(EXERCISES[name], value)
+
+    def chosen(self, name: str) -> Any:
         """The learner's answer if it passes, and otherwise ours."""
         if name not in EXERCISES:
             return None

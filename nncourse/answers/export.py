@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nncourse.answers.attempts import Attempts, stand_in, typed_here
+from nncourse.answers.attempts import Attempts, attempt_at, stand_in, typed_here
 from nncourse.answers.backups import keep_copy
 from nncourse.answers.merging import Names, merge
 from nncourse.answers.saved import Answer, joined
@@ -36,7 +36,8 @@ def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
         attempt = None if exercise.by_hand else attempts.get(name)
         if attempt and attempt.passed:
             answer = attempt.saved or typed_here(exercise) or attempts.saved.get(name)
-            if answer and attempts.load(answer).passed:
+            lent = {n: attempts.chosen(n) for n in answer.borrowed.values()} if answer else {}
+            if answer and attempt_at(answer, lent).passed:
                 answers[name] = answer
             else:
                 left_out.append(name)

@@ -51,9 +51,7 @@ class MyAnswers:
         if own:
             print(f"Running your own {', '.join(own)}.")
         if others:
-            print(f"Standing in for yours: the course's {', '.join(others)}.")
-            for line in reasons(others, attempts):
-                print(f"  {line}")
+            print(standing_in(others, attempts))
         functions = tuple(map(attempts.best, names))
         return functions[0] if len(names) == 1 else functions
 
@@ -87,14 +85,19 @@ def passing(name: str, attempts: Attempts) -> Attempt | None:
     return attempt if attempt and attempt.passed else None
 
 
-def reasons(names: list[str], attempts: Attempts) -> list[str]:
-    """A stub in this notebook needs no explaining, and those in others share a line."""
-    lines = [why_not(name, attempts) for name in names if attempts.get(name)]
+def standing_in(names: list[str], attempts: Attempts) -> str:
+    """One line, unless there is an answer that does not pass."""
+    lines = [f"Standing in for yours: the course's {', '.join(names)}."]
+    if attempts.in_handout:
+        return lines[0]
+    tried = [name for name in names if attempts.get(name)]
     elsewhere = [name for name in names if name not in CHECKED]
-    if unwritten := [name for name in elsewhere if not attempts.get(name)]:
-        places = ", ".join(dict.fromkeys(map(attempts.place, unwritten)))
-        lines.append(f"No answer to {', '.join(unwritten)} is saved yet: see {places}.")
-    return [*lines, *attempts.problems, SAVE] if elsewhere else lines
+    if places := dict.fromkeys(attempts.place(name) for name in elsewhere if name not in tried):
+        lines[0] += f" Yours is not written yet, or not saved ({', '.join(places)})."
+    lines += [why_not(name, attempts) for name in tried]
+    if set(tried) & set(elsewhere):
+        lines.append(SAVE)
+    return "\n  ".join([*lines, *attempts.problems])
 
 
 def why_not(name: str, attempts: Attempts) -> str:

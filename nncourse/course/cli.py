@@ -45,8 +45,8 @@ def parser() -> argparse.ArgumentParser:
     )
     option = handouts.add_argument
     option("paths", nargs="*", metavar="NOTEBOOK", help="default: all the lessons")
-    option("--out", type=Path, default="handouts", metavar="DIR", help="default: handouts")
-    option("--solutions", action="store_true", help="include the exercises' worked solutions")
+    option("--out", type=Path, metavar="DIR", help="default: handouts, or handouts-key for a key")
+    option("--solutions", action="store_true", help="build the answer key, with worked solutions")
 
     assign = commands.add_parser(
         "assign",

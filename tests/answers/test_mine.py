@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exercises.answers import edited
-from nncourse.course.running import run
 
 import nncourse as nc
 from nncourse.course import cli
+from nncourse.course.execution import run
 from nncourse.exercises import EXERCISES, check, my_answers, progress, ready
 
 SIGMOID = """
@@ -48,11 +48,11 @@ def test_a_passing_answer_runs_and_the_course_stands_in_for_the_rest(save, capsy
     assert sigmoid is not nc.sigmoid and sigmoid(0) == 0.5
     assert mine.one_hot(5, 6) == 5
     assert mine.owns("sigmoid") and not mine.owns("sigmoid", "one_hot")
-    own, ours, failing, unwritten, saving = capsys.readouterr().out.splitlines()
+    own, ours, failing, saving = capsys.readouterr().out.splitlines()
     assert own == "Running your own sigmoid."
     assert "the course's one_hot, cost" in ours
     assert "one_hot, as saved in renamed.ipynb, does not pass" in failing
-    assert "cost" in unwritten and "lesson 05" in unwritten
+    assert "not written yet, or not saved (lesson 05)" in ours
     assert "Save it" in saving
 
 
@@ -88,6 +88,32 @@ def test_a_stub_in_this_notebook_brings_no_advice_to_save_another(capsys):
     check(defined(EXERCISES["sigmoid"].stub, "sigmoid"))
     my_answers().use("sigmoid")
     assert capsys.readouterr().out == "Standing in for yours: the course's sigmoid.\n"
+
+
+def test_a_handout_runs_nobodys_answers(save, monkeypatch, capsys):
+    save("any", SIGMOID)
+    check(defined(SIGMOID, "sigmoid"))
+    monkeypatch.setattr("nncourse.answers.attempts.IN_HANDOUT", True)
+    assert my_answers().use("sigmoid", "cost") == (nc.sigmoid, nc.cost)
+    assert capsys.readouterr().out == "Standing in for yours: the course's sigmoid, cost.\n"
+
+
+def test_lists_and_booleans_reach_the_lessons_as_arrays_of_numbers(save):
+    save(
+        "any",
+        "def one_hot(y, num_classes):\n    return y[:, None] == np.arange(num_classes)",
+        "def unroll(thetas):\n    return [w for theta in thetas for w in theta.T.flat]",
+        "def reshape(v, sizes):\n    ends = np.cumsum(np.add(sizes[:-1], 1) * sizes[1:])\n"
+        "    parts = zip(np.split(v, ends), sizes[1:])\n"
+        "    return tuple(part.reshape(-1, rows).T.tolist() for part, rows in parts)",
+    )
+    mine, names = my_answers(), ("one_hot", "unroll", "reshape")
+    assert mine.owns(*names)
+    one_hot, unroll, reshape = mine.use(*names)
+    assert (-one_hot(np.array([1]), 2)).tolist() == [[0, -1]]
+    thetas = reshape(np.arange(6.0), [1, 1, 1, 1])
+    assert [theta.shape for theta in thetas] == [(1, 2)] * 3
+    assert (2 * unroll(thetas)).tolist() == [0, 2, 4, 6, 8, 10]
 
 
 def test_checking_the_stand_in_neither_makes_it_yours_nor_hides_yours(save):

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nncourse.course.running import run
 
 from nncourse.answers.saved import find_answers
 from nncourse.answers.work import from_cells, notebooks_in, read_all
 from nncourse.course import cli, lab, notebooks, update
+from nncourse.course.execution import run
 from nncourse.course.folder import VERSION
 from nncourse.exercises import EXERCISES, my_answers
 
