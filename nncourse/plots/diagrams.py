@@ -43,7 +43,13 @@ class Diagram:
         self, alt: str, height: float, thetas: Sequence[Array], numbered: bool, size: int
     ) -> None:
         sizes, last = sizes_of(thetas), len(thetas)
-        self.picture = Picture(alt, height, width=PANEL + 1.7 * max(last - 2, 0))
+        weights = {
+            (l, i, k): f"{weight.round(3):g}".replace("-", "−")
+            for l, theta in enumerate(thetas if numbered else [])
+            for (i, k), weight in np.ndenumerate(theta)
+        }
+        pitch = 2.2 if any(len(weight) > 4 for weight in weights.values()) else 1.7  # inches
+        self.picture = Picture(alt, height, width=max(PANEL, round(1 + pitch * last, 1)))
         (axes,) = self.picture.panels()
         self.picture.seams += [(axes, l + 0.62) for l in range(last)]
         self.places = {
@@ -65,10 +71,10 @@ class Diagram:
             style: dict[str, Any] = {"ms": width, "mec": INK, "zorder": 3, "animated": True}
             (self.discs[l, j],) = axes.plot(x, y, marker, **style)
             self.texts[l, j] = axes.text(x, y, "", zorder=4, animated=True, **CENTRED)
-        for edge, (start, end) in self.ends.items() if numbered else []:
+        for edge, weight in weights.items():
+            start, end = self.ends[edge]
             box = {"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none"}
             x, y = start + (0.4 if size > 50 else 0.33) * (end - start)
-            weight = f"{thetas[edge[0]][edge[1:]].round(3):g}".replace("-", "−")
             # Text is slow to draw, so only the bold copy of a picked-out edge is ever redrawn.
             axes.text(x, y, weight, bbox=box, **CENTRED)
             bold = axes.text(x, y, weight, bbox=box, weight="bold", animated=True, **CENTRED)

@@ -18,7 +18,7 @@ from IPython import get_ipython
 from IPython.display import display
 from PIL import Image
 
-from nncourse.plots.picture import Picture, encode
+from nncourse.plots.picture import SCREEN_DPI, WIDTH, Picture, encode
 from nncourse.widgets import captions
 from nncourse.widgets.asleep import saved_picture
 from nncourse.widgets.controls import STYLE, Control
@@ -66,8 +66,9 @@ class Live(ipywidgets.VBox):
         self.button = ipywidgets.Button(description="Stop", layout={"width": "9em"})
         self.button.on_click(lambda _: self.refresh() if self._idle.is_set() else self.stop())
         self.status = ipywidgets.Label(layout={"width": "6em"})
-        size = {"width": f"{picture.screen_width}px", "max_width": "100%"}
-        self.image = DescribedImage(tooltip=picture.alt, layout=size | {"margin": "6px 0 0"})
+        size = {"width": f"{WIDTH * SCREEN_DPI:.0f}px", "max_width": "100%"}
+        own_size = size | {"width": f"{picture.screen_width}px", "margin": "6px 0 0"}
+        self.image = DescribedImage(tooltip=picture.alt, layout=own_size)
         self.caption = ipywidgets.HTML(layout=size | {"margin": "0"})
         groups = [*built.values(), [self.button, self.status]] if trains else built.values()
         rows = [ipywidgets.Box(parts).add_class("nn-control") for parts in groups]

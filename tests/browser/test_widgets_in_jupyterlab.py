@@ -50,6 +50,8 @@ def assert_a_drag_is_one_run(lab):
             lab.page.wait_for_timeout(300)  # time enough to train, if it were to
         lab.page.mouse.up()
     expect(lab.caption.locator("td:nth-child(2)")).to_have_text(["1", "100"])
+    handle.press("ArrowLeft")
+    expect(lab.caption.locator("td:nth-child(2)")).to_have_text(["1", "30", "100"])
 
 
 def test_widgets_work_then_reopen_as_pictures_and_wake_again(browser, tmp_path, write_notebook):
