@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
 from nncourse.answers.attempts import Attempts, existing, what_is_missing
 from nncourse.checker import EXERCISES
 from nncourse.checker.commands import ASSIGNMENT
-from nncourse.plots.table import Table
+
+if TYPE_CHECKING:
+    from nncourse.plots.table import Table
 
 
 def progress(folder: str | os.PathLike[str] = ".") -> Table:
     """How every exercise stands, by this kernel's checks and the notebooks saved in `folder`."""
+    from nncourse.plots.table import Table  # or the checker's child would wait for matplotlib
+
     path = existing(folder)
     attempts = Attempts(path)
     names = list(EXERCISES)

@@ -74,7 +74,7 @@ def test_helpers_come_along_and_do_not_take_the_lessons_names(untouched):
     source += "def count_features(n, degree):\n    return plots(n, degree)\ncheck(count_features)"
     edit(path, "def count_features", source)
     update.update(untouched)
-    (cell,) = (c.source for c in nbformat.read(path, 4).cells if "import comb" in c.source)
+    (cell,) = (c.source for c in nbformat.read(path, 4).cells if "len('a')" in c.source)
     bound = {name for s in from_cells(path, [cell]).statements for name in s.binds}
     assert bound == {"comb", "X_train_2", "plots_2", "count_features"}
     results = []
