@@ -12,8 +12,8 @@ import nncourse as nc
 from nncourse.answers.arrays import giving_arrays
 from nncourse.answers.saved import Answer, answer_in, find_answers
 from nncourse.answers.work import Work, from_cells, notebooks_in, read_all
-from nncourse.checker import EXERCISES, Exercise, Verdict
-from nncourse.checker.commands import CHECKED, REMARKS, notebook
+from nncourse.checker import EXERCISES, Exercise, Verdict, frozen
+from nncourse.checker.commands import ASSIGNMENT, CHECKED, REMARKS, notebook
 from nncourse.checker.grading import grade_within_limits
 
 IN_HANDOUT = False  # a handout shows nobody's answers
@@ -50,6 +50,8 @@ class Attempts:
     """The attempts in a folder, as it is now. Each is loaded and checked only when asked for."""
 
     def __init__(self, folder: Path) -> None:
+        if (folder / ASSIGNMENT).is_file():
+            frozen.load(folder / ASSIGNMENT)
         self.in_handout = IN_HANDOUT
         self.works, self.problems = read_all([] if IN_HANDOUT else notebooks_in(folder))
         self.saved = find_answers(self.works, EXERCISES)

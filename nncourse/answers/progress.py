@@ -6,7 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from nncourse.answers.attempts import Attempts, existing, what_is_missing
-from nncourse.checker import EXERCISES
+from nncourse.checker import EXERCISES, frozen
 from nncourse.checker.commands import ASSIGNMENT
 
 if TYPE_CHECKING:
@@ -19,9 +19,11 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
 
     path = existing(folder)
     attempts = Attempts(path)
-    names = list(EXERCISES)
-    if (path / ASSIGNMENT).exists():
-        names = [name for name in names if any(work.sets(name) for work in attempts.works)]
+    names, withheld = list(EXERCISES), []
+    if (path / ASSIGNMENT).is_file():
+        names = frozen.read(path / ASSIGNMENT).names
+        withheld = [name for name in names if frozen.is_withheld(EXERCISES[name])]
+        names = [name for name in names if name not in withheld]
     status = {name: getattr(attempts.get(name), "status", "not attempted") for name in names}
     rows = []
     for lesson in dict.fromkeys(EXERCISES[name].lesson for name in names):
@@ -31,6 +33,8 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
         to_write = "all" if len(untouched) == len(own) else ", ".join(untouched)
         rows.append((lesson or "other", tally(own), ", ".join(failed), to_write))
     notes = [f"{tally(status)} passed.", next_step(status, attempts), *attempts.problems]
+    if withheld:
+        notes.append(f"Marked after you hand in: {', '.join(withheld)}.")
     return Table(("Lesson", "Passed", "Not yet", "Not attempted"), rows, " ".join(notes))
 
 

@@ -51,5 +51,8 @@ def show_progress(folder: Path) -> None:
 
     require_notebooks(folder)
     sys.path.append(str(folder.resolve()))  # as in a kernel, an answer may import a file beside it
-    with contextlib.chdir(folder):
-        print(progress())
+    try:
+        with contextlib.chdir(folder):
+            print(progress())
+    except ValueError as error:  # a damaged assignment
+        raise CourseError(str(error)) from error

@@ -2,12 +2,14 @@
 
 import runpy
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from exercises.answers import edited
 
 import nncourse as nc
+from nncourse.checker import Exercise, frozen
 from nncourse.course import cli
 from nncourse.course.execution import run
 from nncourse.exercises import EXERCISES, check, my_answers, progress, ready
@@ -221,9 +223,24 @@ def test_progress_keeps_the_latest_verdict():
 
 
 def test_progress_in_homework_lists_what_was_set(save):
-    save("homework", SIGMOID, EXERCISES["cost"].stub)
-    Path("assignment.npz").touch()
-    assert [row[:2] for row in progress().rows] == [("01", "1 of 1"), ("05", "0 of 1")]
+    save("homework", SIGMOID, "def double(A):\n    return A + A")
+    own = [
+        Exercise("double", lambda A: 2 * A, {"": lambda rng: (rng.normal(size=3),)}),
+        Exercise("secret", lambda: 7, by_hand=True),
+    ]
+    content = frozen.to_bytes([], [EXERCISES["sigmoid"], EXERCISES["cost"], *own])
+    Path("assignment.npz").write_bytes(content)
+    with patch.dict(EXERCISES):
+        table = progress()
+    assert [row[:2] for row in table.rows] == [
+        ("01", "1 of 1"),
+        ("05", "0 of 1"),
+        ("other", "1 of 1"),
+    ]
+    assert table.note.endswith("Marked after you hand in: secret.")
+    Path("assignment.npz").write_bytes(content[:50])
+    with pytest.raises(SystemExit, match="is damaged"):
+        cli.main(["progress"])
 
 
 def test_ready_says_what_is_missing(capsys):
