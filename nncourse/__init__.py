@@ -24,7 +24,7 @@ from nncourse.neurons import (
 from nncourse.optimizers import gradient_descent, momentum_step
 from nncourse.propagation import with_bias
 from nncourse.reader.distortions import distort
-from nncourse.reader.reading import read_digit
+from nncourse.reader.reading import read_digit, read_digits
 from nncourse.reader.training import train_digit_reader
 from nncourse.templates import template_update, train_templates
 from nncourse.weights import random_weights, reshape, unroll
@@ -59,6 +59,7 @@ __all__ = [
     "predict_one_vs_all",
     "random_weights",
     "read_digit",
+    "read_digits",
     "rectified_linear",
     "relative_difference",
     "reshape",

@@ -1,23 +1,14 @@
-"""Find the digit's ink: make a few guesses, and keep the one that looks most like writing."""
+"""Find a sample of the ink: make a few guesses, and keep the one most like writing."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from nncourse.reader.paper import FAINTEST, darkness
+from nncourse.reader.cropping import border, box_of, cropped_writing
+from nncourse.reader.paper import FAINTEST, darkness, negative
 from nncourse.support.inputs import Array
 
 EDGE = 0.33  # a stroke ends where the ink falls to this share of its full strength
-
-
-def border(image: Array) -> Array:
-    """The outermost pixels, in order round the image."""
-    return np.concatenate([image[0], image[:, -1], image[-1, ::-1], image[::-1, 0]])
-
-
-def box_of(marked: Array) -> tuple[slice, slice]:
-    rows, columns = np.flatnonzero(marked.any(axis=1)), np.flatnonzero(marked.any(axis=0))
-    return np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
 
 
 def full_strength(ink: Array) -> Array:
@@ -62,15 +53,19 @@ def digit_ink(dark: Array) -> Array:
     return dark * ndimage.maximum_filter(strokes, 3)
 
 
-def likeness(ink: Array, grey: Array) -> float:
-    """How much this looks like writing, and not like a shadow or the paper between the strokes."""
+def slenderness(strokes: Array) -> float:
+    """Their height, in widths of the pen."""
     from scipy import ndimage
 
+    digit = np.pad(strokes[box_of(strokes)], 1)
+    return len(digit) / (2 * ndimage.distance_transform_cdt(digit, "taxicab").max())
+
+
+def likeness(ink: Array, grey: Array) -> float:
+    """How much this looks like writing, and not like a shadow or the paper between the strokes."""
     if not ink.any():
         return 0.0
     strokes = ink > full_strength(ink) / 2
-    digit = np.pad(strokes[box_of(strokes)], 1)
-    slenderness = len(digit) / (2 * ndimage.distance_transform_cdt(digit, "taxicab").max())
     # A stroke's outline is an edge in the picture all the way round. A gap's is open somewhere.
     outline = np.flatnonzero(np.diff(strokes, axis=0)), np.flatnonzero(np.diff(strokes, axis=1))
     steps = [np.diff([grey, ink], axis=1 + i).reshape(2, -1)[:, outline[i]] for i in (0, 1)]
@@ -79,35 +74,57 @@ def likeness(ink: Array, grey: Array) -> float:
     # A closely cropped digit is bold, and meets the border in a few places. Ruled lines are not.
     contrast, contacts = ink[strokes].mean(), np.diff(border(strokes)).sum() / 2
     clear = (1 - border(strokes).mean()) ** 2 * 0.6 ** max(0, contacts - 5)
-    return contrast ** (2 if contacts else 1) * min(slenderness, 12) * closed**4 * clear
+    return contrast ** (2 if contacts else 1) * min(slenderness(strokes), 12) * closed**4 * clear
 
 
-def guesses(grey: Array) -> Iterator[tuple[float, Array]]:
-    """The ink if it is dark and if it is light, for pens of each width, and our trust in each."""
+def guesses(grey: Array) -> Iterator[tuple[float, Array, bool]]:
+    """For dark and for light ink, and pens of each width: our trust, the darkness, and if light."""
+    from scipy import ndimage
+
     pens = {0.33: 1.2, None: 1.0}
     if max(grey.shape) > 300:
         pens[0.04] = 1.0  # there is room for a small digit on a large page
-    for side in grey, grey.max() + grey.min() - grey:
+    # However the light falls, most of any neighbourhood is paper, and the ink departs from it.
+    coarse = grey[:: max(grey.shape) // 60 + 1, :: max(grey.shape) // 60 + 1]
+    skew = np.sum((coarse - ndimage.median_filter(coarse, 15, mode="nearest")) ** 3)
+    for side, is_light in (grey, False), (negative(grey), True):
         corners = side[[0, 0, -1, -1], [0, -1, 0, -1]]
         paper_in_corners = np.median(corners) > side.max() - 0.2 * np.ptp(side)
+        evidence = (2 if paper_in_corners else 1) * (1.5 if is_light == (skew > 0) else 1)
         for widest, trust in pens.items():
-            yield trust * (2 if paper_in_corners else 1), digit_ink(darkness(side, widest))
+            yield trust * evidence, darkness(side, widest), is_light
 
 
-def find_ink(grey: Array) -> Array:
-    """0 for paper, up to 1 for the digit, whether that is darker or lighter than the paper."""
-    from scipy import ndimage
+def margins(ink: Array) -> list[float]:
+    """The least paper above or below it, and beside it, as shares of the picture."""
+    return [min(s.start, n - s.stop) / n for s, n in zip(box_of(ink), ink.shape, strict=True)]
 
-    if max(grey.shape) > 100:
-        grey = ndimage.gaussian_filter(grey, 0.6)  # grain would pass for the brightest paper
-    scored = [(trust, likeness(ink, grey), ink) for trust, ink in guesses(grey)]
-    _, score, ink = max(scored, key=lambda guess: guess[0] * guess[1])
+
+def stands_clear(ink: Array) -> bool:
+    """Whether these are fine strokes with paper all round them."""
+    strokes = ink > full_strength(ink) / 2
+    narrower, wider = sorted(margins(strokes))
+    return narrower > 0.04 and wider > 0.12 and slenderness(strokes) > 4.5
+
+
+def find_sample(grey: Array) -> tuple[Array, Array, bool]:
+    """Where some of the writing is, the whole picture's darkness, and whether the ink is light."""
+    scored = []
+    for trust, dark, is_light in guesses(grey):
+        ink = digit_ink(dark)
+        scored.append((trust, likeness(ink, grey), ink, dark, is_light))
+    _, score, ink, dark, is_light = max(scored, key=lambda guess: guess[0] * guess[1])
+    if not (score and stands_clear(ink)) and (cropped := cropped_writing(grey)):
+        dark, is_light = cropped
+        return dark > EDGE * full_strength(dark), dark, is_light
     grain = np.quantile(abs(np.diff(grey[::2].ravel())), 0.2)
     roomy = min(grey.shape) > 20  # in fewer pixels, a digit too can be all blot and grain
     least = np.clip(0.5, np.ptp(grey), 2.5 * np.ptp(grey))  # less on a clean, pale page
+    if score and min(margins(ink)) > 0.04:  # it may be bold, so long as it is no mere dot
+        least = min(least, max(0.5, 1.6 * full_strength(ink)))
     if score == 0 or (roomy and (score < least or ink.max() < 18 * grain)):
         raise ValueError(
             "The picture looks blank: no digit stands out from its background. Use a darker pen, "
             "or take the picture from closer."
         )
-    return np.minimum(ink / full_strength(ink), 1)
+    return ink > EDGE * full_strength(ink), dark, is_light

@@ -7,37 +7,52 @@ from nncourse.support.inputs import Array
 FAINTEST = 0.04  # the least contrast with the paper that can be ink
 
 
+def negative(grey: Array) -> Array:
+    return grey.max() + grey.min() - grey
+
+
+def smoothed(grey: Array) -> Array:
+    """Without its grain, which would pass for the brightest paper."""
+    from scipy import ndimage  # SciPy takes longer to import than all the rest
+
+    return ndimage.gaussian_filter(grey, 0.6) if min(grey.shape) > 75 else grey
+
+
 def darker_than(paper: Array, grey: Array) -> Array:
     """As a share of the light, since a shadow dims the ink too. But near black, that is noise."""
     return (paper - grey).clip(0) / (0.8 * paper + 0.2)
 
 
 def ruled_lines(dark: Array) -> Array:
-    """The darkness of the nearly level lines that run from the left border to the right one."""
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
+    """The darkness of the nearly level lines that cross the picture from border to border."""
+    from scipy import ndimage
 
     height, width = dark.shape
-    lines = np.zeros_like(dark)
     if min(dark[:, 0].max(), dark[:, -1].max()) < FAINTEST or min(dark.shape) < 48:
-        return lines
+        return np.zeros_like(dark)
     rises = 2 * np.arange(-(width // 8), width // 8 + 1)  # up to 14 degrees either way
     paths = np.rint(np.outer(rises, np.linspace(-0.5, 0.5, width))).astype(int)
     stops = np.linspace(0, width - 1, 20).astype(int)
-    rows = (np.arange(height)[:, None, None] + paths[:, stops]).clip(0, height - 1)
-    along = ndimage.maximum_filter1d(dark, 3, axis=0)[rows, stops]  # (height, paths, stops)
-    ends = along[..., [0, -1]]
+    rows = np.arange(height)[:, None, None] + paths[:, stops]  # (height, paths, stops)
+    # Where a line has left by the top or the bottom, nothing is known of it.
+    known = np.pad(ndimage.maximum_filter1d(dark, 3, axis=0)[:, stops], 1, constant_values=np.nan)
+    along = known[rows.clip(-1, height) + 1, np.arange(len(stops)) + 1]
+    first, last = along[..., 0], along[..., -1]
     unbroken = np.sum(along < FAINTEST / 2, axis=2) <= 2
-    row, path = np.nonzero(unbroken & (ends.min(axis=2) > FAINTEST / 6))
+    row, path = np.nonzero(unbroken & (np.fmin(first, last) > FAINTEST / 6))
     # The ends tell a line's own darkness, even when a long stroke runs along it.
-    level = np.minimum(np.median(along[row, path], axis=1), 1.5 * ends[row, path].max(axis=1))
-    pixels = (row[:, None] + paths[path]).clip(0, height - 1), np.arange(width)
+    ends = np.fmax(first, last)[row, path]
+    level = np.minimum(np.nanmedian(along[row, path], axis=1), 1.5 * ends)
+    pixels = (row[:, None] + paths[path]).clip(-1, height) + 1, np.arange(width)
+    lines = np.zeros((height + 2, width), dark.dtype)
     np.maximum.at(lines, pixels, level[:, None])
-    return lines
+    return lines[1:-1]
 
 
 def without_lines(dark: Array) -> Array:
-    lines = ruled_lines(dark)
-    return (dark - lines).clip(0) / np.maximum(1 - lines, 0.3)
+    for lines in ruled_lines(dark), ruled_lines(dark.T).T:
+        dark = (dark - lines).clip(0) / np.maximum(1 - lines, 0.3)
+    return dark
 
 
 def darkness(grey: Array, widest: float | None) -> Array:
@@ -55,4 +70,4 @@ def darkness(grey: Array, widest: float | None) -> Array:
     paper = ndimage.grey_closing(padded, 2 * reach + 1)[reach:-reach, reach:-reach]
     dark = darker_than(paper, grey)
     dark = (dark - np.median(dark[::2, ::2])).clip(0)
-    return without_lines(without_lines(dark).T).T
+    return without_lines(dark)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Photo: TypeAlias = "str | PathLike[str] | bytes | memoryview | IO[bytes] | Image | ArrayLike"
 
-FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "GIF", "BMP", "TIFF", "PPM"]
+FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM"]
 MOST_PIXELS = 120_000_000
 FEWEST_ROWS = 8
 ENOUGH = 1400  # pixels along the longer side, to see a small digit on a whole page
@@ -45,14 +45,12 @@ def in_plain_words() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             yield
-    except (FileNotFoundError, IsADirectoryError, PermissionError):
-        raise
     except Image.DecompressionBombError:
         raise ValueError(f"The picture is too large. {TOO_LARGE}") from None
     except Image.UnidentifiedImageError:
         raise ValueError(
-            "The file is damaged, or is not a picture in a format such as JPEG, PNG, WebP, GIF, "
-            "BMP or TIFF. If it is HEIC (from an iPhone), PDF or SVG, export it as JPEG or PNG."
+            "The file is damaged, or is not a picture in a format such as JPEG, PNG, HEIC, WebP, "
+            "GIF, BMP or TIFF. If it is PDF or SVG, export it as JPEG or PNG."
         ) from None
     except (
         OSError,
@@ -80,10 +78,14 @@ def pixels_of(image: Image) -> Array:
     return np.atleast_3d(np.asarray(image.reduce(max(1, max(image.size) // ENOUGH))))
 
 
-def decoded(file: Path | IO[bytes]) -> Array:
+def decoded(file: IO[bytes]) -> Array:
+    from pi_heif import register_heif_opener
     from PIL import Image
 
+    if not file.read(1) and file.tell() == 0:
+        raise ValueError("The file is empty: it was damaged, or was never saved. Save it again.")
     Image.init()
+    register_heif_opener()
     with in_plain_words():  # this reads only the header
         image = Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
     with image:
@@ -98,7 +100,8 @@ def as_pixels(picture: Photo) -> Array:
     from PIL import Image
 
     if isinstance(picture, str | PathLike):
-        return decoded(Path(picture).expanduser())
+        with Path(picture).expanduser().open("rb") as file:
+            return decoded(file)
     if isinstance(picture, bytes | bytearray | memoryview):
         return decoded(io.BytesIO(picture))
     if isinstance(picture, Image.Image):
@@ -119,6 +122,8 @@ def as_pixels(picture: Photo) -> Array:
 def resized(image: Array, scale: float) -> Array:
     from PIL import Image
 
+    if scale == 1:
+        return image.astype(np.float32)
     size = [max(1, round(side * scale)) for side in image.shape[::-1]]
     method = Image.Resampling.BOX if scale < 0.5 else Image.Resampling.BICUBIC
     return np.array(Image.fromarray(image.astype(np.float32)).resize((size[0], size[1]), method))
@@ -133,20 +138,35 @@ def brightness(colours: Array) -> Array:
     return best if np.ptp(best) > 2 * np.ptp(seen) else seen
 
 
+def is_sheet(grey: Array, solid: Array) -> bool:
+    """Whether the solid part is a picture, turned or trimmed, and not itself the writing."""
+    spans = [np.maximum.accumulate(side, axis=1) for side in (solid, solid[:, ::-1])]
+    convex = solid.sum() > 0.95 * np.sum(spans[0] & spans[1][:, ::-1])
+    broad = solid.sum() > 0.45 * max(solid.any(axis=0).sum(), solid.any(axis=1).sum()) ** 2
+    return convex and (broad or np.ptp(grey[solid]) > 0.1 * grey[solid].max() + 0.02 * grey.max())
+
+
+def without_transparency(grey: Array, alpha: Array) -> Array:
+    from scipy import ndimage  # SciPy takes longer to import than all the rest
+
+    # The rim is left out, since it is often blended with black.
+    solid = ndimage.minimum_filter(alpha, 5, mode="nearest") > 0.9
+    if not solid.any() or not is_sheet(grey, solid):
+        return 1 - alpha  # strokes of any colour on nothing
+    # Carry the paper on outwards. Any one colour would make an edge, where the light is uneven.
+    nearest = ndimage.distance_transform_edt(~solid, return_distances=False, return_indices=True)
+    return grey[tuple(nearest)]
+
+
 def grey_levels(picture: Photo) -> Array:
     """(rows, columns), from 0 for black to at most 1."""
     planes = np.moveaxis(as_pixels(picture), 2, 0)
     if planes.dtype != np.uint8:  # which needs no check, and would grow eightfold in it
         planes = inputs.as_finite(planes, "The picture")
-    channels = planes.astype(np.float32, order="C")
+    step = max(1, max(planes.shape) // ENOUGH)
+    channels = np.array([resized(plane, 1 / step) for plane in planes])
     grey = brightness(channels[: 3 if len(channels) > 2 else 1])
     if len(channels) in (2, 4) and np.ptp(channels[-1]) > 0:
-        alpha = channels[-1] / channels[-1].max()
-        solid = alpha > 0.5
-        fills_its_box = solid.sum() > 0.75 * solid.any(0).sum() * solid.any(1).sum()
-        if fills_its_box and np.ptp(grey[solid]) > 0.2 * grey[solid].max():
-            grey = alpha * grey + (1 - alpha) * np.median(grey[solid])  # paper with clear margins
-        else:
-            grey = 1 - alpha  # strokes of any colour on nothing
+        grey = without_transparency(grey, channels[-1] / channels[-1].max())
     grey = grey - min(grey.min(), 0)
     return grey / (grey.max() or 1)

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import anywidget
-import ipywidgets
 import numpy as np
 import traitlets
 
@@ -23,6 +22,9 @@ from nncourse.widgets.examples import course_digits
 from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
 
+MOST_BYTES = 500 * 10**6  # room for 120 megapixels without compression
+INVITATION = "Draw a digit or a whole number, or upload a picture of one."
+
 
 def distortions() -> Live:
     """Ten digits, above three random distortions of each."""
@@ -34,19 +36,41 @@ def distortions() -> Live:
     def update(job: Job, strength: float) -> str:
         copies = nc.distort(np.tile(originals, (3, 1)), strength, seed=0)
         gallery.show(np.vstack([originals, copies]))
-        return paragraphs(
-            f"Top row: the originals. Below: copies distorted with strength {strength:g}."
-        )
+        below = f"copies distorted with strength {strength:g}" if strength else "exact copies"
+        return paragraphs(f"Top row: the originals. Below: {below}.")
 
     return Live(picture, update, {"strength": Control("Strength", [q / 4 for q in range(13)], 1)})
 
 
 class Pad(anywidget.AnyWidget):
-    """A canvas for mouse, pen or finger. `png` is the drawing, or empty while it is blank."""
+    """A canvas for mouse, pen or finger, and its buttons. It hands each new picture to `read`.
+
+    A Jupyter server drops any message over 10 MiB, so pictures arrive in parts.
+    """
 
     _esm = Path(__file__).with_name("pad.js").read_text(encoding="utf-8")
-    png = traitlets.CBytes().tag(sync=True)  # with Bytes, the pixels silently never arrive
-    clearings = traitlets.Int().tag(sync=True)
+    most_bytes = traitlets.Int(MOST_BYTES).tag(sync=True)
+
+    def __init__(self, read: Callable[[bytes | str], None]) -> None:
+        super().__init__(layout={"max_width": "100%"})
+        self.read, self.parts = read, list[bytes]()
+        self.on_msg(self.receive)
+
+    def receive(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        """`read` gets the picture's bytes, or the reason why there are none."""
+        if message["kind"] == "clear":
+            self.read(INVITATION)
+        elif message["kind"] == "unreadable":
+            self.read("The browser could not open that file. Choose it again.")
+        elif message["size"] > MOST_BYTES:
+            self.read(f"The file is over the limit of {MOST_BYTES // 10**6} MB. Crop or shrink it.")
+        else:
+            if message["start"] == 0:
+                self.parts = []
+            self.parts += map(bytes, buffers)
+            if sum(map(len, self.parts)) == message["size"]:
+                self.read(b"".join(self.parts))
+                self.parts = []
 
 
 def with_pad(picture: Picture, show: Callable[[Array], str]) -> Live:
@@ -54,39 +78,28 @@ def with_pad(picture: Picture, show: Callable[[Array], str]) -> Live:
 
     With nothing to read, k is 0: `show` then only wipes the picture, and the pad gives the reason.
     """
-    pad, clear = Pad(), ipywidgets.Button(description="Clear", layout={"width": "6em"})
-    upload = ipywidgets.FileUpload(
-        accept="image/*", description="Upload a picture", layout={"width": "13em"}
-    )
-    content: bytes | None = None  # until the first stroke, a sample stands in
+    content: bytes | str | None = None  # until the first stroke, a sample stands in
 
     def update(job: Job) -> str:
-        if content is None:
+        latest = content
+        if latest is None:
             return show(course_digits().X_val[:1]) + paragraphs("This is a sample: draw your own.")
+        if isinstance(latest, bytes):
+            try:
+                X = nc.read_digits(latest)
+            except ValueError as problem:
+                latest = str(problem)
+            else:
+                return show(X)
         show(np.zeros((0, 400)))
-        if content == b"":
-            return paragraphs("Draw a digit, or upload a picture of one.")
-        try:
-            X = nc.read_digit(content)[None]
-        except ValueError as problem:
-            return paragraphs(escape(str(problem)))
-        return show(X)
+        return paragraphs(escape(latest))
 
-    def read(new: bytes, wipe: bool) -> None:
+    def read(new: bytes | str) -> None:
         nonlocal content
         content = new
-        pad.clearings += wipe
         live.refresh()
 
-    def read_upload(_: object) -> None:
-        if upload.value:
-            read(bytes(upload.value[0].content), wipe=True)
-            upload.value = ()  # so that the same file can be sent again
-
-    live = Live(picture, update, {}, extras=[pad, clear, upload])
-    pad.observe(lambda change: read(change.new, wipe=False) if change.new else None, "png")
-    clear.on_click(lambda _: read(b"", wipe=True))
-    upload.observe(read_upload, "value")
+    live = Live(picture, update, {}, extras=[Pad(read)])
     return live
 
 
@@ -104,11 +117,11 @@ def drawing_pad(net: Any) -> Live:
         raise ValueError(f"The pad needs a network for the digits' 400 pixels. {problem}") from None
     if shape != (2, len(classes)):
         raise ValueError(f"For 2 digits, `outputs` should give (2, {len(classes)}), not {shape}.")
-    picture = Picture("The 20 by 20 pixels that the network sees, and its ten outputs.", 2.3, 6)
-    left, right = picture.panels("ab", width_ratios=[2, 3])
+    picture = Picture("The pixels that the network sees, and its outputs for the last digit.", 2.3)
+    left, right = picture.panels("ab")
     label(left, "What the network sees")
-    label(right, "Its outputs", "digit", "activation")
-    seen, bars = Gallery(left, 400, columns=1), Outputs(right, classes.tolist())
+    label(right, "Its outputs for the last digit", "digit", "activation")
+    seen, bars = Gallery(left, 400, columns=2), Outputs(right, classes.tolist())
 
     def show(X: Array) -> str:
         seen.show(X)
@@ -117,6 +130,7 @@ def drawing_pad(net: Any) -> Live:
             return ""
         H = np.asarray(net.outputs(X))
         bars.show(H[-1])
-        return paragraphs(f"The network reads <b>{escape(str(classes[H[-1].argmax()]))}</b>.")
+        answers = " ".join(map(str, classes[H.argmax(axis=1)]))
+        return paragraphs(f"The network reads <b>{escape(answers)}</b>.")
 
     return with_pad(picture, show)

@@ -1,73 +1,31 @@
 import io
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
-from scipy.interpolate import CubicSpline
+from PIL import Image
+from reader.handwritten import (
+    BOX,
+    GRID,
+    RULED,
+    SHADOW,
+    SHEET,
+    SPECKS,
+    clear,
+    cropped,
+    photo,
+    picture_of,
+    saved,
+    turned,
+    written,
+)
 
 import nncourse as nc
 from nncourse.datasets.digits import load_mnist
 from nncourse.reader import stages
 
-# The strokes of each digit, as x, y, x, y... on a square of side 10.
-STROKES = [
-    [[5, 0, 2, 3, 2, 8, 5, 10, 8, 7, 8, 2, 5, 0]],
-    [[6, 0, 5, 10]],
-    [[2, 2, 5, 0, 7, 3, 2, 10], [2, 10, 9, 9.5]],
-    [[2, 1, 6, 0, 7, 3, 4, 5], [4, 5, 8, 7, 6, 10, 2, 9]],
-    [[3, 0, 1, 6], [1, 6, 9, 5.5], [7, 0, 6.5, 10]],
-    [[3, 0.5, 2.5, 4.5], [2.5, 4.5, 7, 5.5, 6, 9.5, 2, 9], [4.3, 0.4, 9, 0]],  # a gap at the top
-    [[7, 0, 3, 4, 3, 9, 7, 9, 7, 6, 3, 7]],
-    [[1, 0.5, 8, 0], [8, 0, 4, 10]],
-    [[7, 1, 4, 0, 3, 3, 7, 7, 5, 10, 2.5, 8, 5, 4.5, 7, 1]],
-    [[7, 1, 4, 0, 2, 3, 4, 5, 7, 2], [7, 1, 6, 10]],
-]
-ROWS, COLUMNS = np.indices((360, 480))
-
-
-def written(digit, size=160, pen=10, page=(480, 360), corner=(170, 90)):
-    """From 0 for paper to 1 for ink."""
-    image = Image.new("L", page)
-    for stroke in STROKES[digit]:
-        points = np.reshape(stroke, (-1, 2)) * size / 10 + corner
-        curve = CubicSpline(np.linspace(0, 1, len(points)), points)(np.linspace(0, 1, 60))
-        ImageDraw.Draw(image).line(curve.ravel().tolist(), 255, pen, "curve")
-    return np.asarray(image) / 255
-
-
-def saved(image, kind="PNG", **options):
-    file = io.BytesIO()
-    image.save(file, kind, **options)
-    return file.getvalue()
-
-
-def picture_of(array):
-    return Image.fromarray((255 * array.clip(0, 1)).astype(np.uint8))
-
-
-def photo(ink, colour=(0.1, 0.1, 0.2), paper=(0.9, 0.9, 0.85), light=1):
-    scene = (ink[..., None] * colour + (1 - ink[..., None]) * paper) * np.atleast_3d(light)
-    grain = np.random.default_rng(0).normal(0, 0.015, (*ink.shape, 1))
-    return saved(picture_of(scene + grain), "JPEG")
-
-
-def clear(ink, colour):
-    return saved(picture_of(np.dstack([np.full((*ink.shape, 3), colour), ink])))
-
-
-def cropped(ink):
-    image = picture_of(ink)
-    return np.asarray(image.crop(image.getbbox()))
-
-
-SHADOW = 1 - 0.5 / (1 + np.exp((COLUMNS + ROWS - 420) / 8))
-RULED = (ROWS + COLUMNS // 20) % 45 < 2
-GRID = RULED | ((COLUMNS - ROWS // 20) % 45 < 2)
-SHEET = (abs(COLUMNS - 250 + ROWS / 15) < 150) & (abs(ROWS - 170) < 130)
-BOX = abs(np.maximum(abs(COLUMNS - 250), abs(ROWS - 170)) - 130) < 3
-SPECKS = (np.hypot(ROWS % 130 - 30, COLUMNS % 110 - 25) < 3) & (abs(COLUMNS - 250) > 90)
 SCENES = {
     "thin pen": lambda d: photo(written(d, pen=2)),
     "marker": lambda d: photo(written(d, pen=26)),
@@ -85,14 +43,21 @@ SCENES = {
     "black on nothing": lambda d: clear(written(d, corner=(0, 0)), 0),
     "white on nothing": lambda d: clear(written(d), 1),
     "cropped": lambda d: 255 - cropped(written(d, pen=20)),
+    "cropped, fine pen": lambda d: photo(cropped(written(d, pen=5)) / 255),
+    "cropped, chalk": lambda d: photo(cropped(written(d, pen=14)) / 255, 0.9, (0.1, 0.25, 0.2)),
+    "clear corners": lambda d: turned(photo(written(d), light=SHADOW), 10),
+    "white corners": lambda d: turned(photo(written(d), paper=0.7), -8, "RGB", "white"),
+    "black corners": lambda d: turned(photo(written(d)), 10, "RGB"),
     "16 pixels": lambda d: picture_of(written(d, 140, 20, (160, 160), (10, 10))).reduce(10),
 }
 
 
 @pytest.mark.parametrize("scene", SCENES)
-def test_every_digit_is_read(scene, reader):
-    X = [nc.read_digit(SCENES[scene](digit)) for digit in range(10)]
-    assert reader.predict(X).tolist() == list(range(10))
+@pytest.mark.parametrize(
+    "digits", [[1, 5, 8], pytest.param([0, 2, 3, 4, 6, 7, 9], marks=pytest.mark.slow)], ids=str
+)
+def test_every_digit_is_read(digits, scene, reader):
+    assert reader.predict([nc.read_digit(SCENES[scene](d)) for d in digits]).tolist() == digits
 
 
 def test_phone_photos(shared, reader):
@@ -106,6 +71,21 @@ def test_mnist_comes_out_nearly_unchanged(negative, test_digits):
     X = np.array([nc.read_digit(255 - image if negative else image) for image in images])
     differences = abs(X - test_digits[0][:300]).mean(axis=1)
     assert np.quantile(differences, 0.9) < 0.01
+
+
+@pytest.mark.parametrize("negative", [False, True])
+def test_a_tight_crop_comes_out_like_one_with_a_margin(negative):
+    sign = 1.0 if negative else -1.0
+    images = [sign * cropped(image / 255 * (image > 100)) for image in load_mnist()[0][::50]]
+    differences = [abs(nc.read_digit(i) - nc.read_digit(np.pad(i, 6))).mean() for i in images]
+    assert np.quantile(differences, 0.95) < 0.005
+
+
+@pytest.mark.parametrize("degrees", [-10, 5, 10])
+def test_phone_photos_with_transparent_corners(degrees, shared, reader):
+    photos = [(shared / f"samples/photos/{digit}.jpg").read_bytes() for digit in range(10)]
+    X = [nc.read_digit(turned(photo, degrees)) for photo in photos]
+    assert reader.predict(X).tolist() == list(range(10))
 
 
 def test_every_way_to_pass_a_picture(tmp_path):
@@ -137,6 +117,12 @@ def test_every_way_to_pass_a_picture(tmp_path):
         assert abs(nc.read_digit(picture) - expected).mean() < 0.015, name
 
 
+def test_heic_is_read_upright():
+    """The file is this same 2, stored on its side with a note to turn it, as phones do."""
+    x = nc.read_digit(Path(__file__).parents[1] / "fixtures/two.heic")
+    assert abs(x - nc.read_digit(written(2))).mean() < 0.015
+
+
 def test_an_image_is_left_as_it_was():
     image = Image.open(io.BytesIO(saved(picture_of(written(3)).resize((3200, 2400)), "JPEG")))
     nc.read_digit(image)
@@ -163,8 +149,9 @@ def test_stages_end_in_a_centred_digit():
         photo(0 * SHADOW, light=SHADOW),
         photo(0 * SHADOW, light=1 - 0.25 * GRID),
         np.random.default_rng(0).random((100, 100)),
+        turned(photo(0 * SHADOW), 10),
     ],
-    ids=["black", "strip", "white", "clear", "paper", "shadow", "grid", "noise"],
+    ids=["black", "strip", "white", "clear", "paper", "shadow", "grid", "noise", "turned"],
 )
 def test_blank(picture):
     with pytest.raises(ValueError, match="looks blank"):
@@ -190,7 +177,9 @@ def test_too_large_is_known_from_the_header(side):
 @pytest.mark.parametrize(
     ("picture", "message"),
     [
-        (b"\0\0\0\x18ftypheic" + bytes(40), "HEIC.*export it as JPEG"),
+        (b"\0\0\0\x18ftypheic" + bytes(40), "damaged"),
+        (b"%PDF-1.7" + bytes(40), "PDF.*export it as JPEG"),
+        (b"", "empty"),
         (np.zeros(400), r"reshape\(20, 20\)"),
         (np.zeros((3, 28, 28)), r"\(3, 28, 28\)"),
         (np.eye(3), "3 by 3 pixels"),

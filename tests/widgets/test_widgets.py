@@ -1,16 +1,13 @@
 """What the lessons say that each widget shows."""
 
-import io
 import re
 
 import numpy as np
 import pytest
-from PIL import Image
 from widgets.sweeps import caption
 
 import nncourse as nc
 from nncourse import widgets
-from nncourse.datasets.digits import load_mnist
 
 
 def scores(live, **settings):
@@ -130,17 +127,3 @@ def test_the_playground_bears_out_the_lessons_experiments():
     assert scores(live, units=8, layers=2, shape="spirals", noise=0.1)[1] > 95
     assert scores(live, shape="circles", activation="linear")[1] < 70
     assert scores(live, noise=0.3, lam=0)[1] < 70
-
-
-def test_the_pad_reads_a_drawing_and_explains_a_bad_one(make):
-    live = make("drawing_pad")
-    pad, clear, _ = live.children[0].children
-    images, labels = load_mnist("test")
-    png = io.BytesIO()
-    Image.fromarray(255 - images[0]).resize((240, 240)).save(png, "png")
-    pad.png = png.getvalue()
-    assert caption(live) == f"The network reads {labels[0]}."
-    pad.png = b"not a picture"
-    assert "picture" in caption(live) and "reads" not in caption(live)
-    clear.click()
-    assert caption(live).startswith("Draw a digit")

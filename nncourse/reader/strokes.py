@@ -1,0 +1,175 @@
+"""Strokes of ink become digits, and digits become lines, by their sizes and places alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from nncourse.support.inputs import Array
+
+MOST_STROKES = 2000
+
+
+@dataclass(eq=False)
+class Mark:
+    """A stroke, or the strokes of one digit, as the rows and columns of its pixels."""
+
+    rows: Array
+    columns: Array
+
+    def __post_init__(self) -> None:
+        self.top, self.bottom = int(self.rows.min()), int(self.rows.max()) + 1
+        self.left, self.right = int(self.columns.min()), int(self.columns.max()) + 1
+        self.height, self.width = self.bottom - self.top, self.right - self.left
+        self.length = max(self.height, self.width)
+
+    def __or__(self, other: Mark) -> Mark:
+        return Mark(np.append(self.rows, other.rows), np.append(self.columns, other.columns))
+
+    @property
+    def box(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.bottom, self.left : self.right]
+
+    @cached_property
+    def mask(self) -> Array:
+        mask = np.zeros((self.height, self.width), bool)
+        mask[self.rows - self.top, self.columns - self.left] = True
+        return mask
+
+    @cached_property
+    def slant(self) -> float:
+        down = self.rows - self.rows.mean()
+        return float(down @ self.columns / (down @ down + 1))
+
+    @property
+    def is_stem(self) -> bool:
+        """Whether it is one straight stroke, more or less upright."""
+        spread = np.std(self.columns - self.slant * self.rows)
+        return abs(self.slant) < 1 and spread < 0.04 * self.height + 0.3 * np.mean(self.mask.sum(1))
+
+
+def strokes_in(inked: Array) -> list[Mark]:
+    from scipy import ndimage  # SciPy takes longer to import than all the rest
+
+    pieces, _ = ndimage.label(inked, np.ones((3, 3)))
+    return [Mark(*pixels) for pixels in ndimage.value_indices(pieces, ignore_value=0).values()]
+
+
+def box_gaps(marks: list[Mark]) -> Array:
+    """(n, n): how far apart their boxes are. Below zero where they overlap."""
+    starts = np.array([(mark.top, mark.left) for mark in marks])
+    stops = np.array([(mark.bottom, mark.right) for mark in marks])
+    gaps = (starts[:, None] - stops).max(axis=2)
+    return np.maximum(gaps, gaps.T)
+
+
+def gap_between(a: Mark, b: Mark) -> float:
+    from scipy.spatial import KDTree
+
+    points = [np.column_stack([mark.rows, mark.columns]) for mark in (a, b)]
+    return KDTree(points[0]).query(points[1][:: len(b.rows) // 500 + 1])[0].min() - 1
+
+
+def surrounds(outer: Mark, inner: Mark) -> bool:
+    """Whether `outer` is a box or a ring drawn round `inner`."""
+    from scipy import ndimage
+
+    within = outer.top < inner.top and inner.bottom < outer.bottom
+    if not within or not outer.left < inner.left < inner.right < outer.right:
+        return False
+    place = inner.rows[0] - outer.top, inner.columns[0] - outer.left
+    return inner.height > 0.3 * outer.height and ndimage.binary_fill_holes(outer.mask)[place]
+
+
+def belong_together(a: Mark, b: Mark, gap: float, tallest: float) -> bool:
+    """Whether they are parts of one digit, which is no taller than `tallest`."""
+    both = a | b
+    short, tall = sorted([a, b], key=lambda mark: mark.height)
+    left, right = sorted([a, b], key=lambda mark: mark.columns.mean())
+    if (
+        both.height > max(tallest, 1.15 * tall.height)
+        or short.width > 1.5 * both.height > tall.width
+    ):
+        return False
+    if short.height < 0.5 * tall.height:  # the bar of a 5, or the foot of a 1
+        return gap < min(0.7 * short.length, 0.4 * tall.length)
+    if gap > 0.3 * both.height or both.width > 1.3 * both.height:
+        return False
+    if a.height + b.height < 1.3 * both.height:  # one above the other, where the pen skipped
+        slim = both.height > 2 * both.width and not (a.is_stem and b.is_stem)
+        return gap < (0.06 if slim else 0.15) * both.height
+    if right.is_stem and right.bottom - left.bottom > 0.22 * both.height:  # the arm of a 4
+        return not left.is_stem or gap < 0.1 * both.height
+    if gap < 0.07 * both.height and both.width < 0.8 * both.height:  # too narrow for two
+        return not (a.is_stem or b.is_stem) or overlap(left, right) > 0.4
+    return gap < 0.2 * both.height and overlap(left, right) > 0.4
+
+
+def overlap(a: Mark, b: Mark) -> float:
+    """The share of the narrower one's width that lies above or below the other."""
+    # Slanted digits share columns too, so measure along their slant.
+    slant = np.clip((a.slant + b.slant) / 2, -0.6, 0.6)
+    one, other = (mark.columns - slant * mark.rows for mark in (a, b))
+    shared = min(one.max(), other.max()) - max(one.min(), other.min())
+    return shared / (min(np.ptp(one), np.ptp(other)) + 1)
+
+
+def joined(strokes: list[Mark], size: float) -> list[Mark]:
+    """Put the strokes of each digit together, the closest first. `size` is a tall stroke's."""
+    if len(strokes) > MOST_STROKES:
+        raise ValueError(f"The picture has over {MOST_STROKES:,} strokes. Crop it to the digits.")
+    near = np.argwhere(np.triu(box_gaps(strokes) < 0.5 * size, 1))
+    pairs = sorted((gap_between(strokes[i], strokes[j]), i, j) for i, j in near)
+    frames = {
+        a for _, i, j in pairs for a, b in [(i, j), (j, i)] if surrounds(strokes[a], strokes[b])
+    }
+    # Among several digits we know how tall one is. A lone digit may be in two halves.
+    heights = [stroke.height for stroke in strokes if stroke.height > 0.6 * size]
+    tallest = 1.35 * float(np.quantile(heights, 0.75)) if len(heights) > 2 else np.inf
+    owners = {i: stroke for i, stroke in enumerate(strokes) if i not in frames}
+    for gap, i, j in pairs:
+        a, b = owners.get(i), owners.get(j)
+        if a and b and a is not b and belong_together(a, b, gap, tallest):
+            both = a | b
+            owners = {k: both if owner in (a, b) else owner for k, owner in owners.items()}
+    return list(dict.fromkeys(owners.values()))
+
+
+def parted(mark: Mark, widest: float) -> list[Mark]:
+    """Digits that touch, cut where there is least ink. One is at most `widest` pixels wide."""
+    ink = mark.mask.sum(axis=0)
+    if mark.width < widest or np.median(ink) > 0.6 * mark.height:  # or is a dash
+        return [mark]
+    count = max(2, round(mark.width / (0.75 * mark.height)))
+    places, pitch = np.arange(mark.width), mark.width / count
+    crossings = np.diff(mark.mask, axis=0, prepend=False, append=False).sum(axis=0) / 2
+    damage = crossings + ink / ink.mean() / 2
+    cuts = [np.argmin(damage + (4 * (places / pitch - k)) ** 2) for k in range(1, count)]
+    columns = mark.columns - mark.left
+    shares = [(start <= columns) & (columns < stop) for start, stop in pairwise([0, *cuts, np.inf])]
+    parts = [Mark(mark.rows[share], mark.columns[share]) for share in shares if share.any()]
+    return parts if min(part.height for part in parts) > 0.7 * mark.height else [mark]
+
+
+def in_reading_order(digits: list[Mark]) -> list[Mark]:
+    """Line after line, each from left to right. The lines may slope."""
+    places = np.array([complex(d.left + d.right, d.top + d.bottom) / 2 for d in digits])
+    size = np.median([digit.height for digit in digits])
+    steps = places - places[:, None]
+    distances = np.where(abs(steps.imag) < 0.5 * steps.real, abs(steps), np.inf)
+    to_next = steps[np.arange(len(digits)), distances.argmin(axis=1)]
+    to_next = to_next[distances.min(axis=1) < 2.5 * size]
+    if len(to_next):
+        places *= np.exp(-1j * np.angle(to_next.sum()))
+    lines: list[list[int]] = []
+    for k in np.argsort(places.real):
+        offsets = [abs(places[k].imag - places[line[-3:]].imag.mean()) for line in lines]
+        if offsets and min(offsets) < 0.75 * size:
+            lines[np.argmin(offsets)].append(k)
+        else:
+            lines.append([k])
+    lines.sort(key=lambda line: places[line].imag.mean())
+    return [digits[k] for line in lines for k in line]

@@ -1,0 +1,73 @@
+"""Given a sample of the handwriting, find every digit that is written like it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from nncourse.reader.ink import EDGE, find_sample, full_strength
+from nncourse.reader.paper import darkness, negative, smoothed
+from nncourse.reader.pictures import resized
+from nncourse.reader.strokes import Mark, in_reading_order, joined, parted, strokes_in
+from nncourse.support.inputs import Array
+
+WORKING_AREA = 400 * 300  # pixels; a larger picture is searched at this size
+CLEAR_HEIGHT = 50  # pixels; smaller digits are looked at again, at this height
+LARGEST_AREA = 1600 * 1200
+
+
+class Writing(NamedTuple):
+    grey: Array
+    ink: Array  # 0 for paper, up to 1 for a digit
+    digits: list[Mark]  # in reading order
+
+
+def is_digit(mark: Mark, size: float, dark: Array) -> bool:
+    """Whether it is no underline, edge of the paper or end of a ruled line."""
+    height, width = dark.shape
+    margin = min(mark.top, mark.left, height - mark.bottom, width - mark.right)
+    if margin < 0.3 * size and np.quantile(dark[mark.rows, mark.columns], 0.9) < 0.65:
+        return False
+    if margin > 0:
+        return mark.width < 2.5 * mark.height
+    on_border = np.isin(mark.rows, [0, height - 1]) | np.isin(mark.columns, [0, width - 1])
+    sliver = on_border.sum() > 0.7 * mark.height and size < 0.7 * height
+    return 0.6 < mark.height / size < 2 and not sliver
+
+
+def digits_like(sample: Array, dark: Array, ink: Array) -> list[Mark]:
+    """The digits in `dark`, where ink of full strength is 1. `sample` marks some of them."""
+
+    def tallest_in_sample(marks: list[Mark]) -> Mark:
+        sampled = [mark for mark in marks if sample[mark.rows, mark.columns].mean() > 0.3]
+        return max(sampled or marks, key=lambda mark: mark.height)
+
+    strokes = strokes_in(ink > EDGE)
+    strokes = [stroke for stroke in strokes if dark[stroke.rows, stroke.columns].max() > 0.45]
+    size = tallest_in_sample(strokes).height
+    marks = joined([stroke for stroke in strokes if stroke.length > 0.08 * size], size)
+    model = tallest_in_sample(marks)
+    marks = [mark for mark in marks if 0.4 < mark.height / model.height < 2.5]
+    widest = (1.35 if len(marks) > 1 else 1.6) * np.median([mark.height for mark in marks])
+    parts = [part for mark in marks for part in parted(mark, max(widest, 1.35 * mark.height))]
+    return [p for p in parts if p is model or is_digit(p, model.height, dark)] or [model]
+
+
+def find_writing(grey: Array) -> Writing:
+    from scipy import ndimage  # SciPy takes longer to import than all the rest
+
+    scale = min(1, np.sqrt(WORKING_AREA / grey.size))
+    view = resized(grey, scale)
+    sample, dark, is_light = find_sample(smoothed(view))
+    size = max(stroke.height for stroke in strokes_in(sample))
+    if size < min(
+        max(view.shape) / 4, 0.6 * len(view)
+    ):  # with the size known, narrower shadows can be told from ink
+        zoom = np.clip(CLEAR_HEIGHT / size, 1, min(1, np.sqrt(LARGEST_AREA / grey.size)) / scale)
+        view, size = resized(grey, scale * zoom), int(size * zoom)
+        sample = ndimage.zoom(sample, np.divide(view.shape, sample.shape), order=0)
+        page = smoothed(negative(view) if is_light else view)
+        dark = darkness(page, max(size, CLEAR_HEIGHT / 2) / max(view.shape))
+    dark = dark / full_strength(dark * sample)
+    # Ink is fainter in some places than others, so each digit is measured against itself.
+    ink = np.minimum(dark / ndimage.maximum_filter(dark, size // 2 * 2 + 1).clip(0.5, 1), 1)
+    return Writing(view, ink, in_reading_order(digits_like(sample, dark, ink)))
