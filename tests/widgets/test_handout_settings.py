@@ -15,7 +15,7 @@ from nncourse.support.paths import NOTEBOOKS
 
 # What each lesson asks for, move by move from the widget's start.
 WALKS = {
-    "broadcasting": [{"b": "(4,)"}, {"b": "(4, 1)"}, {"a": "(4, 1)", "b": "(3,)"}],
+    "broadcasting": [{"b": "(4,)"}, {"b": "(4, 1)"}, {"a": "(4, 1)", "b": "(3,)"}, {"b": "(4,)"}],
     "neuron": [
         {"bias": -1},
         {"bias": 1, "w1": -2, "w2": -2},

@@ -30,6 +30,7 @@ def test_one_vs_all_overfits_and_underfits():
     low, middle, high = (scores(live, lam=lam) for lam in (0.01, 1, 1000))
     assert low[0] > 98 and low[1] < middle[1] - 1 and 89 < middle[1] < 91
     assert high == pytest.approx([80, 80], abs=2)
+    assert max(scores(live, lam=lam)[1] for lam in (0.03, 10)) < middle[1]
 
 
 def test_the_forward_pass_runs_from_easy_to_wrong(make):
@@ -62,6 +63,8 @@ def test_the_error_is_least_for_a_middling_epsilon():
         float(re.search(r"central \S+ (\S+)", caption(live, epsilon=e))[1])
         for e in (1e-14, 1e-4, 2)
     ]
+    steps, central = live.picture.axes[1].lines[0].get_data()
+    assert 1e-6 <= steps[np.argmin(central)] <= 1e-4
     assert errors[1] < 1e-9 and min(errors[0], errors[2]) > 1e-4
 
 
@@ -85,6 +88,7 @@ def test_the_lab_bears_out_the_lessons_experiments():
     overfit, underfit = scores(live, lam=0), scores(live, lam=100)
     assert overfit[0] > 99.9 and overfit[1] < 90 < usual[1]
     assert underfit == pytest.approx([81, 81], abs=2.5)
+    assert max(scores(live, lam=lam)[1] for lam in (0.03, 10)) < usual[1]
     assert max(scores(live, lam=1, units=2)) < 75 and scores(live, units=100)[1] > usual[1] + 1
     assert scores(live, units=25, layers=2)[1] == pytest.approx(usual[1], abs=2)
     few = scores(live, layers=1, examples=100)
