@@ -1,6 +1,6 @@
 """The command line: copy the lessons out, run them, and build handouts."""
 
-FRAMES = "application/vnd.nncourse.frames+json"  # the type of an output that holds a whole widget
+FIGURE = "application/vnd.nncourse.figure+json"  # the type of an output that holds every frame
 DEFINED = "application/vnd.nncourse.exercises+json"  # the exercises that a cell has defined
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 

@@ -1,57 +1,47 @@
-"""One cell of a notebook that has run, as HTML."""
+"""One cell of an edition that has run, as HTML."""
 
-import ast
 import base64
+import math
 from typing import Any
 
 from bs4 import BeautifulSoup
-from IPython.core.inputtransformer2 import TransformerManager
 from markupsafe import Markup
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
-from nncourse.course import FRAMES, WIDGET_VIEW, CourseError, notebooks
+from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebooks, tables
 from nncourse.course.layout import parts
-from nncourse.course.prose import Prose
-from nncourse.exercises import EXERCISES
+from nncourse.course.prose import Typesetter
 
 IMAGES = ["image/png", "image/jpeg", "image/gif", "image/svg+xml"]
 
 
-def render(cell: NotebookNode, prose: Prose, solutions: bool) -> BeautifulSoup:
-    if "notebook-only" in notebooks.tags(cell) or not cell.source.strip():
+def render(cell: NotebookNode, typesetter: Typesetter) -> BeautifulSoup:
+    tags = notebooks.tags(cell)
+    if "notebook-only" in tags or not cell.source.strip():
         html = ""
     elif cell.cell_type == "markdown":
-        html = prose.html(cell.source, cell.get("attachments"))
+        html = typesetter.html(cell.source, cell.get("attachments"))
     elif cell.cell_type == "raw":
         html = parts.printed(cell.source)
-    elif "exercise" in notebooks.tags(cell):
-        html = _exercise(cell.source, solutions)
+    elif "exercise" in tags:
+        about = editions.notes(cell)
+        html = parts.exercise(cell.source, about["hints"], about.get("solution"))
     else:
-        html = "".join([parts.code(cell.source), *(_output(o, prose) for o in cell.outputs)])
+        html = "".join([parts.code(cell.source), *(_output(o, typesetter) for o in cell.outputs)])
+    if html and "worked" in tags and "<details" not in html:
+        html = parts.worked(Markup(html))
     return _self_contained(BeautifulSoup(html, "html.parser"))
 
 
-def _exercise(source: str, solutions: bool) -> str:
-    """The stub, even where the notebook's owner has filled it in, and never the verdict."""
-    python = TransformerManager().transform_cell(source)
-    for node in ast.parse(python).body:
-        if isinstance(node, ast.FunctionDef) and node.name in EXERCISES:
-            first, exercise = node.body[0], EXERCISES[node.name]
-            end = first.end_lineno if ast.get_docstring(node) else max(first.lineno - 1, 1)
-            stub = "\n".join([*python.splitlines()[:end], "    ...  # your turn"])
-            return parts.exercise(stub, exercise.hints, exercise.solution if solutions else "")
-    return parts.exercise(source, [], "")
-
-
-def _output(output: NotebookNode, prose: Prose) -> str:
+def _output(output: NotebookNode, typesetter: Typesetter) -> str:
     if output.output_type == "stream":
         return parts.printed(strip_ansi(output.text))
     if output.output_type == "error":
         return parts.printed(f"{output.ename}: {output.evalue}")
     data = output.data
-    if FRAMES in data:
-        return _widget(data[FRAMES], output.metadata["image/png"])
+    if FIGURE in data:
+        return _figure(data[FIGURE])
     if WIDGET_VIEW in data:
         return parts.needs_python()
     if kind := next((kind for kind in IMAGES if kind in data), None):
@@ -60,15 +50,20 @@ def _output(output: NotebookNode, prose: Prose) -> str:
     if "text/html" in data:
         return parts.result(Markup(data["text/html"]))
     if text := data.get("text/markdown") or data.get("text/latex"):
-        return parts.result(Markup(prose.html(text)))
+        return parts.result(Markup(typesetter.html(text)))
     return parts.printed(strip_ansi(data.get("text/plain", "")))
 
 
-def _widget(widget: dict[str, Any], picture: dict[str, Any]) -> str:
-    start = 0
-    for control in widget["controls"]:
-        start = start * len(control["texts"]) + control["start"]
-    return parts.widget(widget["controls"], widget["frames"], start, picture)
+def _figure(figure: dict[str, Any]) -> str:
+    if not figure["widget"]:
+        return parts.still(figure)
+    kinds = [control["kind"] for control in figure["controls"]]
+    start, steps = figure["frames"][figure["start"]], []
+    if "steps" in kinds:  # paper shows them all, with the other controls as they start
+        others = [k for k, kind in enumerate(kinds) if kind != "steps"]
+        steps = [f for f in figure["frames"] if all(f["at"][k] == start["at"][k] for k in others)]
+    whole = len(figure["frames"]) == math.prod(len(c["texts"]) for c in figure["controls"])
+    return parts.widget(figure, start, sorted(steps, key=lambda frame: frame["at"]), whole)
 
 
 def _self_contained(html: BeautifulSoup) -> BeautifulSoup:
@@ -84,6 +79,6 @@ def _self_contained(html: BeautifulSoup) -> BeautifulSoup:
         tag.attrs = {name: value for name, value in tag.attrs.items() if not name.startswith("on")}
     for image in html.select("img"):
         image["alt"] = image.get("alt") or "An illustration to the text."
-    for table in html.select("table"):
-        table.wrap(html.new_tag("div", attrs={"class": "table"}))
+    for table in html.select("table:not(.nn-caption *)"):  # a caption scrolls, and gets replaced
+        tables.fit(table, html)
     return html

@@ -74,6 +74,7 @@ class Editor:
         if self.kind in ("handout", "key"):
             stubs = [re.sub(r"\n+check\(.*\)\Z", "", stub) for stub in stubs]
             about["hints"] = [hint for exercise in own for hint in exercise.hints]
+            about["unknown"] = not names
         solution = "\n\n".join(exercise.solution for exercise in own)
         if self.kind == "key":
             about["solution"] = solution

@@ -1,12 +1,14 @@
 """Run a notebook from top to bottom in a fresh kernel."""
 
+import asyncio
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
+from typing import Any, TypeVar
 
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
@@ -20,30 +22,44 @@ from nncourse.course.editions import Editor, Kind, defines_exercise, with_source
 from nncourse.exercises import EXERCISES
 from nncourse.support.paths import NOTEBOOKS
 
+Result = TypeVar("Result")
+UNANSWERED = (
+    "\nThe exercises above it were left unanswered. If it needs one, take a version that works "
+    'with my_answers().use("its_name").'
+)
+
 
 def run(path: Path, kind: Kind | None = None) -> NotebookNode:
     """The notebook, or that edition of it, with new outputs. A widget gives a still."""
     notebook = notebooks.read(path)
-    notebook.cells = [cell for _, cell in run_cells(path, notebook, kind)]
+    notebook.cells = [cell for _, cell in complete(run_cells(path, notebook, kind))]
     return notebook
 
 
-def run_cells(
+def complete(work: Coroutine[Any, Any, Result]) -> Result:
+    """Ctrl-C cancels the work, and is raised once the kernels have been stopped."""
+    with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # as ZMQ needs
+        return runner.run(work)
+
+
+async def run_cells(
     path: Path, notebook: NotebookNode, kind: Kind | None
 ) -> list[tuple[int, NotebookNode]]:
     """The edition's cells, each with the index of the notebook's cell that it comes from."""
     done = []
-    with start(path, kind) as kernel:
+    async with start(path, kind) as kernel:
         editor = Editor(kind, kernel.exercises) if kind else None
         for index, cell in enumerate(notebook.cells):
             try:
                 if kind in ("handout", "key") and runs_unseen(cell, kind):
-                    kernel.execute(with_source(cell, cell.source), seen=False)
+                    await kernel.execute(with_source(cell, cell.source), seen=False)
                 for new in editor.edit(cell) if editor else [cell]:
-                    kernel.execute(new)
+                    await kernel.execute(new)
                     done.append((index, new))
             except CourseError as problem:
-                raise notebooks.cell_error(path, notebook, index, problem) from problem
+                stubbed = kind and any("exercise" in notebooks.tags(new) for _, new in done)
+                said = f"{problem}{UNANSWERED}" if stubbed else problem
+                raise notebooks.cell_error(path, notebook, index, said) from problem
     return done
 
 
@@ -60,13 +76,15 @@ class Kernel:
         self.client = client
         self.exercises: dict[str, object] = dict(EXERCISES)  # and those that its cells define
 
-    def execute(self, cell: NotebookNode, seen: bool = True) -> None:
+    async def execute(self, cell: NotebookNode, seen: bool = True) -> None:
         client = self.client
         client.nb.cells.append(cell)
         try:
             index, count = len(client.nb.cells) - 1, client.code_cells_executed + 1
-            client.execute_cell(cell, index, execution_count=count, store_history=seen)
+            await client.async_execute_cell(cell, index, count, store_history=seen)
         except DeadKernelError as error:
+            if (task := asyncio.current_task()) and task.cancelling():  # nbclient confuses the two
+                raise asyncio.CancelledError from None
             raise CourseError("Python stopped.") from error
         # The outputs, not the cell's status: a cell succeeds even if its widget or figure fails.
         for output in list(cell.get("outputs", [])):
@@ -77,8 +95,8 @@ class Kernel:
                 cell.outputs.remove(output)
 
 
-@contextmanager
-def start(path: Path, kind: Kind | None) -> Iterator[Kernel]:
+@asynccontextmanager
+async def start(path: Path, kind: Kind | None) -> AsyncIterator[Kernel]:
     # With no folder of kernels to search, Jupyter starts this very interpreter.
     manager = AsyncKernelManager(
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"
@@ -86,15 +104,25 @@ def start(path: Path, kind: Kind | None) -> Iterator[Kernel]:
     client = NotebookClient(
         new_notebook(), manager, allow_errors=True, record_timing=False, coalesce_streams=True
     )
-    frames = kind in ("handout", "key")
-    setup = f"__import__('importlib').import_module('nncourse.course.kernel').prepare({frames})"
-    with TemporaryDirectory() as scratch:
-        folder = path.resolve().parent
+    load = "__import__('importlib').import_module('nncourse.course.{}')".format
+    setup = f"{load('kernel')}.prepare({kind in ('handout', 'key')})"
+    if kind:
+        setup += f"; {load('kernel_exercises')}.prepare({kind!r})"
+    # BLAS's idle threads would spin, and take the cores from the notebooks beside this one.
+    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "TQDM_DISABLE": "1"}
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        folder, finished = path.resolve().parent, False
         if folder == NOTEBOOKS.resolve():  # what a lesson saves must not land in the package
             folder = Path(shutil.copytree(folder, scratch, dirs_exist_ok=True))
-        environment = os.environ | {"TQDM_DISABLE": "1"}
-        with client.setup_kernel(cwd=folder, env=environment, cleanup_kc=True):
-            assert client.kc
-            reply = client.wait_for_reply(client.kc.execute(setup, silent=True))
+        try:  # not nbclient's own context, which answers Ctrl-C by closing sockets that are in use
+            await client.async_start_new_kernel(cwd=folder, env=environment)
+            channels = await client.async_start_new_kernel_client()
+            reply = await client.async_wait_for_reply(channels.execute(setup, silent=True))
             assert reply and reply["content"]["status"] == "ok", reply
             yield Kernel(client)
+            finished = True
+        finally:
+            if client.kc:
+                client.kc.stop_channels()
+            if manager.has_kernel:
+                await manager.shutdown_kernel(now=not finished)

@@ -1,57 +1,104 @@
 """`nncourse handouts`: a folder of pages that need neither Python nor a network."""
 
+import asyncio
+import os
 import re
 import time
 from html import unescape
 from pathlib import Path
 
-from nncourse.course import CourseError, notebooks
+import psutil
+
+from nncourse.checker.commands import ASSIGNMENT
+from nncourse.course import CourseError, links, notebooks
+from nncourse.course.editions import Kind
+from nncourse.course.execution import complete
 from nncourse.course.layout import templates
-from nncourse.course.pages import Page, convert
+from nncourse.course.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
 
 INDEX = "index.html"
-# How every page of ours begins, and no page of anyone else's.
+MEMORY = 10**9  # bytes to allow for each notebook that runs
+MOST_AT_ONCE = 4  # a container may have far less than the machine reports
+# How every page of ours begins, and no page of anyone else's. Those of 0.1.0 name no edition.
 HEAD = re.compile(
-    r'<meta name="generator" content="nncourse">\s*<title>(.*?)</title>\s*'
-    r'<meta name="description" content="(.*?)">',
+    r'<meta name="generator" content="nncourse">\s*<title>(?:Answer key: )?(.*?)</title>\s*'
+    r'<meta name="description" content="(.*?)">\s*(?:<meta name="edition" content="(\w+)">)?',
     re.DOTALL,
 )
 
 
-def build(paths: list[Path], folder: Path, solutions: bool = False) -> None:
+def build(paths: list[Path], folder: Path | None = None, solutions: bool = False) -> None:
     """Nothing is written until every notebook has run. The index keeps earlier pages too."""
     paths = paths or notebooks.lessons()
-    earlier = _earlier_pages(folder)
-    _check(paths, folder, earlier)
+    folder = folder or Path("handouts-key" if solutions else "handouts")
+    kind: Kind = "key" if solutions else "handout"
+    earlier = _pages_in(folder)
+    _check_names(paths, folder, earlier)
+    _keep_apart(folder, solutions)
+    if problems := [problem for path in paths for problem in bad_formulas(path, kind)]:
+        raise CourseError("\n".join(problems))
     notebooks.make_folder(folder)
-    new = {}
-    for number, path in enumerate(paths, 1):
-        print(f"[{number}/{len(paths)}] {path.name}", end=" ", flush=True)
-        started = time.monotonic()
-        try:
-            page = convert(path, solutions)
-        finally:
-            print(f"({time.monotonic() - started:.0f} s)", flush=True)
-        new[page.name] = page
-    pages = [page for name, page in sorted((earlier | new).items()) if name != INDEX]
-    files = {name: page.html(pages) for name, page in new.items()}
-    files[INDEX] = templates.get_template(INDEX).render(pages=pages)
-    for name, html in files.items():
+    converted = complete(_convert_all(paths, kind))
+    known = earlier | {page.name: page for page, _ in converted.values()}
+    pages = [known[name] for name in sorted(known, key=notebooks.place) if name != INDEX]
+    files = {INDEX: templates.get_template(INDEX).render(pages=pages, key=solutions)}
+    for path in paths:
+        page, remarks = converted[path]
+        assert page.body is not None
+        for remark in dict.fromkeys([*remarks, *links.redirect(page.body, path.parent, known)]):
+            print(f"{path.name}: {remark}")
+        files[page.name] = page.html(pages)
+    for name in earlier.keys() - files.keys():
+        html = (folder / name).read_text("utf-8", "replace")
+        if (connected := links.connect(html, known)) != html:
+            files[name] = connected
+    for name, html in reversed(files.items()):
         write_atomically(folder / name, html.encode())
     print(f"Done. Open {(folder / INDEX).resolve()}")
 
 
-def _earlier_pages(folder: Path) -> dict[str, Page]:
-    return {
-        path.name: Page(path.name, unescape(head[1]), unescape(head[2]))
-        for path in folder.glob("*.html")
-        if path.is_file() and (head := HEAD.search(path.read_text("utf-8", "replace")))
-    }
+async def _convert_all(paths: list[Path], kind: Kind) -> dict[Path, tuple[Page, list[str]]]:
+    """The lessons run side by side. Other notebooks run in order: one may read another's files."""
+    at_once = min(os.cpu_count() or 1, psutil.virtual_memory().available // MEMORY, MOST_AT_ONCE)
+    room = asyncio.Semaphore(max(at_once, 1))
+    converted = {}
+
+    async def in_order(series: list[Path]) -> None:
+        async with room:
+            for path in series:
+                started = time.monotonic()
+                converted[path] = await convert(path, kind)
+                seconds = time.monotonic() - started
+                print(f"[{len(converted)}/{len(paths)}] {path.name} ({seconds:.0f} s)", flush=True)
+
+    print(f"Running {paths[0].name if len(paths) == 1 else f'{len(paths)} notebooks'}.", flush=True)
+    lessons = {path.name for path in notebooks.lessons()}
+    try:
+        async with asyncio.TaskGroup() as group:
+            group.create_task(in_order([path for path in paths if path.name not in lessons]))
+            for path in reversed(paths):  # the long ones come late, and should start early
+                if path.name in lessons:
+                    group.create_task(in_order([path]))
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return converted
 
 
-def _check(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> None:
-    """What can be known before the minutes that the notebooks take to run."""
+def _pages_in(folder: Path) -> dict[str, Page]:
+    heads, solved = {}, False
+    for path in filter(Path.is_file, folder.glob("*.html")):
+        if head := HEAD.search(html := path.read_text("utf-8", "replace")):
+            heads[path.name] = head
+            solved |= '<details class="solution">' in html
+    pages = {}
+    for name, head in heads.items():
+        key = head[3] == "key" if head[3] else solved
+        pages[name] = Page(name, unescape(head[1]), unescape(head[2]), key)
+    return pages
+
+
+def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> None:
     sources = {INDEX: "the list of lessons"}
     for path in paths:
         notebooks.read(path)
@@ -65,3 +112,22 @@ def _check(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> None:
                 f"{folder / name} is not a handout, and would be overwritten. "
                 "Move it, or choose another folder with --out."
             )
+
+
+def _keep_apart(folder: Path, solutions: bool) -> None:
+    """Students are given a whole folder, so no key may be anywhere inside theirs."""
+    if solutions:
+        for place in [folder, *folder.resolve().parents]:
+            pages = _pages_in(place) if place is folder or (place / INDEX).exists() else {}
+            if (place / ASSIGNMENT).exists() or not all(page.key for page in pages.values()):
+                raise CourseError(
+                    f"{place} is for students, and a key must stay out of it. "
+                    "Choose another folder with --out."
+                )
+    else:
+        for place in [folder, *(index.parent for index in folder.rglob(INDEX))]:
+            if any(page.key for page in _pages_in(place).values()):
+                raise CourseError(
+                    f"{place} holds an answer key, which students would get with these pages. "
+                    "Move it, or choose another folder with --out."
+                )

@@ -1,7 +1,6 @@
 """Runs inside a notebook's kernel, and turns figures and widgets into what a file can hold."""
 
 import base64
-import itertools
 import math
 from collections.abc import Iterable
 from hashlib import sha1
@@ -11,13 +10,11 @@ from IPython import get_ipython
 from PIL.Image import Image
 
 from nncourse import progress
-from nncourse.course import FRAMES
+from nncourse.course import FIGURE
 from nncourse.plots.picture import Picture, encode
 from nncourse.plots.strips import smallest_text, strips
-from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
 
-FIGURE = "application/vnd.nncourse.figure+json"
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 
 
@@ -27,7 +24,6 @@ def prepare(frames: bool) -> None:
         data, metadata = live.still()
         if frames:
             data[FIGURE] = record_widget(live)
-            data[FRAMES] = record(live)
         return data, metadata
 
     def export_picture(picture: Picture) -> Bundle:
@@ -81,23 +77,3 @@ def record_frames(
     alike = {"height": height * scale, "text": text if math.isfinite(text) else None}
     sizes = [{"width": (right - left) * scale} | alike for left, right in edges]
     return {"alt": picture.alt, "strips": sizes, "images": images, "frames": recorded}
-
-
-def record(live: Live) -> dict[str, Any]:
-    """A widget's controls, and a picture and a caption for each combination of their values."""
-    controls = []
-    for control in live.controls.values():
-        values = list(control.handout_values)
-        start = values.index(control.default) if control.default in values else 0
-        texts = [control.text(value) for value in values]
-        controls.append(
-            {"label": control.label, "kind": control.kind, "texts": texts, "start": start}
-        )
-    frames = [
-        (base64.b64encode(encode(image, "webp", quality=75)).decode(), caption)
-        for values in itertools.product(*(c.handout_values for c in live.controls.values()))
-        for settings in [dict(zip(live.controls, values, strict=True))]
-        for caption in [live._update(Job(settings), **settings)]
-        for image in [live.picture.image()]
-    ]
-    return {"controls": controls, "frames": frames}

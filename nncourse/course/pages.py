@@ -1,17 +1,16 @@
-"""A whole lesson as one page: its cells, its table of contents and its links."""
+"""A whole lesson as one page: its cells, and its table of contents."""
 
-import re
-from collections.abc import Collection
+from copy import copy
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote, unquote, urlsplit
+from pathlib import Path
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 
 from nncourse.course import CourseError, cells, notebooks
-from nncourse.course.execution import run
+from nncourse.course.editions import Editor, Kind, notes
+from nncourse.course.execution import run_cells
 from nncourse.course.layout import templates
-from nncourse.course.prose import Prose
+from nncourse.course.prose import HEADINGS, Typesetter
 
 
 @dataclass
@@ -19,30 +18,51 @@ class Page:
     name: str  # of its file
     title: str
     question: str
+    key: bool
     body: BeautifulSoup | None = None  # None for a page from an earlier build
 
     def html(self, pages: list["Page"]) -> str:
         assert self.body is not None
-        _redirect_links(self.body, {page.name for page in pages})
         place = pages.index(self)
         heading, question = (self.body.select_one(part) for part in ("h1", ".question"))
         return templates.get_template("lesson.html").render(
             page=self,
+            key=self.key,
             opening=[tag.extract() for tag in (heading, question) if tag],
-            sections=[(tag["id"], tag.text) for tag in self.body.select("h2")],
+            sections=[(tag["id"], _without_links(tag)) for tag in self.body.select("h2")],
             previous=pages[place - 1] if place else None,
             next=pages[place + 1] if place + 1 < len(pages) else None,
         )
 
 
-def convert(path: Path, solutions: bool) -> Page:
-    notebook, prose = run(path, "key" if solutions else "handout"), Prose(path.parent)
-    body = BeautifulSoup("", "html.parser")
+def bad_formulas(path: Path, kind: Kind) -> list[str]:
+    """Found without running anything."""
+    notebook, typesetter, editor = notebooks.read(path), Typesetter(path.parent), Editor(kind, {})
+    problems = []
     for index, cell in enumerate(notebook.cells):
+        shown = "notebook-only" not in notebooks.tags(cell)
+        if cell.cell_type == "markdown" and shown and editor.edit(cell):
+            try:
+                typesetter.html(cell.source)
+            except CourseError as problem:
+                problems.append(str(notebooks.cell_error(path, notebook, index, problem)))
+    return problems
+
+
+async def convert(path: Path, kind: Kind) -> tuple[Page, list[str]]:
+    """The page, and what its author should know about it."""
+    notebook, typesetter = notebooks.read(path), Typesetter(path.parent)
+    body, remarks = BeautifulSoup("", "html.parser"), []
+    for index, cell in await run_cells(path, notebook, kind):
         try:
-            body.append(cells.render(cell, prose, solutions))
+            body.append(cells.render(cell, typesetter))
         except CourseError as problem:
             raise notebooks.cell_error(path, notebook, index, problem) from problem
+        if notes(cell).get("unknown"):
+            remarks.append(
+                f"Cell {index + 1} checks no known exercise, so it shows only a function's "
+                "heading, if it has one. To give it a stub and hints, define it with @exercise."
+            )
     if not (heading := body.h1):
         body.insert(0, heading := body.new_tag("h1", string=path.stem))
     question = body.select_one("h1:first-of-type + p:has(> em:only-child)")
@@ -51,14 +71,20 @@ def convert(path: Path, solutions: bool) -> Page:
     _name_headings(body)
     _box_exercises(body)
     asked = "".join(tag.text for tag in body.select(".question", limit=1))
-    return Page(f"{path.stem}.html", heading.text, asked, body)
+    return Page(f"{path.stem}.html", heading.text, asked, kind == "key", body), remarks
+
+
+def _without_links(heading: Tag) -> str:
+    heading = copy(heading)
+    for link in heading.select("a"):
+        link.unwrap()
+    return heading.decode_contents()
 
 
 def _name_headings(body: BeautifulSoup) -> None:
-    """As Jupyter does, so that a link to a section works in both."""
     taken = set()
-    for heading in body.select("h1, h2, h3, h4, h5, h6"):
-        name = re.sub(r"\s", "-", heading.text)
+    for heading in body.select(HEADINGS):
+        name = str(heading.get("id") or "-".join(heading.text.split()))
         while name in taken:
             name += "-"
         heading["id"] = name
@@ -72,16 +98,3 @@ def _box_exercises(body: BeautifulSoup) -> None:
             box = heading.wrap(body.new_tag("section", attrs={"class": "exercise"}))
             while stub.parent is not box and box.next_sibling is not None:
                 box.append(box.next_sibling)
-
-
-def _redirect_links(body: BeautifulSoup, names: Collection[str]) -> None:
-    """A link to a notebook leads to its page. One to any other local file becomes plain text."""
-    for link in body.select("a[href]:not([href^='#'])"):
-        if re.match("https?:|mailto:", address := str(link["href"])):
-            continue
-        target = urlsplit(address)
-        name = PurePosixPath(unquote(target.path)).name.removesuffix(".ipynb") + ".html"
-        if name in names:
-            link["href"] = quote(name) + (f"#{target.fragment}" if target.fragment else "")
-        else:
-            link.unwrap()

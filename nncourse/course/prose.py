@@ -1,4 +1,4 @@
-"""Markdown and LaTeX, as Jupyter reads them, to HTML and MathML that need no network."""
+"""Markdown, as Jupyter reads it, to HTML that needs no network."""
 
 import base64
 import mimetypes
@@ -9,25 +9,25 @@ from urllib.parse import unquote
 
 import mistune
 from bs4 import BeautifulSoup
-from math_core import LatexError, LatexToMathML
 from nbconvert.filters.markdown_mistune import IPythonRenderer
 
-from nncourse.course import CourseError
+from nncourse.course.formulas import Formulas
 
 # Formulas come out first, as in Jupyter, or Markdown would read their *, _ and | as its own.
 FORMULA = re.compile(
-    r"""(?P<fence>`+|~~~+) .*? (?P=fence) | \\\$    # code, or a dollar sign: left alone
+    r"""(?P<fence>`+|~~~+) .*? (?P=fence) | \\\$ | <!--.*?-->    # code, a dollar sign, a comment
+      | \]\( (?: [^()\s] | \([^()\s]*\) )* \)                    # and an address are left alone
       | \$\$ (?P<display>.+?) \$\$
       | (?P<environment> \\begin\{(?P<name>[a-z]+\*?)\} .*? \\end\{(?P=name)\} )
-      | \$ (?P<inline> (?: \\. | (?!\n\s*\n) [^$\\] )+ ) \$""",
+      | \$ (?P<inline> (?: \\(?:text|mbox)\{[^{}]*\} | \\. | (?!\n\s*\n) [^$\\] )++ ) \$""",
     re.DOTALL | re.VERBOSE,
 )
 PLACE = re.compile("\ue000([0-9]+)\ue001([.,;:?)]*)")  # where a formula was, and what follows it
-LONG = 12  # symbols; a longer formula may not fit on a phone's line
+HEADINGS = "h1, h2, h3, h4, h5, h6"
 
 
 class _Renderer(IPythonRenderer):
-    # Jupyter's own embedding closes every open tag that it meets, so `Prose` embeds the pictures.
+    # Jupyter's own embedding closes every open tag that it meets, so we embed the pictures.
     image = mistune.HTMLRenderer.image
 
 
@@ -37,32 +37,36 @@ to_html = mistune.create_markdown(
 )
 
 
-class Prose:
-    """One for each notebook, since a \\newcommand holds for the cells after it."""
+class Typesetter:
+    """One for each notebook."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.latex = LatexToMathML(
-            global_group=True, fancy_error=False, allow_unreliable_rendering=True
-        )
+        self.folder, self.formulas = folder, Formulas()
 
     def html(self, markdown: str, attachments: Any = None) -> str:
-        formulas: list[str] = []
+        typed: list[str] = []
+        typeset: list[str] = []
 
         def set_aside(match: re.Match[str]) -> str:
             if not (latex := match["display"] or match["environment"] or match["inline"]):
                 return match[0]
-            if markdown[: match.start()].rpartition("\n")[2].startswith(">"):
+            if markdown.startswith(">", markdown.rfind("\n", 0, match.start()) + 1):
                 latex = latex.replace("\n>", "\n")
-            formulas.append(self.mathml(latex, display=not match["inline"]))
-            return f"\ue000{len(formulas) - 1}\ue001"
+            typed.append(match[0])
+            typeset.append(self.formulas.html(latex, display=not match["inline"]))
+            return f"\ue000{len(typed) - 1}\ue001"
 
-        html = str(to_html(FORMULA.sub(set_aside, markdown)))
-        html = PLACE.sub(lambda place: _with_punctuation(formulas[int(place[1])], place[2]), html)
-        page = BeautifulSoup(html, "html.parser")
+        def as_typed(text: str) -> str:
+            return PLACE.sub(lambda place: typed[int(place[1])] + place[2], text)
+
+        page = BeautifulSoup(str(to_html(FORMULA.sub(set_aside, markdown))), "html.parser")
+        for tag in page.find_all():
+            tag.attrs |= {k: as_typed(v) for k, v in tag.attrs.items() if isinstance(v, str)}
+        for heading in page.select(HEADINGS):  # as Jupyter does, so that a link works in both
+            heading["id"] = heading.get("id") or re.sub(r"\s", "-", as_typed(heading.text))
         for image in page.select("img[src]:not([src^='data:'])"):
             image["src"] = self.embedded(str(image["src"]), attachments or {})
-        return str(page)
+        return PLACE.sub(lambda at: _with_punctuation(typeset[int(at[1])], at[2]), str(page))
 
     def embedded(self, address: str, attachments: dict[str, dict[str, str]]) -> str:
         """A pasted or saved picture as a data address. Any other address stays as it is."""
@@ -72,17 +76,13 @@ class Prose:
             return f"data:{kind};base64,{content}"
         kind = mimetypes.guess_type(name)[0] or ""
         if kind.startswith("image/") and (path := self.folder / name).is_file():
-            return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
+            return data_address(path)
         return address
 
-    def mathml(self, latex: str, display: bool) -> str:
-        try:
-            mathml = self.latex.convert_with_global_state(latex, displaystyle=display)
-        except LatexError as error:
-            reason = str(error).partition(": ")[2]
-            raise CourseError(f"Cannot typeset ${latex.strip()}$. {reason}") from error
-        mathml = re.sub("<mo>([′″‴])", r'<mo class="prime">\1', mathml)
-        return f'<span class="formula">{mathml}</span>' if display else _breakable(mathml)
+
+def data_address(path: Path) -> str:
+    kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+    return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 
 
 def _with_punctuation(mathml: str, marks: str) -> str:
@@ -91,13 +91,3 @@ def _with_punctuation(mathml: str, marks: str) -> str:
         return mathml + marks
     earlier, wbr, last = mathml.rpartition("<wbr>")
     return f'{earlier}{wbr}<span class="unbroken">{last}{marks}</span>'
-
-
-def _breakable(mathml: str) -> str:
-    """Browsers never break a formula across lines, so cut a long one after each = and +."""
-    parts = BeautifulSoup(mathml, "html.parser").select("math > *")
-    if sum(len(part.text) for part in parts) <= LONG:
-        return mathml
-    cut = {"<mo>=</mo>", "<mo>≈</mo>", "<mo>+</mo>"}
-    pieces = (f"{part}{'</math><wbr><math>' * (str(part) in cut)}" for part in parts)
-    return f"<math>{''.join(pieces)}</math>"

@@ -1,15 +1,18 @@
 from pathlib import Path
+from urllib.parse import unquote
 
+import numpy as np
+import pandas as pd
 import pytest
 from nbformat.v4 import new_markdown_cell
 from PIL import Image
 
 from nncourse.course import CourseError, cells
-from nncourse.course.prose import Prose
+from nncourse.course.prose import Typesetter
 
 
 def render(markdown, folder=Path(), **fields):
-    return cells.render(new_markdown_cell(markdown, **fields), Prose(folder), solutions=False)
+    return cells.render(new_markdown_cell(markdown, **fields), Typesetter(folder))
 
 
 @pytest.mark.parametrize(
@@ -77,3 +80,54 @@ def test_what_cannot_be_shown_is_an_error(markdown, message):
 
 def test_scripts_are_left_out():
     assert str(render('<b onclick="f()">a</b><script>f()</script>')).strip() == "<p><b>a</b></p>"
+
+
+@pytest.mark.parametrize(
+    ("latex", "place", "symbols"),
+    [
+        (r"a = b \tag{1a}", ".tag", "(1a)"),
+        (r"a \tag*{<i>}", ".tag", "<i>"),
+        (r"\begin{align} a &= b \tag{7} \end{align}", "mtd:last-child", "(7)"),
+        (r"\begin{split} a &= b \\ &= c \end{split}", "mtr + mtr", "=c"),
+        (r"\begin{equation}\begin{split} a \\ c \end{split}\end{equation}", "mtd mtr + mtr", "c"),
+        (r"\sum_{\substack{i \\ j}}", "munder mtr + mtr", "j"),
+        (r"\mbox{if}", "mtext", "if"),
+        (r"\mbox{if $x^2$ is}", "msup", "x2"),
+        (r"\cancel{x}", ".updiagonalstrike", "x"),
+        (r"\vec{x}", "mover", "x→"),
+        (r"f_i'", "msub + .prime", "′"),
+    ],
+)
+def test_what_jupyter_typesets_is_typeset(latex, place, symbols):
+    assert render(f"$${latex}$$").select_one(place).text == symbols
+
+
+def test_a_displayed_formula_breaks_first_at_its_equals_signs():
+    html = render("$$J = 1000000 = (2000000 + 3000000) - 4000000$$")
+    assert [row.text for row in html.select(".formula > .terms > *")] == [
+        "J=1000000",
+        "=(2000000+3000000)−4000000",
+    ]
+    assert [row.text for row in html.select("math")][1:] == ["=(2000000", "+3000000)", "−4000000"]
+
+
+def test_a_formula_stays_as_typed_in_names_addresses_and_alt_text():
+    markdown = "## The $g(z)$ rule\n\n[Up](#The-$g(z)$-rule) ![Of $x$](attachment:a.png)"
+    html = render(markdown, attachments={"a.png": {"image/png": "AAAA"}})
+    assert html.h2.math.text == "g(z)"
+    assert f"#{html.h2['id']}" == unquote(html.a["href"]) == "#The-$g(z)$-rule"
+    assert html.img["alt"] == "Of $x$"
+
+
+def test_a_wide_table_is_set_in_parts_for_paper():
+    columns = pd.MultiIndex.from_product([["left", "right"], [f"column{i}" for i in range(12)]])
+    frame = pd.DataFrame(np.arange(48).reshape(2, 24) + 1000, ["one", "two"], columns)
+    parts = render(frame.to_html()).select(".on-paper table")
+    assert len(parts) > 1
+    found = {}
+    for part in parts:
+        sides, names, *rows = ([cell.text for cell in row.find_all()] for row in part.select("tr"))
+        for row in rows:
+            found |= {(row[0], sides[i], names[i]): int(row[i]) for i in range(1, len(row))}
+    assert found == {(row, *name): frame.loc[row, name] for row in frame.index for name in columns}
+    assert render("| a |\n|---|\n| 1 |").select(".on-paper, .on-screen") == []

@@ -3,9 +3,11 @@ import sys
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell
 
 from nncourse.course import CourseError, execution, notebooks
 from nncourse.course.refresh import refresh
+from nncourse.exercises import EXERCISES
 
 BARS = """
 import time, tqdm
@@ -51,6 +53,21 @@ def test_an_error_names_its_cell(tmp_path, write_notebook, small_widget, source,
     with pytest.raises(CourseError, match=rf"a\.ipynb, cell 2 .*{problem}"):
         refresh(path)
     assert path.read_bytes() == before
+
+
+def test_a_check_becomes_a_stub_but_an_answer_is_not_lost(tmp_path, write_notebook):
+    cell = new_code_cell("check(sigmoid)", metadata={"tags": ["exercise"]})
+    path = write_notebook(tmp_path / "a.ipynb", "check = lambda f: f.__name__", cell)
+    refresh(path)
+    _, stub, answer = nbformat.read(path, 4).cells
+    assert stub.source == EXERCISES["sigmoid"].stub
+    assert stub.outputs[0].data["text/plain"] == "'sigmoid'"
+    assert EXERCISES["sigmoid"].solution in answer.source
+
+    path.write_text(path.read_text("utf-8").replace("...  # your turn", "return z"), "utf-8")
+    with pytest.raises(CourseError, match="would replace this answer"):
+        refresh(path)
+    assert "return z" in path.read_text("utf-8")
 
 
 def test_an_edit_made_during_the_run_is_not_lost(tmp_path, write_notebook):

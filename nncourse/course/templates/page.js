@@ -1,40 +1,58 @@
-// A widget holds one frame for each combination of its controls. The last control counts fastest.
+// A widget holds frames. Each is `at` one value of every control, but not every combination has one.
 for (const data of document.querySelectorAll(".widget > script")) {
   const widget = data.parentElement;
-  const frames = JSON.parse(data.textContent);
-  const controls = [...widget.querySelectorAll(".control")];
+  const { images, frames, start } = JSON.parse(data.textContent);
+  const controls = widget.querySelectorAll(".control");
+  let shown;
 
-  function show() {
-    let index = 0;
+  function show(frame) {
+    shown = frame;
     for (const control of controls) {
       const input = control.querySelector("input, select");
       const readout = control.querySelector("[data-texts]");
-      const texts = JSON.parse(readout.dataset.texts);
-      readout.textContent = texts[input.value];
-      if (input.type === "range") input.setAttribute("aria-valuetext", texts[input.value]);
-      index = index * texts.length + Number(input.value);
+      input.value = frame.at[control.dataset.index];
+      readout.textContent = JSON.parse(readout.dataset.texts)[input.value];
+      if (input.type === "range") input.setAttribute("aria-valuetext", readout.textContent);
     }
-    widget.querySelector("img").src = `data:image/webp;base64,${frames[index][0]}`;
-    widget.querySelector(".nn-caption").innerHTML = frames[index][1];
+    widget.querySelectorAll(".frame > .strips > img").forEach((strip, i) => {
+      strip.src = images[frame.images[i]];
+    });
+    widget.querySelector(".nn-caption").innerHTML = frame.caption;
   }
 
-  for (const button of widget.querySelectorAll("button")) {
-    button.addEventListener("click", () => {
-      button.closest(".control").querySelector("input").valueAsNumber += Number(button.value);
-      show();
-    });
+  function move(control, value) {
+    const distance = (frame) => frame.at.filter((place, k) => place !== shown.at[k]).length;
+    const fitting = frames.filter((frame) => frame.at[control.dataset.index] === value);
+    if (fitting.length) show(fitting.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
   }
-  widget.addEventListener("input", show);
+
+  for (const control of controls) {
+    const input = control.querySelector("input, select");
+    input.addEventListener("input", () => move(control, Number(input.value)));
+    for (const button of control.querySelectorAll("button")) {
+      button.addEventListener("click", () => move(control, input.valueAsNumber + Number(button.value)));
+    }
+  }
   widget.classList.add("working");
-  show();
+  show(frames[start]);
 }
 
-// What scrolls sideways must be in reach of the keyboard. The rest would be needless tab stops.
-const overflow = new ResizeObserver((entries) => {
-  for (const { target } of entries) {
-    if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
-    else target.removeAttribute("tabindex");
+// A formula that cannot break is set smaller, while it stays legible.
+function shrink(formula) {
+  for (let size = 100; size >= 70; size -= 5) {
+    formula.style.setProperty("--size", size / 100);
+    if (formula.scrollWidth <= formula.clientWidth) break;
   }
+}
+
+// What still scrolls sideways gets a cue, and must be in reach of the keyboard.
+function measure(box) {
+  if (box.matches(".formula")) shrink(box);
+  if (box.scrollWidth > box.clientWidth + 1) box.tabIndex = 0;
+  else box.removeAttribute("tabindex");
+}
+const overflow = new ResizeObserver((entries) => {
+  requestAnimationFrame(() => entries.forEach((entry) => measure(entry.target)));
 });
 document.fonts.ready.then(() => {
   for (const box of document.querySelectorAll("pre, .formula, .table, .result, .nn-caption")) {
