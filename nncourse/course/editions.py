@@ -18,16 +18,13 @@ from typing import Any, Literal
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
-from nncourse.answers.statements import split
+from nncourse.answers.statements import parse, split
 from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 
 Kind = Literal["learner", "homework", "handout", "key"]
 Exercises = Mapping[str, Any]  # each has a stub, hints and a solution
 
-# By pattern, since an answer may be half written, and so not Python.
-CHECK = re.compile(r"""\bcheck\(\s*(?:(\w+)\s*\)|.*?["'](\w+)["']\s*,?\s*\))""", re.DOTALL)
-DEFINITION = re.compile(r"^(?:def\s+(\w+)|(\w+)\s*=)", re.MULTILINE)
 DECORATOR = re.compile(r"^[^#\n]*\bexercise\(", re.MULTILINE)
 SOLUTION_CALL = re.compile(r"^(?:\w+\.)*solution\([^()\n]*\);? *(?:#.*)?$\n?", re.MULTILINE)
 YOUR_TURN = "...  # your turn"
@@ -97,14 +94,23 @@ def notes(cell: NotebookNode) -> dict[str, Any]:
 
 
 def checked(source: str) -> list[str]:
-    return [variable or name for variable, name in CHECK.findall(source)]
+    """The names that its calls of `check` give, or take from their functions."""
+    trees = filter(None, (parse(statement.text) for statement in split(source, 0)))
+    names = []
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check")):
+                match [*node.args, *(keyword.value for keyword in node.keywords)]:
+                    case [ast.Name(id=name)] | [_, ast.Constant(value=str(name))]:
+                        names.append(name)
+    return names
 
 
 def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[str]:
     """The exercises that a cell sets, whatever has been typed into it since."""
     noted = [notes(cell).get("exercise")]
     checks = [name for name in checked(cell.source) if name in exercises]
-    defined = [function or variable for function, variable in DEFINITION.findall(cell.source)]
+    defined = [name for s in split(cell.source, 0) if s.kind != "import" for name in s.binds]
     if noted[0] in checks:
         return noted
     for names in (checks, noted, defined):

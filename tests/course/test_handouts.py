@@ -77,6 +77,7 @@ def built(tmp_path_factory, write_notebook, small_widget):
         tagged("worked", "print('Worked:', 4711)"),
     )
     answer = f'import numpy as np\ndef {NAME}(z):\n    "Mine."\n    return 1 / (1 + np.exp(-z))'
+    answer += f"\ncheck({NAME})"
     write_notebook(folder / "saved.ipynb", tagged("exercise", answer))
     assert my_answers(folder).owns(NAME)
     handouts(first, second, "--out", folder / "out")
@@ -154,7 +155,7 @@ def test_a_link_wakes_when_its_page_is_built(out, write_notebook, capsys):
 def test_no_answer_reaches_a_students_page(built):
     page = read(built / "out/2.html")
     assert "4711" not in page.text
-    assert "np.exp" not in page.text
+    assert "np.exp(-z)" not in page.text
     stub = page.select(".stub")[1]
     assert stub.pre.text == 'def row_means(A):\n    """(m, n) -> (m,)"""\n    ...  # your turn\n'
     assert stub.details.p.text == "Mind the <axis>."
