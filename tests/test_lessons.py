@@ -136,13 +136,14 @@ def test_the_final_recipe_is_the_readers_own():
 
 @pytest.fixture(scope="module")
 def looping(tmp_path_factory):
-    """The folder of a learner who loops over the examples, and knows one hidden layer."""
+    """The folder of a learner who loops, returns lists, and in places knows one hidden layer."""
+    answers = STYLES["loops"] | {name: STYLES["matrices"][name] for name in ("cost", "reshape")}
     folder = tmp_path_factory.mktemp("looping")
     for lesson, path in LESSONS.items():
         notebook = stored(lesson)
         for cell in notebook.cells:
-            if "exercise" in tags(cell) and (name := exercises_in(cell)[0]) in STYLES["loops"]:
-                cell.source = f"import itertools\nimport math\n{STYLES['loops'][name]}"
+            if "exercise" in tags(cell) and (name := exercises_in(cell)[0]) in answers:
+                cell.source = f"import itertools\nimport math\n{answers[name]}"
                 cell.source += f"\nassert check({name})"
         nbformat.write(notebook, folder / path.name)
     return folder
@@ -153,8 +154,10 @@ def looping(tmp_path_factory):
     ("lesson", "expected"),
     [
         ("03", ["your own logistic_cost, logistic_gradient", "on 500 digits: 0.693"]),
+        ("04", ["your own feedforward", "your own predict", "validation accuracy: 9"]),
+        ("05", ["your own one_hot", "your own cost", "zero weights: 6.9315"]),
         ("06", ["your own backprop.", "still loops", "hidden layers [30]:"]),
-        ("07", ["your own cost, backprop, numerical_gradient", "back in order: True", "Passed"]),
+        ("07", ["your own cost, backprop, numerical_gradient", "entries 110 to 120", "Passed"]),
         ("08", ["gradient descent, on 500 digits", "Your own code trained these networks"]),
     ],
 )
