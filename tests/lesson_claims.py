@@ -58,6 +58,7 @@ CLAIMS = {
         "np.mean(predict(by_descent, X_val) == y_val) > 0.8",
         "max(lines['100 units']) > max(lines['25 units']) > max(lines['10 units'])",
         "all(0 < np.argmax(line) < 5 for line in lines.values())",
+        "lambdas[np.argmax(lines['25 units'])] in (1, 3)",
         "0.945 < test_accuracy < 0.96",
     ],
     "09": [
@@ -67,6 +68,8 @@ CLAIMS = {
         "valley['μ = 0'][-1] > 1000 * valley['μ = 0.9'][-1]",
         "trial[100, 0] > trial[4000, 0] + 0.1 and trial[100, 0.9] > trial[100, 0] + 0.01",
         "abs(scores['+ mini-batches, momentum'] - scores['300 rectified units']) < 0.01",
+        "min(fits['300 rectified units'], fits['+ mini-batches, momentum']) > 0.999",
+        "fits['+ distortions'] < 0.995",
         "0.35 < mistakes['+ distortions'] / mistakes['+ mini-batches, momentum'] < 0.6",
         "0.2 < mistakes['+ distortions'] / mistakes['25 sigmoid units'] < 0.33",
         "len(wrong) <= 150",

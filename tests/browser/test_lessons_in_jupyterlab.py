@@ -14,7 +14,7 @@ from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 
 pytestmark = pytest.mark.slow
-WHOSE = re.compile(r"^Running your own|course's|^  (No answer|Just passed)")
+WHOSE = re.compile("Running your own|Standing in for yours|not written yet")
 SEVEN = [(0.28, 0.22), (0.72, 0.22), (0.45, 0.82)]
 
 
