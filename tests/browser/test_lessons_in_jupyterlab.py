@@ -15,7 +15,7 @@ from nncourse.exercises import EXERCISES
 
 pytestmark = pytest.mark.slow
 WHOSE = re.compile("Running your own|Standing in for yours|not written yet")
-SEVEN = [(0.28, 0.22), (0.72, 0.22), (0.45, 0.82)]
+SEVEN = [(0.39, 0.22), (0.61, 0.22), (0.48, 0.82)]
 
 
 @pytest.fixture(scope="module")
