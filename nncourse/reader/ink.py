@@ -74,7 +74,15 @@ def likeness(ink: Array, grey: Array) -> float:
     # A closely cropped digit is bold, and meets the border in a few places. Ruled lines are not.
     contrast, contacts = ink[strokes].mean(), np.diff(border(strokes)).sum() / 2
     clear = (1 - border(strokes).mean()) ** 2 * 0.6 ** max(0, contacts - 5)
-    return contrast ** (2 if contacts else 1) * min(slenderness(strokes), 12) * closed**4 * clear
+    rim = min(ink.shape) // 30  # where the ends of ruled lines survive
+    inner = strokes[rim : len(ink) - rim, rim : ink.shape[1] - rim].sum() / strokes.sum()
+    return (
+        inner
+        * contrast ** (2 if contacts else 1)
+        * min(slenderness(strokes), 12)
+        * closed**4
+        * clear
+    )
 
 
 def guesses(grey: Array) -> Iterator[tuple[float, Array, bool]]:
@@ -107,22 +115,29 @@ def stands_clear(ink: Array) -> bool:
     return narrower > 0.04 and wider > 0.12 and slenderness(strokes) > 4.5
 
 
+def is_writing(ink: Array, score: float, grey: Array) -> bool:
+    """Whether the best guess is good enough."""
+    if score == 0 or min(grey.shape) <= 20:  # in so few pixels, a digit too can be blot and grain
+        return score > 0
+    grain = np.quantile(abs(np.diff(grey[::2].ravel())), 0.2)
+    least = np.clip(0.5, np.ptp(grey), 2.5 * np.ptp(grey))  # less on a clean, pale page
+    if min(margins(ink)) > 0.04:  # it may be bold, so long as it is no mere dot
+        least = min(least, max(0.5, 1.6 * full_strength(ink)))
+    return score >= least and ink.max() >= 18 * grain
+
+
 def find_sample(grey: Array) -> tuple[Array, Array, bool]:
     """Where some of the writing is, the whole picture's darkness, and whether the ink is light."""
     scored = []
     for trust, dark, is_light in guesses(grey):
         ink = digit_ink(dark)
         scored.append((trust, likeness(ink, grey), ink, dark, is_light))
-    _, score, ink, dark, is_light = max(scored, key=lambda guess: guess[0] * guess[1])
+    trust, score, ink, dark, is_light = max(scored, key=lambda guess: guess[0] * guess[1])
+    score *= min(1, trust / 1.5)  # with nothing else to speak for it, it must look all the better
     if not (score and stands_clear(ink)) and (cropped := cropped_writing(grey)):
         dark, is_light = cropped
-        return dark > EDGE * full_strength(dark), dark, is_light
-    grain = np.quantile(abs(np.diff(grey[::2].ravel())), 0.2)
-    roomy = min(grey.shape) > 20  # in fewer pixels, a digit too can be all blot and grain
-    least = np.clip(0.5, np.ptp(grey), 2.5 * np.ptp(grey))  # less on a clean, pale page
-    if score and min(margins(ink)) > 0.04:  # it may be bold, so long as it is no mere dot
-        least = min(least, max(0.5, 1.6 * full_strength(ink)))
-    if score == 0 or (roomy and (score < least or ink.max() < 18 * grain)):
+        ink = dark
+    elif not is_writing(ink, score, grey):
         raise ValueError(
             "The picture looks blank: no digit stands out from its background. Use a darker pen, "
             "or take the picture from closer."
