@@ -43,8 +43,8 @@ class Diagram:
         self, alt: str, height: float, thetas: Sequence[Array], numbered: bool, size: int
     ) -> None:
         sizes, last = sizes_of(thetas), len(thetas)
-        weights = {
-            (l, i, k): f"{weight.round(3):g}".replace("-", "−")
+        weights = {  # each with its sign, or the line that leads up to it would pass for a minus
+            (l, i, k): f"{weight.round(3) + 0.0:+g}".replace("-", "−")
             for l, theta in enumerate(thetas if numbered else [])
             for (i, k), weight in np.ndenumerate(theta)
         }
