@@ -56,16 +56,16 @@ def fingerprint(args: Args) -> str:
     return json.dumps(to_tree(args, lambda part: np.asarray(part).tolist()))
 
 
-class Table:
+def table(name: str, calls: list[str], results: list[Any]) -> Function:
     """Stands in for a function, on the arguments that it was frozen with."""
+    known = dict(zip(calls, results, strict=True))
 
-    def __init__(self, name: str, calls: list[str], results: list[Any]) -> None:
-        self.__name__, self.results = name, dict(zip(calls, results, strict=True))
+    def look_up(*args: Any) -> Any:
+        if fingerprint(args) not in known:
+            raise LookupError(f"This is homework: only your own {name} can do that.")
+        return copied(known[fingerprint(args)])
 
-    def __call__(self, *args: Any) -> Any:
-        if (key := fingerprint(args)) not in self.results:
-            raise LookupError(f"This is homework: only your own {self.__name__} can do that.")
-        return copied(self.results[key])
+    return look_up
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,14 +131,14 @@ def record_of(exercise: Exercise) -> dict[str, Any]:
 def thawed(record: dict[str, Any]) -> Frozen:
     name, (stages, edges, deep) = record["name"], record["cases"]
     calls = [fingerprint(args) for args in chain(*dict(stages).values(), edges, deep)]
-    worked, *also_right = (Table(name, calls, results) for results in record["results"])
+    worked, *also_right = (table(name, calls, results) for results in record["results"])
     return Frozen(
         name,
         worked,
         cases={label: lambda rng, calls=calls: calls for label, calls in stages},
         deep=[lambda rng: deep] if deep else [],
         also_right=also_right,
-        mistakes=[Mistake(n, text, Table(name, calls, r)) for n, text, r in record["mistakes"]],
+        mistakes=[Mistake(n, text, table(name, calls, r)) for n, text, r in record["mistakes"]],
         advice=dict(record["advice"]),
         shortcuts=[pkgutil.resolve_name(shortcut) for shortcut in record["shortcuts"]],
         judge=(lambda parts: [WITHHELD]) if record["withheld"] else None,

@@ -50,6 +50,11 @@ CLASS = {  # the file, its marks, and words from its feedback
     ),
     "crash.ipynb": (around(cost_that("import os", "os.abort()")), [1, 0, 1], "Python itself stop"),
     "huge.ipynb": (around(cost_that("return np.ones(10**9).sum()")), [1, 0, 1], "more than 2 GB"),
+    "hoards.ipynb": (
+        around(cost_that("nc.kept = []", "while True: nc.kept.append(np.empty(10**5))")),
+        [1, 0, 1],
+        "more than 2 GB",
+    ),
     "asks.ipynb": (around(cost_that("return input()")), [1, 0, 1], "EOFError"),
     "overwrites.ipynb": (
         around(COST.replace("    return", "    thetas[0][:, 0] = 0\n    return")),
@@ -134,7 +139,7 @@ def test_the_class_page(out):
         (out / "marks.csv").read_text("utf-8-sig").startswith("student,one_hot,cost,backprop,total")
     )
     row = [cell.text for cell in summary.select("tr")[2].select("th, td")]
-    assert row == ["cost", "0.22", "2", "3", "9", "2", ""]
+    assert row == ["cost", "0.21", "2", "3", "10", "2", ""]
     heading = next(h for h in summary.select("h3") if "bias" in h.text)
     assert heading.text.startswith("2 students, in cost")
     assert heading.find_next("pre").text.endswith(BIAS)
@@ -195,3 +200,33 @@ def test_an_archive_writes_nothing_outside(tmp_path):
 def test_marks_stay_out_of_the_folder_that_students_get(tmp_path):
     with pytest.raises(CourseError, match="Students get all that is in"):
         mark(tmp_path / "in", tmp_path / "homework", tmp_path / "homework/marks")
+
+
+def test_an_answer_builds_on_the_students_own_and_not_on_ours(tmp_path):
+    loop = """def backprop_loop(thetas, X, Y, lam):
+    shares = [example_gradients(thetas, x, y) for x, y in zip(X, Y)]
+    totals = [sum(s) + lam * np.c_[0 * t[:, 0], t[:, 1:]] for *s, t in zip(*shares, thetas)]
+    return [(total / len(X)).tolist() for total in totals]
+"""
+    outer = """backprop_loop = mine.use("backprop_loop")
+def backprop(*args):
+    return [1.0 * gradient for gradient in backprop_loop(*args)]
+"""
+    files = {"ada.ipynb": notebook(loop, outer), "bob.ipynb": notebook(outer)}
+    marks = marked(tmp_path, files, ["backprop_loop", "backprop"])
+    assert marks == {"ada": [1, 1, 2], "bob": [0, 0, 0]}
+
+
+def test_a_mistake_with_no_name_is_counted_by_its_words(tmp_path, teachers):
+    teachers.write_text(teachers.read_text().replace('"sums"', "None"))
+    wrong = notebook(ROW_MEANS.replace(" / A.shape[1]", ""))
+    marked(tmp_path, {"ada.ipynb": wrong, "bob.ipynb": wrong}, ["row_means"], teachers)
+    heading = page(tmp_path / "out/class.html").h3.text
+    assert heading == "2 students, in row_means You add up, and do not average."
+
+
+@pytest.mark.slow
+def test_every_worked_solution_earns_its_mark(tmp_path):
+    cells = [f"{e.solution}\n{e.stub.splitlines()[-1]}" for e in EXERCISES.values()]
+    marks = marked(tmp_path, {"ada.ipynb": notebook(*cells)}, list(EXERCISES))["ada"]
+    assert [name for name, mark in zip(EXERCISES, marks, strict=False) if mark < 1] == []

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from nncourse.answers.arrays import converted
 from nncourse.answers.saved import Answer
 from nncourse.answers.statements import Statement
 from nncourse.checker import errors
@@ -50,6 +51,7 @@ class Task:
 
     answers: dict[str, Answer]  # the one to call comes first, then others that it borrows
     stand_ins: dict[str, Function]
+    results: dict[str, Any]  # of the types that a borrowed answer is to give, as in the lessons
     shortcuts: list[Function]
     through: Function | None
     call = Exercise.call
@@ -60,7 +62,12 @@ class Task:
         return self.answers[name].load(self.lend)
 
     def lend(self, name: str) -> Any:
-        return self.stand_ins.get(name) or self.load(name)
+        if name in self.stand_ins:
+            return self.stand_ins[name]
+        answer = self.load(name)
+        if name not in self.results:
+            return answer
+        return lambda *args, **options: converted(answer(*args, **options), self.results[name])
 
     @contextmanager
     def without_shortcuts(self) -> Iterator[None]:

@@ -18,7 +18,7 @@ from nncourse.course.marking.inside import Task
 from nncourse.course.marking.sandbox import Sandbox
 
 # The errors that the checker tells apart. Any other comes back as a plain `Exception`.
-KINDS = (NameError, IndexError, TypeError, SystemExit, MemoryError, RecursionError, ValueError)
+KINDS = (NameError, IndexError, TypeError, SystemExit, RecursionError, ValueError)
 KNOWN = {kind.__name__: kind for kind in (*KINDS, NotImplementedError, SyntaxError)}
 GARBLED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
@@ -67,8 +67,11 @@ class Remote:
             print(reply["printed"], end="")
             if "error" not in reply:
                 return from_tree(reply["value"], fetch)
+            if "MemoryError" in reply["error"]["kinds"]:  # what it took may not come back
+                raise Stopped("memory", [])
             error = self.rebuilt(**reply["error"])
         except Stopped as stop:
+            self.sandbox.close()
             error = self.stop = stop
         except GARBLED:
             self.sandbox.close()

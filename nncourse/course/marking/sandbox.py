@@ -99,6 +99,7 @@ class Sandbox:
         self.last: dict[int, float] = {}
 
     def ask(self, request: bytes) -> bytes:
+        """The reply. After `Stopped`, close the sandbox."""
         process, replies = self.process, queue.SimpleQueue[bytes]()
         assert process
 
@@ -111,17 +112,13 @@ class Sandbox:
                 replies.put(b"")
 
         threading.Thread(target=exchange, daemon=True).start()
-        try:
-            while True:
-                with suppress(queue.Empty):
-                    if (reply := replies.get(timeout=GLANCE)).endswith(b"\n"):
-                        return reply
-                    raise Stopped("memory" if reply else "crashed", [])
-                self.waited += GLANCE
-                self.enforce_limits()
-        except Stopped:
-            self.close()
-            raise
+        while True:
+            with suppress(queue.Empty):
+                if (reply := replies.get(timeout=GLANCE)).endswith(b"\n"):
+                    return reply
+                raise Stopped("memory" if reply else "crashed", [])
+            self.waited += GLANCE
+            self.enforce_limits()
 
     def enforce_limits(self) -> None:
         family, memory = self.family(), 0
@@ -145,7 +142,9 @@ class Sandbox:
     def close(self) -> None:
         if not self.process:
             return
-        for member in self.family():
+        family = self.family()
+        # Left alone, bubblewrap ends once all that is inside it has, so nothing lingers.
+        for member in family[1:] if self.confined and family[1:] else family:
             with suppress(psutil.Error):
                 member.kill()
         self.process.wait()

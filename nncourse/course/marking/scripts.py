@@ -14,7 +14,7 @@ from nncourse.answers.attempts import stand_in
 from nncourse.answers.saved import Answer, answer_in, find_answers
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors
-from nncourse.checker.definition import Args, Cases
+from nncourse.checker.definition import Args, Cases, copied
 from nncourse.checker.frozen import Assignment, library_shortcuts
 from nncourse.checker.grading import grade
 from nncourse.checker.source import Function
@@ -82,20 +82,22 @@ def rivals(answer: Answer, works: list[Work]) -> list[str]:
 
 def task_for(exercise: Exercise, answers: dict[str, Answer], marks: dict[str, Mark]) -> Task:
     """It borrows as in the notebook: the student's own answer if that passed, else the course's."""
-    own, stand_ins = {}, {}
+    own, stand_ins, results = {}, {}, {}
     waiting = [answers[exercise.name]]
     for answer in waiting:
         own[answer.name] = answer
         for name in EXERCISES.keys() & answer.borrowed.values():
-            passed = name in marks and marks[name].share == 1
-            if EXERCISES[name].stock and not passed:  # a teacher's solution never goes in
-                stand_ins[name] = stand_in(EXERCISES[name])
+            other, passed = EXERCISES[name], name in marks and marks[name].share == 1
+            if other.stock and not passed:  # a teacher's solution never goes in
+                stand_ins[name] = stand_in(other)
             elif name in answers and answers[name] not in waiting:
                 waiting.append(answers[name])
+                if passed and not (other.by_hand or other.through):
+                    results[name] = other.worked(*copied(other.example))
     shortcuts = library_shortcuts(exercise)
     if exercise.stock and stand_ins:
         shortcuts.append(exercise.worked)
-    return Task(own, stand_ins, shortcuts, exercise.through)
+    return Task(own, stand_ins, results, shortcuts, exercise.through)
 
 
 def share_of(exercise: Exercise, answer: Remote) -> float:
@@ -119,7 +121,10 @@ def judged(exercise: Exercise, answer: Remote, source: str) -> tuple[float, Verd
     if answer.stop:
         return share, errors.stopped(answer.stop)
     answer.sandbox.allow()
-    verdict = grade(exercise, answer, locate=False)
+    try:
+        verdict = grade(exercise, answer, locate=False)
+    except Exception:  # the mark is settled, and one odd result must not stop the whole class
+        verdict = failed([], Prose("Its results differ from the right ones."))
     if answer.stop:
         return share, errors.stopped(answer.stop)
     if verdict:
@@ -141,7 +146,10 @@ def mark_answer(
         remote = Remote(sandbox, task_for(exercise, answers, marks))
         share, verdict = judged(exercise, remote, answer.source)
     html, file = verdict._repr_html_(), str(answer.work.path)
-    return Mark(share, html, verdict.mistakes, verdict.lines, answer.source, file)
+    # A mistake that was given no name is known by its words.
+    unnamed = [m.explanation for m in exercise.mistakes if not m.name]
+    mistakes = (*verdict.mistakes, *(words for words in unnamed if words in verdict.message))
+    return Mark(share, html, mistakes, verdict.lines, answer.source, file)
 
 
 def mark_script(submission: Submission, assignment: Assignment, confinement: list[str]) -> Script:
