@@ -154,7 +154,7 @@ def test_a_teachers_own_exercises(tmp_path, teachers):
         "bob.ipynb": notebook(ROW_MEANS.replace(" / A.shape[1]", ""), "weights_in_all = 7"),
         "cy.ipynb": notebook(
             "def row_means(A, k):\n    return k * np.average(A, axis=1)",
-            f"weights_in_all = 7919.25 * nc.linear(1)\n{check}",
+            f"weights_in_all = 7919.25 * nc.count_features(1, 0)\n{check}",
         ),
     }
     marks = marked(tmp_path, files, ["row_means", "weights_in_all"], teachers)

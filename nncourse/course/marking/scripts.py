@@ -1,5 +1,6 @@
 """Mark one student: find their answers, call them in a sandbox, and compare the results here."""
 
+import re
 from contextlib import closing
 from dataclasses import dataclass, fields
 from functools import cache
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+import nncourse as nc
 from nncourse.answers import work
 from nncourse.answers.attempts import stand_in
 from nncourse.answers.saved import Answer, answer_in, find_answers
@@ -132,6 +134,13 @@ def judged(exercise: Exercise, answer: Remote, source: str) -> tuple[float, Verd
     return share, answer.with_places(verdict, source)
 
 
+def leans_on_the_course(answer: Answer) -> bool:
+    """Whether it takes more from the package than a calculator would give, such as a sigmoid."""
+    words = set(re.findall(r"\w+", re.sub("#.*", "", answer.source)))
+    beyond = set(dir(nc)) - set(dir(nc.neurons)) - {"exercises"}
+    return bool(answer.borrowed or ("nncourse" in words and words & beyond))
+
+
 def mark_answer(
     name: str, answers: dict[str, Answer], marks: dict[str, Mark], sandbox: Sandbox
 ) -> Mark:
@@ -139,15 +148,14 @@ def mark_answer(
         absent = Verdict("not attempted", (), (Prose(f"No answer to `{name}` was found."),))
         return Mark(0, absent._repr_html_())
     exercise, answer = unseen(EXERCISES[name]), answers[name]
-    imports = "".join(s.text for s in answer.carried if s.kind == "import" and s.binds != ("*",))
-    if exercise.by_hand and (answer.borrowed or "nncourse" in imports):
+    if exercise.by_hand and leans_on_the_course(answer):
         share, verdict = 0.0, failed([NOT_BY_HAND], Prose(NOT_BY_HAND.text))
     else:
         remote = Remote(sandbox, task_for(exercise, answers, marks))
         share, verdict = judged(exercise, remote, answer.source)
     html, file = verdict._repr_html_(), str(answer.work.path)
     # A mistake that was given no name is known by its words.
-    unnamed = [m.explanation for m in exercise.mistakes if not m.name]
+    unnamed = dict.fromkeys(m.explanation for m in exercise.mistakes if not m.name)
     mistakes = (*verdict.mistakes, *(words for words in unnamed if words in verdict.message))
     return Mark(share, html, mistakes, verdict.lines, answer.source, file)
 
