@@ -12,6 +12,7 @@ from nncourse.support.inputs import Array
 
 WORKING_AREA = 400 * 300  # pixels; a larger picture is searched at this size
 CLEAR_HEIGHT = 50  # pixels; smaller digits are looked at again, at this height
+ONE_DIGIT = 32  # pixels; a square this small, as in MNIST, has no room for a second
 LARGEST_AREA = 1600 * 1200
 
 
@@ -58,6 +59,8 @@ def find_writing(grey: Array) -> Writing:
     scale = min(1, np.sqrt(WORKING_AREA / grey.size))
     view = resized(grey, scale)
     sample, dark, is_light = find_sample(smoothed(view))
+    if max(grey.shape) <= ONE_DIGIT and grey.shape[1] < 1.5 * len(grey):
+        return Writing(view, np.minimum(dark / full_strength(dark), 1), [Mark(*sample.nonzero())])
     size = max(stroke.height for stroke in strokes_in(sample))
     if size < min(
         max(view.shape) / 4, 0.6 * len(view)

@@ -88,6 +88,12 @@ def test_phone_photos_with_transparent_corners(degrees, shared, reader):
     assert reader.predict(X).tolist() == list(range(10))
 
 
+def test_a_small_square_is_one_digit_even_with_stray_ink(digits, reader):
+    X, y = (array[::10] for array in digits)
+    wrapped = np.roll(X.reshape(-1, 20, 20), (2, 3), axis=(1, 2))
+    assert reader.accuracy([nc.read_digit(image) for image in wrapped], y) > 0.95
+
+
 def test_every_way_to_pass_a_picture(tmp_path):
     ink = written(2)
     grey, path = picture_of(1 - ink), tmp_path / "two.png"
