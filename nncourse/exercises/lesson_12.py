@@ -1,0 +1,210 @@
+"""Lesson 12: convolution."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from nncourse import convolution
+from nncourse.autodiff import Node, history
+from nncourse.checker import Mistake, exercise
+from nncourse.support.inputs import Array
+
+ONE_SHORT = (
+    "A filter of size k fits in n - k + 1 places along n pixels: it can start at 0, and at every "
+    "pixel up to and including n - k."
+)
+ON_NODES = {
+    "Node|node": "It must work on the engine's nodes too, so that the network can learn through "
+    "it. Nodes have `.shape`, `.reshape(...)`, `.T`, `.max(axis=...)`, `@`, `+` and `*`."
+}
+
+
+def shaped(*shapes: tuple[int, ...]) -> Callable[[Any], Any]:
+    return lambda rng: tuple(rng.normal(size=shape) for shape in shapes)
+
+
+def as_in_training(*shapes: tuple[int, ...]) -> Callable[[Any], Any]:
+    """Whole numbers, which `float32` holds exactly, and among which there are ties."""
+    return lambda rng: tuple(rng.integers(-3, 4, shape).astype(np.float32) for shape in shapes)
+
+
+def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
+    """`float32` arrays go in as nodes, as they do in training."""
+    if arrays[0].dtype != np.float32:
+        return answer(*arrays)
+    nodes = [Node(array) for array in arrays]
+    result = answer(*nodes)
+    if not (isinstance(result, Node) and set(nodes) <= set(history(result))):
+        raise TypeError("No δ can get back to a node once its `.value` has been taken out.")
+    return result.value
+
+
+@exercise(
+    lesson="12",
+    cases=lambda rng: [shaped((6, 8), (3, 3))(rng), shaped((7, 5), (2, 2))(rng)],
+    edges=[shaped((4, 4), (4, 4)), shaped((3, 4), (1, 1)), shaped((20, 20), (5, 5))],
+    hints=[
+        "Make an array of zeros for the map, and fill it in with two loops, over i and j.",
+        "The patch whose top left corner is at (i, j) is `image[i : i + k, j : j + k]`.",
+        "Multiply the patch and the weights entry by entry, and add up all the products.",
+    ],
+    mistakes=[
+        Mistake(
+            "flipped-filter",
+            "Your filter is flipped, as in a mathematician's convolution and SciPy's. A network "
+            "lays it on the patch as it is, top left on top left.",
+            weights=[np.flip, np.flipud, np.fliplr],
+        ),
+        Mistake(
+            "transposed-filter",
+            "Your filter's rows lie along the patch's columns. Index both by row, then column.",
+            weights=lambda weights: weights.T,
+        ),
+        Mistake(
+            "one-pixel-short",
+            f"Your map is one pixel short. {ONE_SHORT}",
+            result=[lambda M: M[:-1, :-1], lambda M: M[:-1], lambda M: M[:, :-1]],
+        ),
+        Mistake(
+            "one-pixel-short",
+            f"Your loops stop one pixel short, and leave the map's far edges at 0. {ONE_SHORT}",
+            result=lambda M: np.pad(M[:-1, :-1], (0, 1)),
+        ),
+        Mistake(
+            "matrix-product",
+            "You take the matrix product of the patch and the weights. Each pixel should meet only "
+            "the weight that lies on it, and that is `*`.",
+            votes=[
+                lambda votes, patch, weights: patch @ weights,
+                lambda votes, patch, weights: weights @ patch,
+            ],
+        ),
+        Mistake(
+            "averaged",
+            "You average the votes of a patch. A neuron adds them up.",
+            votes=lambda votes: votes / votes.size,
+        ),
+    ],
+    advice={"broadcast": f"Has a patch run over the image's edge? {ONE_SHORT}"},
+    shortcuts=[convolution.convolve],
+)
+def convolve_loop(image: Array, weights: Array) -> Array:
+    """The map of one filter (k, k) over one image (height, width), at every place where it fits."""
+    height, width = image.shape
+    k = len(weights)
+    M = np.zeros((height - k + 1, width - k + 1))
+    for i in range(height - k + 1):
+        for j in range(width - k + 1):
+            patch = image[i : i + k, j : j + k]
+            votes = patch * weights
+            M[i, j] = np.sum(votes)
+    return M
+
+
+@exercise(
+    lesson="12",
+    cases=shaped((2, 7, 9, 4), (6, 3, 3, 4)),
+    edges=[
+        shaped((1, 4, 4, 1), (1, 4, 4, 1)),
+        as_in_training((2, 20, 20, 1), (4, 5, 5, 1)),
+        as_in_training((3, 8, 8, 3), (3, 3, 3, 3)),
+    ],
+    through=on_arrays_or_nodes,
+    hints=[
+        "There are three steps: the patches, one matrix product, and a reshape into maps.",
+        "`filters.reshape(count, -1)` has a row for each filter, like `W` in `X @ W.T`.",
+        "The product has a row for each image and place, in order, and a column for each filter.",
+    ],
+    mistakes=[
+        Mistake(
+            "reshape-for-transpose",
+            "You reshape the filters straight into columns, which deals each filter's weights out "
+            "among all of them. Reshape to one row for each filter, and then transpose.",
+            W=lambda W: W.reshape(-1, len(W)).T,
+        ),
+        Mistake(
+            "reshape-for-transpose",
+            "Your product has a row for each filter, and reshaping that scrambles the maps. The "
+            "filters are the last axis of the result, so they must be the product's columns.",
+            votes=lambda votes: votes.T,
+        ),
+        Mistake(
+            "flipped-filter",
+            "Your filters are flipped. A network lays them on each patch as they are.",
+            filters=lambda filters: filters[:, ::-1, ::-1],
+        ),
+    ],
+    advice=ON_NODES | {"cannot reshape": f"Are your maps the right size? {ONE_SHORT}"},
+    shortcuts=[convolution.convolve],
+)
+def convolve(images: Any, filters: Any) -> Any:
+    """The maps (m, down, across, count), where down and across count the places that fit.
+
+    images is (m, height, width, channels), and filters is (count, k, k, channels).
+    """
+    from nncourse.convolution import patches
+
+    m, height, width, channels = images.shape
+    count, k, _, _ = filters.shape
+    W = filters.reshape(count, k * k * channels)  # a row for each filter
+    votes = patches(images, k) @ W.T  # a row for each place, and a column for each filter
+    return votes.reshape(m, height - k + 1, width - k + 1, count)
+
+
+@exercise(
+    lesson="12",
+    cases=shaped((3, 8, 10, 7)),
+    edges=[shaped((1, 2, 2, 1)), as_in_training((2, 16, 16, 4)), as_in_training((2, 6, 6, 6))],
+    through=on_arrays_or_nodes,
+    hints=[
+        "Try it on one row first: what does `np.arange(6).reshape(3, 2).max(axis=1)` give?",
+        "Split the height into `height // 2, 2`, and the width likewise. That makes six axes.",
+        "`max` takes several axes at once, as in `axis=(0, 1)`. You want the two of length 2.",
+    ],
+    mistakes=[
+        Mistake(
+            "blocks-not-neighbours",
+            "You compare pixels that lie half a map apart. In a reshape the later axis runs "
+            "fastest, so neighbours pair up only if each 2 comes after its `height // 2` or "
+            "`width // 2`.",
+            blocks=lambda blocks, m, height, width: blocks.reshape(
+                m, 2, height // 2, 2, width // 2, -1
+            ).transpose(0, 2, 1, 4, 3, 5),
+        ),
+        Mistake(
+            "blocks-not-neighbours",
+            "You compare four pixels in a row, not a square. Split the height and the width each "
+            "in its own place, so that one 2 follows each of them.",
+            blocks=lambda blocks, m, height, width: blocks.reshape(
+                m, height // 2, width // 2, 2, 2, -1
+            ).swapaxes(2, 3),
+        ),
+        Mistake(
+            "wrong-axis",
+            "You take the largest along the axes that count the blocks. Take it within each "
+            "block, along the two axes of length 2.",
+            result=lambda pooled, blocks: blocks.max(axis=(1, 3)),
+        ),
+        Mistake(
+            "averaged",
+            "You average each block. That is also in use, but here we keep the largest.",
+            result=lambda pooled, blocks: blocks.mean(axis=(2, 4)),
+        ),
+        Mistake(
+            "subsampled",
+            "You keep one corner of each block, whatever the other three hold. Keep the largest.",
+            result=lambda pooled, maps: maps[:, ::2, ::2],
+        ),
+    ],
+    advice=ON_NODES,
+    shortcuts=[convolution.max_pool],
+)
+def max_pool(maps: Any) -> Any:
+    """The largest entry in each 2 by 2 block of each map: (m, height // 2, width // 2, count).
+
+    maps is (m, height, width, count), with an even height and width.
+    """
+    m, height, width, count = maps.shape
+    blocks = maps.reshape(m, height // 2, 2, width // 2, 2, count)
+    return blocks.max(axis=(2, 4))

@@ -1,0 +1,126 @@
+"""Lesson 12: a filter to edit, and what a trained network's filters make of a drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import ipywidgets
+import numpy as np
+
+from nncourse.convolution import convolve
+from nncourse.plots.charts import Outputs
+from nncourse.plots.images import Gallery, Heatmap, NumberGrid
+from nncourse.plots.picture import ORANGE, Picture, label
+from nncourse.support.inputs import Array
+from nncourse.widgets.captions import number, paragraphs
+from nncourse.widgets.controls import Control
+from nncourse.widgets.examples import course_digits
+from nncourse.widgets.handwriting import with_pad
+from nncourse.widgets.job import Job
+from nncourse.widgets.live import Live
+
+FILTERS = {
+    "upright": [[-1, 2, -1], [-1, 2, -1], [-1, 2, -1]],
+    "level": [[-1, -1, -1], [2, 2, 2], [-1, -1, -1]],
+    "slanting": [[-1, -1, 2], [-1, 2, -1], [2, -1, -1]],
+    "edge": [[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]],
+    "blur": [[1, 1, 1], [1, 1, 1], [1, 1, 1]],
+}
+MOST_MAPS = 24  # that the pad shows of one layer
+
+
+def filter_editor() -> Live:
+    """A 3 by 3 filter whose weights can be typed over, and its map of a digit."""
+    data = course_digits()
+    picture = Picture("A digit, a 3 by 3 filter, and the filter's map of the digit.", 2.6)
+    left, middle, right = picture.panels("abc")
+    label(left, "The digit")
+    label(right, "The map")
+    right.set_box_aspect(1)
+    seen, grid, heatmap = Gallery(left, 400, columns=1), NumberGrid(middle, ORANGE), Heatmap(right)
+    boxes = [
+        ipywidgets.BoundedIntText(
+            min=-9, max=9, tooltip=f"Row {i}, column {j} of the filter", layout={"width": "4.5em"}
+        )
+        for i, j in np.ndindex(3, 3)
+    ]
+    typed: dict[tuple[int, ...], int] = {}  # the weights that differ from the chosen filter's
+
+    def update(job: Job, start: str, digit: int) -> str:
+        weights, x = np.array(FILTERS[start]), data.X_val[data.y_val == digit][1]
+        for place, weight in typed.copy().items():
+            weights[place] = weight
+        M = convolve(x.reshape(1, 20, 20, 1), weights.reshape(1, 3, 3, 1))[0, :, :, 0]
+        seen.show(x[None])
+        grid.show("The filter", weights)
+        heatmap.show(M)
+        if not weights.any():
+            return paragraphs("Every weight is 0, and so is the whole map.")
+        i, j = np.unravel_index(M.argmax(), M.shape)
+        return paragraphs(
+            f"The map runs from {number(M.min(), 1)} to <b>{number(M.max(), 1)}</b>, which it "
+            f"reaches at row {i}, column {j}. Orange is above 0, and blue is below."
+        )
+
+    def edit(_: object) -> None:
+        weights = np.reshape([box.value for box in boxes], (3, 3))
+        chosen = np.array(FILTERS[live.selectors["start"].value])
+        typed.clear()
+        typed.update({at: weight for at, weight in np.ndenumerate(weights) if weight != chosen[at]})
+        live.refresh()
+
+    def choose(_: object) -> None:
+        for box, weight in zip(
+            boxes, np.ravel(FILTERS[live.selectors["start"].value]), strict=True
+        ):
+            box.value = weight
+        edit(None)
+
+    controls = {
+        "start": Control("Start from", list(FILTERS), "upright", "menu"),
+        "digit": Control("Digit", range(10), 4, handout=[0, 2, 4, 7]),
+    }
+    layout = {"grid_template_columns": "repeat(3, auto)", "margin": "0 12px 0 0"}
+    live = Live(picture, update, controls, extras=[ipywidgets.GridBox(boxes, layout=layout)])
+    choose(None)
+    live.selectors["start"].observe(choose, "value")
+    for box in boxes:
+        box.observe(edit, "value")
+    return live
+
+
+def pad_with_maps(layers: Callable[[Array], list[Array]]) -> Live:
+    """Draw digits, and see a convolutional network's maps of the last one.
+
+    `layers(X)` takes digits (m, 400). It returns two layers' maps, each (m, side, side, count),
+    and then the ten probabilities (m, 10).
+    """
+    shapes = [np.shape(A) for A in layers(course_digits().X_val[:2])]
+    if [len(shape) for shape in shapes] != [4, 4, 2] or shapes[-1] != (2, 10):
+        raise ValueError(f"`layers` should give two sets of maps and ten outputs, not {shapes}.")
+    picture = Picture("A digit, two layers' maps of it, and the ten probabilities.", 3.7)
+    digit, chart, *panels = picture.panels("ac;bd", width_ratios=[3, 4])
+    label(digit, "What the network sees")
+    label(chart, "", "digit", "probability")
+    seen, bars, galleries = Gallery(digit, 400, columns=1), Outputs(chart, range(10)), []
+    for axes, name, (_, side, _, count) in zip(panels, ["First", "Second"], shapes, strict=False):
+        label(axes, f"{name} layer: {min(count, MOST_MAPS)} of its {count} maps")
+        galleries.append(Gallery(axes, side * side, columns=8, rows=MOST_MAPS // 8))
+
+    def show(X: Array) -> str:
+        seen.show(X[-1:])
+        if len(X) == 0:
+            bars.show(np.zeros(10))
+            for gallery in galleries:
+                gallery.show(X)
+            return ""
+        *hidden, P = layers(X)
+        bars.show(P[-1])
+        for gallery, A in zip(galleries, hidden, strict=True):
+            maps = np.moveaxis(A[-1], -1, 0)[:MOST_MAPS]
+            gallery.show(maps.reshape(len(maps), -1) / (maps.max() or 1))
+        reading = " ".join(map(str, P.argmax(axis=1)))
+        which = "The picture shows the last digit." if len(X) > 1 else ""
+        return paragraphs(f"The network reads <b>{reading}</b>.", which)
+
+    return with_pad(picture, show)
