@@ -10,12 +10,13 @@ from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed
 
 # Standard deviations at strength 1.
-TURN = 0.12  # radians
-SLANT = 0.17
-STRETCH = 0.13  # of the width, and of the height
-SHIFT = 0.3  # pixels
-BEND = 0.8  # pixels
-PEN = 0.4  # pixels added to each side of a stroke
+TURN = 0.1  # radians
+SLANT = 0.15
+STRETCH = 0.11  # of the width, and of the height
+SHIFT = 0.55  # pixels
+BEND = 0.6  # pixels
+PEN = 0.3  # pixels added to each side of a stroke
+FADE = 0.15  # of the ink's darkness, from place to place
 
 BEND_REACH = 3.0  # pixels this close together bend the same way
 FINE = np.arange(-1, SIDE + 0.25, 0.5)  # every half pixel, with a margin of paper
@@ -23,47 +24,59 @@ STRONGEST = 10  # nothing is left of a digit long before this
 CHUNK = 125  # digits at a time, so that the work stays in the processor's cache
 
 
-def bends(m: int, rng: np.random.Generator) -> Array:
-    """Smooth random fields (m, 20, 20) with standard deviation 1, as in Simard et al. (2003)."""
+def bumps() -> Array:
+    """B (20, 7). If N is noise, B @ N @ B.T is smooth noise, as in Simard et al. (2003)."""
     distances = np.arange(SIDE)[:, None] - np.linspace(0, SIDE - 1, 7)
-    bumps = np.exp(-0.5 * (distances / BEND_REACH) ** 2)
-    bumps = (bumps / np.linalg.norm(bumps, axis=1, keepdims=True)).astype(np.float32)
-    return bumps @ rng.standard_normal((m, 7, 7), np.float32) @ bumps.T
+    B = np.exp(-0.5 * (distances / BEND_REACH) ** 2)
+    return (B / np.linalg.norm(B, axis=1, keepdims=True)).astype(np.float32)
+
+
+BUMPS = bumps()
+ENLARGE = keys_cubic(FINE[:, None] - np.arange(SIDE)).astype(np.float32)
+SLOPE = (np.eye(SIDE, k=1, dtype=np.float32) - np.eye(SIDE, k=-1, dtype=np.float32)) / 2
 
 
 def sample(images: Array, rows: Array, columns: Array) -> Array:
     """Each image's values at places between its pixels."""
     # Straight lines between whole pixels would blur the strokes. Go bicubic to half pixels first.
-    enlarge = keys_cubic(FINE[:, None] - np.arange(SIDE)).astype(images.dtype)
-    fine, n = (enlarge @ images @ enlarge.T).ravel(), len(FINE)
+    fine, n = ENLARGE @ images @ ENLARGE.T, len(FINE)
     rows, columns = (2 * rows + 2).clip(0, n - 1.001), (2 * columns + 2).clip(0, n - 1.001)
     top, left = np.floor(rows), np.floor(columns)
-    corner = (top * n + left).astype(np.intp) + n * n * np.arange(len(images))[:, None, None]
-    a, b, c, d = (fine[offset:].take(corner) for offset in (0, 1, n, n + 1))
+    starts = np.arange(0, fine.size, n * n).reshape(*images.shape[:-2], 1, 1)
+    corner = (top * n + left).astype(np.intp) + starts
+    a, b, c, d = (fine.ravel()[offset:].take(corner) for offset in (0, 1, n, n + 1))
     upper, lower = a + (b - a) * (columns - left), c + (d - c) * (columns - left)
     return upper + (lower - upper) * (rows - top)
 
 
 def change_pen(images: Array, extra: Array) -> Array:
     """Move the edges of the strokes outwards by `extra` pixels, or inwards where it is negative."""
-    slope = (np.eye(SIDE, k=1, dtype=images.dtype) - np.eye(SIDE, k=-1, dtype=images.dtype)) / 2
-    edges = np.sqrt((slope @ images) ** 2 + (images @ slope.T) ** 2)
-    darkest = images.max((1, 2), keepdims=True)
+    edges = np.sqrt((SLOPE @ images) ** 2 + (images @ SLOPE.T) ** 2)
+    darkest = images.max((-2, -1), keepdims=True)
     return (images + extra * edges).clip(np.minimum(images, 0), darkest)
 
 
-def distorted(X: Array, strength: float, rng: np.random.Generator) -> Array:
-    """`distort`, for clean arrays."""
-    m, middle = len(X), (SIDE - 1) / 2
-    amounts = strength * rng.standard_normal((7, m, 1, 1), np.float32)
+def distorted_groups(images: Array, strength: float, rng: np.random.Generator) -> Array:
+    """Images (groups, alike, 20, 20), with one random distortion for each group."""
+    groups, middle = len(images), (SIDE - 1) / 2
+    amounts = strength * rng.standard_normal((7, groups, 1, 1, 1), np.float32)
     turn, slant, taller, wider, down, right, pen = amounts
+    noise = strength * rng.standard_normal((3, groups, 1, 7, 7), np.float32)
+    bend_down, bend_right, fade = BUMPS @ noise @ BUMPS.T
     v, u = np.indices((SIDE, SIDE), np.float32) - middle
     rows = v * np.exp(STRETCH * taller) + u * TURN * turn + SHIFT * down
     columns = u * np.exp(STRETCH * wider) + v * (SLANT * slant - TURN * turn) + SHIFT * right
-    rows += middle + strength * BEND * bends(m, rng)
-    columns += middle + strength * BEND * bends(m, rng)
-    images = change_pen(X.reshape(m, SIDE, SIDE), PEN * pen)
-    return sample(images, rows, columns).reshape(m, SIDE * SIDE)
+    rows, columns = middle + rows + BEND * bend_down, middle + columns + BEND * bend_right
+    return sample(change_pen(images, PEN * pen), rows, columns) * (1 + FADE * fade).clip(0, 1.15)
+
+
+def distorted(X: Array, strength: float, rng: np.random.Generator, alike: int = 1) -> Array:
+    """`distort`, for clean arrays. It is quicker if `alike` rows at a time share a distortion."""
+    if strength == 0:
+        return X.copy()
+    images, step = X.reshape(-1, alike, SIDE, SIDE), CHUNK // alike
+    chunks = [images[i : i + step] for i in range(0, len(images), step)]
+    return np.vstack([distorted_groups(chunk, strength, rng) for chunk in chunks]).reshape(X.shape)
 
 
 def as_digits(X: ArrayLike) -> Array:
@@ -85,7 +98,4 @@ def as_strength(value: float, name: str) -> float:
 def distort(X: ArrayLike, strength: float = 1.0, seed: Seed = 0) -> Array:
     """A randomly distorted copy of each digit in X (m, 400). Strength 0 changes nothing."""
     X, strength = as_digits(X), as_strength(strength, "strength")
-    if strength == 0:
-        return X.copy()
-    rng = np.random.default_rng(seed)
-    return np.vstack([distorted(X[i : i + CHUNK], strength, rng) for i in range(0, len(X), CHUNK)])
+    return distorted(X, strength, np.random.default_rng(seed))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,19 +11,20 @@ from numpy.typing import ArrayLike
 from nncourse.datasets.digits import SIDE, load_digits
 from nncourse.model.lbfgs import Callback
 from nncourse.model.parallel import parallel_map
-from nncourse.model.scaling import centring
 from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import Neuron, neuron_named
 from nncourse.optimizers import momentum_step
 from nncourse.progress import progress_bar
-from nncourse.propagation import cost_and_gradients
-from nncourse.reader.distortions import as_digits, as_strength, distort
+from nncourse.propagation import cost_and_gradients, with_bias
+from nncourse.reader.distortions import as_digits, as_strength, distorted
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed
 from nncourse.weights import random_weights
 
 BATCH = 200  # examples
+ALIKE = 25  # digits that share one distortion, which halves its cost
+DIRECTIONS = 80  # these hold nearly all that varies among digits, in a fifth of the numbers
 MOMENTUM = 0.9
 DECAY = 2e-4  # λ / m
 SMOOTHING = 0.05  # the share of each target that is spread over all classes: label smoothing
@@ -50,7 +52,29 @@ def schedule(epochs: int, steps: int) -> Array:
     return np.minimum(done / 0.05, (1 - done) / 0.95).reshape(epochs, steps)
 
 
-def starting_weights(sizes: list[int], rng: np.random.Generator) -> list[Array]:
+class Squeeze(NamedTuple):
+    """Train on fewer numbers than pixels: how far a digit lies along each of a few directions."""
+
+    mean: Array  # (400,)
+    directions: Array  # (400, DIRECTIONS), at right angles, so the penalty stays the same
+
+    def inputs(self, X: Array) -> Array:
+        return with_bias((X - self.mean) @ self.directions)
+
+    def fold(self, thetas: list[Array]) -> list[Array]:
+        """The same network, for all 400 pixels."""
+        first, *rest = (theta.astype(np.float64) for theta in thetas)
+        W = first[:, 1:] @ self.directions.T
+        return [np.column_stack([first[:, 0] - W @ self.mean, W]), *rest]
+
+
+def principal_components(X: Array) -> Squeeze:
+    """The directions in which the digits X vary most."""
+    _, directions = np.linalg.eigh(np.cov(X.T))
+    return Squeeze(X.mean(axis=0), directions[:, -DIRECTIONS:].astype(np.float32))
+
+
+def starting_weights(sizes: list[int], squeeze: Squeeze, rng: np.random.Generator) -> list[Array]:
     """Random, but each unit of the first hidden layer begins by looking at one small patch."""
     thetas = random_weights(sizes, init_epsilon=None, seed=rng)
     if len(thetas) > 1:
@@ -58,6 +82,7 @@ def starting_weights(sizes: list[int], rng: np.random.Generator) -> list[Array]:
         centres = rng.uniform(3, SIDE - 4, (2, sizes[1], 1))
         W = thetas[0][:, 1:] * np.exp(-0.5 * np.sum((pixels - centres) ** 2, axis=0) / PATCH**2)
         thetas[0][:, 1:] = 2.5 * W / np.linalg.norm(W, axis=1, keepdims=True)
+    thetas[0] = np.column_stack([thetas[0][:, 0], thetas[0][:, 1:] @ squeeze.directions])
     thetas[-1][:, 0] = -np.log(sizes[-1] - 1)  # each output starts at 1 / K
     return [theta.astype(np.float32) for theta in thetas]
 
@@ -94,19 +119,23 @@ def train_digit_reader(
     neuron, epochs = neuron_named(activation), inputs.as_count(epochs, "epochs")
     distortion = as_strength(distortion, "distortion")
 
-    rng, scaling = np.random.default_rng(seed), centring(digits)
+    rng = np.random.default_rng(seed)
     Y = (1 - SMOOTHING) * one_hot(labels, len(classes)).astype(np.float32) + SMOOTHING / len(
         classes
     )
     steps = -(-len(digits) // BATCH)
-    thetas = starting_weights([SIDE * SIDE, *widths, len(classes)], rng)
-    velocities, costs = [np.zeros_like(theta) for theta in thetas], []
 
     def examples(rng: np.random.Generator) -> tuple[Array, Array]:
         order = np.resize(rng.permutation(len(digits)), steps * BATCH)  # repeat to fill a batch
-        return scaling.inputs(distort(digits[order], distortion, rng)), Y[order]
+        copies = distorted(digits[order], distortion, rng, ALIKE)
+        mixed = rng.permutation(len(order))  # so that a batch holds many distortions
+        return squeeze.inputs(copies)[mixed], Y[order[mixed]]
 
     with parallel_map(2) as each, progress_bar("Training", epochs) as bar:
+        some = digits[rng.integers(len(digits), size=2000)]
+        squeeze = principal_components(distorted(some, distortion, rng))
+        thetas = starting_weights([SIDE * SIDE, *widths, len(classes)], squeeze, rng)
+        velocities, costs = [np.zeros_like(theta) for theta in thetas], []
         upcoming = each(examples, [rng])
         for epoch, rates in enumerate(LEARNING_RATES[activation] * schedule(epochs, steps), 1):
             A1, targets = next(upcoming)
@@ -115,7 +144,7 @@ def train_digit_reader(
             bar.update()
             try:
                 if callback:
-                    callback(epoch, costs[-1], scaling.fold(thetas))
+                    callback(epoch, costs[-1], squeeze.fold(thetas))
             except StopIteration:
                 break
-    return Network(scaling.fold(thetas), classes, costs, activation, DECAY * len(digits))
+    return Network(squeeze.fold(thetas), classes, costs, activation, DECAY * len(digits))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import nncourse as nc
-from nncourse.reader.distortions import change_pen, sample
+from nncourse.reader.distortions import change_pen, distorted, sample
 
 
 def test_strength_moves_the_digits_smoothly_away(digits):
@@ -19,6 +19,13 @@ def test_each_copy_is_new_and_the_seed_fixes_them(digits):
     assert len(np.unique(copies, axis=0)) == 300
     np.testing.assert_array_equal(copies, nc.distort(X, seed=1))
     assert not np.allclose(copies, nc.distort(X, seed=2))
+
+
+def test_rows_share_a_distortion_only_within_their_group(digits):
+    copies = distorted(np.tile(digits[0][0], (200, 1)), 1, np.random.default_rng(0), alike=25)
+    groups = copies.reshape(8, 25, 400)
+    assert np.ptp(groups, axis=1).max() < 1e-9
+    assert len(np.unique(groups[:, 0].round(3), axis=0)) == 8
 
 
 def test_sampling_moves_pixels_and_finds_paper_outside(digits):

@@ -3,7 +3,7 @@ import pytest
 
 import nncourse as nc
 from nncourse.neurons import NEURONS
-from nncourse.reader.training import BATCH, DECAY, MOMENTUM, run_epoch
+from nncourse.reader.training import BATCH, DECAY, MOMENTUM, principal_components, run_epoch
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +14,7 @@ def few(digits):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_accuracy_on_the_test_digits(seed, test_digits):
-    assert nc.train_digit_reader(seed=seed).accuracy(*test_digits) >= 0.988
+    assert nc.train_digit_reader(seed=seed).accuracy(*test_digits) >= 0.99
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,20 @@ def test_an_epoch_follows_the_momentum_formula(digits):
         theta = theta + velocity
     run_epoch(thetas, [0 * t for t in thetas], nc.with_bias(X), Y, [0.1, 0.2], NEURONS["sigmoid"])
     np.testing.assert_allclose(nc.unroll(thetas), theta)
+
+
+def test_folding_gives_the_same_network_for_all_the_pixels(few):
+    X, thetas = few[0], nc.random_weights([80, 5, 10])
+    squeeze = principal_components(X)
+    squeezed, folded = squeeze.inputs(X)[:, 1:], squeeze.fold(thetas)
+    assert squeezed.var(axis=0).sum() > 0.95 * X.var(axis=0).sum()
+    np.testing.assert_allclose(nc.feedforward(folded, X), nc.feedforward(thetas, squeezed))
+    assert np.sum(folded[0][:, 1:] ** 2) == pytest.approx(np.sum(thetas[0][:, 1:] ** 2))
+
+
+def test_two_digits_are_enough(digits):
+    X, y = digits[0][[0, -1]], ["nought", "nine"]
+    assert nc.train_digit_reader(X, y, epochs=20).predict(X).tolist() == y
 
 
 def test_the_seed_alone_fixes_the_result(few, monkeypatch):

@@ -1,9 +1,14 @@
-"""Made-up pictures of MNIST digits: alone, cropped, turned, and in lines on a badly lit page."""
+"""`read_digits` on made-up pictures of the test digits: cropped, turned, crowded and badly lit."""
 
 import io
 
 import numpy as np
 from PIL import Image
+
+import nncourse as nc
+from nncourse.datasets.digits import load_mnist, shrink
+
+PICTURES, MOST_DIGITS = 300, 1800  # for each scene
 
 
 def enlarged(image, height):
@@ -83,3 +88,26 @@ SCENES = {
     "Three digits that may touch": (3, page_of(3, gaps=(-0.12, 0.02))),
     "Three lines of six, in dim and uneven light": (18, page_of(6, dim=True)),
 }
+
+
+def run(arguments):
+    reader = nc.train_digit_reader()
+    images, labels = load_mnist("test")
+    for name, (k, draw) in SCENES.items():
+        m = min(PICTURES * k, MOST_DIGITS)
+        counted, right = [], []
+        for first in range(0, m, k):
+            picture = draw(images[first : first + k], np.random.default_rng(first))
+            try:
+                answers = reader.predict(nc.read_digits(picture))
+            except ValueError:
+                answers = []
+            counted.append(len(answers) == k)
+            if counted[-1]:
+                right += list(answers == labels[first : first + k])
+        print(
+            f"{name}: {sum(counted)} of {len(counted)} pictures give the right number of digits, "
+            f"and {np.mean(right):.1%} of their digits are right "
+            f"({reader.accuracy(shrink(images[:m]), labels[:m]):.1%} as `load_digits` gives them)",
+            flush=True,
+        )
