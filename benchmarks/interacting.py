@@ -23,6 +23,10 @@ def inline(control: Control, draw: Callable[[Any], Any]) -> None:
     interact(lambda value: display(Image(print_figure(draw(value)))), value=control.build()[0])
 
 
+def ignore(*_: Any) -> None:
+    pass
+
+
 def remembered(function: Callable[..., Any], answers: dict[int, Any]) -> Callable[..., Any]:
     """Gives the nth call the answer that the nth call got before."""
     calls = iter(range(10**6))
@@ -42,7 +46,13 @@ def same_figure(widget: Callable[..., Any], *arguments: Any, keep: bool) -> None
     answers: dict[str, dict[int, Any]] = {"cost": {}, "train_templates": {}}
 
     def parts(picture: Any, update: Any, controls: Any, **_: Any) -> Any:
-        return SimpleNamespace(picture=picture, update=update, controls=controls)
+        chosen = {  # stand-ins, so that the peer does not pay for building controls
+            name: SimpleNamespace(value=control.default, observe=ignore)
+            for name, control in controls.items()
+        }
+        return SimpleNamespace(
+            picture=picture, update=update, controls=controls, selectors=chosen, refresh=ignore
+        )
 
     def build() -> Any:
         replayed: Any = {name: remembered(getattr(nc, name), answers[name]) for name in answers}

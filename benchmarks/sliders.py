@@ -31,6 +31,8 @@ PLAIN = {
     "epsilon": "",
     "bug_hunt": "",
     "distortions": "",
+    "computation_graph": "",
+    "filter_editor": "",
 }
 # Seconds to the first new picture, and to the last one before any Stop button goes away.
 MOVE = """async (root, key) => {

@@ -1,79 +1,39 @@
-"""Runs inside a notebook's kernel, and turns figures and widgets into what a file can hold."""
+"""Runs inside a notebook's kernel, and turns figures and widgets into what a file can hold.
 
-import base64
+It names their classes without importing them, so a notebook with no figures starts sooner.
+"""
+
 import math
-from collections.abc import Iterable
-from hashlib import sha1
 from typing import Any
 
 from IPython import get_ipython
-from PIL.Image import Image
 
 from nncourse import progress
 from nncourse.course import FIGURE
-from nncourse.plots.picture import Picture, encode
-from nncourse.plots.strips import smallest_text, strips
-from nncourse.widgets.live import Live
-
-Bundle = tuple[dict[str, Any], dict[str, Any]]
 
 
 def prepare(frames: bool) -> None:
-    def export_widget(live: Live) -> Bundle:
-        live.wait(None)
-        data, metadata = live.still()
-        if frames:
-            data[FIGURE] = record_widget(live)
-        return data, metadata
-
-    def export_picture(picture: Picture) -> Bundle:
-        image = picture.image(afresh=True)
-        data, metadata = picture.still(image)
-        alone = {"controls": [], "start": 0, "widget": False}
-        return data | {FIGURE: record_frames(picture, [([], (image, ""))]) | alone}, metadata
-
     progress.PATIENCE = math.inf
     shell: Any = get_ipython()
-    shell.display_formatter.mimebundle_formatter.for_type(Live, export_widget)
+    export = shell.display_formatter.mimebundle_formatter.for_type_by_name
+    export("nncourse.widgets.live", "Live", widget_frames if frames else widget_still)
     if frames:
-        shell.display_formatter.mimebundle_formatter.for_type(Picture, export_picture)
+        export("nncourse.plots.picture", "Picture", picture_frames)
 
 
-def record_widget(live: Live) -> dict[str, Any]:
-    """A widget's controls, and a frame for each of the settings that a handout holds."""
-    settings, controls, offered = live.handout_settings(), [], {}
-    for name, control in live.controls.items():
-        offered[name] = [v for v in control.values if any(s[name] == v for s in settings)]
-        texts = [control.text(value) for value in offered[name]]
-        controls.append({"label": control.label, "kind": control.kind, "texts": texts})
-    places = [[offered[name].index(value) for name, value in s.items()] for s in settings]
-    start = settings.index({name: control.default for name, control in live.controls.items()})
-    frames = record_frames(live.picture, zip(places, live.frames(), strict=True))
-    return frames | {"controls": controls, "start": start, "widget": True}
+def widget_still(live: Any) -> Any:
+    live.wait(None)
+    return live.still()
 
 
-def record_frames(
-    picture: Picture, frames: Iterable[tuple[list[int], tuple[Image, str]]]
-) -> dict[str, Any]:
-    """Each frame as strips. A strip that several frames share is stored once."""
-    edges, height = strips(picture), int(picture.bbox.height)
-    images: list[str] = []
-    known: dict[bytes, int] = {}
+def widget_frames(live: Any) -> dict[str, Any]:
+    from nncourse.course.frames import record_widget
 
-    def store(strip: Image) -> int:
-        digest = sha1(strip.tobytes()).digest()
-        if digest not in known:
-            known[digest] = len(images)
-            webp = encode(strip, "webp", quality=78, method=2)  # twice as quick as the default
-            images.append(f"data:image/webp;base64,{base64.b64encode(webp).decode()}")
-        return known[digest]
+    live.wait(None)
+    return {FIGURE: record_widget(live)}
 
-    recorded = []
-    for at, (image, caption) in frames:
-        parts = [store(image.crop((left, 0, right, height))) for left, right in edges]
-        recorded.append({"at": at, "images": parts, "caption": caption})
-    scale = picture.screen_width / picture.bbox.width
-    text = smallest_text(picture) / 72 * picture.dpi * scale
-    alike = {"height": height * scale, "text": text if math.isfinite(text) else None}
-    sizes = [{"width": (right - left) * scale} | alike for left, right in edges]
-    return {"alt": picture.alt, "strips": sizes, "images": images, "frames": recorded}
+
+def picture_frames(picture: Any) -> dict[str, Any]:
+    from nncourse.course.frames import record_picture
+
+    return {FIGURE: record_picture(picture)}

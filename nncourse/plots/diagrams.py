@@ -75,8 +75,9 @@ class Diagram:
             start, end = self.ends[edge]
             box = {"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none"}
             x, y = start + (0.4 if size > 50 else 0.33) * (end - start)
-            # Text is slow to draw, so only the bold copy of a picked-out edge is ever redrawn.
-            axes.text(x, y, weight, bbox=box, **CENTRED)
+            # Text is slow to draw, so only two kinds are redrawn: the bold copy on a picked-out
+            # edge, and the number on a level edge, which a picked-out one may cross.
+            axes.text(x, y, weight, bbox=box, animated=start[1] == end[1], **CENTRED)
             bold = axes.text(x, y, weight, bbox=box, weight="bold", animated=True, **CENTRED)
             self.numbers[edge] = bold
         top = max(sizes) / 2

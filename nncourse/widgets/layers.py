@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import CubicSpline
 
 import nncourse as nc
 from nncourse.plots.charts import Lines, Outputs
@@ -66,6 +65,8 @@ def forward_pass(thetas: Thetas) -> Live:
 
 def cost_slice(thetas: Thetas) -> Live:
     """The data term and the penalty, as all of a digit network's weights are scaled together."""
+    from scipy.interpolate import CubicSpline  # slow to load, and only this widget needs it
+
     matrices, data = inputs.as_thetas(thetas), course_digits()
     # The data term is smooth, so a spline through a few of its values gives all the others.
     # They crowd near 0, where it bends most, and go past the chart, to see if J falls on.

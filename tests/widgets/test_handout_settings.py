@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from nncourse import widgets
-from nncourse.course.kernel import record_widget
+from nncourse.course.frames import record_widget
 from nncourse.support.paths import NOTEBOOKS
 
 # What each lesson asks for, move by move from the widget's start.
@@ -52,6 +52,8 @@ WALKS = {
         {"shape": "spirals", "noise": 0.1, "lam": 0.1, "activation": "tanh", "layers": 2},
     ],
     "distortions": [{"strength": 1}, {"strength": 3}],
+    "computation_graph": [{"w": 2, "step": step} for step in range(1, 14)],
+    "filter_editor": [{"digit": 4, "start": name} for name in ("upright", "level", "edge")],
 }
 WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5", "ten": "10"}
 # How the prose names a setting of each control. # stands for a number, or two joined by "or".
@@ -64,6 +66,7 @@ PHRASES = {
     "bias": ["bias to #"],
     "w1": ["w_1 to #", "weights to #"],
     "w2": ["w_2 to #", "weights to #"],
+    "w": ["at w = #"],
     "degree": ["degree #"],
     "strength": ["strength #", "at #"],
     "epsilon": ["ε = #", r"(1e-\d+)"],
@@ -104,6 +107,10 @@ def test_each_suggested_setting_is_in_the_handout(make, name):
     for text in texts_after(name):
         for key in live.controls:
             assert set(suggested(text, key)) <= {s[key] for s in held}, key
+
+
+def test_every_widget_with_controls_has_a_walk():
+    assert set(widgets.__all__) - set(WALKS) == {"drawing_pad", "pad_with_maps"}
 
 
 def test_settings_are_found_in_prose():
