@@ -161,7 +161,6 @@ def locations(answer: Function, first: Trial, trials: list[Trial]) -> Iterator[L
     with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), program.lent():
         search = Search(program, answer, trials, SECONDS)
         trace = search.trace(first)
-        program.most_ticks = 30 * program.ticks + 20_000
         if not first.values_right and (location := by_values(program, trace, error)):
             yield location
         if not (error and errors.lacks_import(error)) and (found := search.repair(first, trace)):

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import linecache
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from types import CodeType
@@ -15,6 +16,7 @@ from nncourse.checker import source
 from nncourse.checker.source import Function
 
 Rewrite = Callable[[ast.AST, list[ast.stmt]], list[ast.stmt]]  # (its owner, a block) -> a block
+PATIENCE = 1.0  # seconds of the processor's time, for one run of an edited copy
 
 
 class Endless(BaseException):
@@ -62,7 +64,7 @@ class Program:
 
     def __init__(self, answer: Function, reached: set[CodeType]) -> None:
         self.parts: list[Part] = []
-        self.ticks, self.most_ticks = 0, np.inf
+        self.deadline = np.inf
         waiting, classes = [answer], []
         while waiting:
             function = source.unwrapped(waiting.pop())
@@ -78,9 +80,11 @@ class Program:
                 waiting += filter(callable, source.namespace(function).values())
 
     def tick(self) -> None:
-        self.ticks += 1
-        if self.ticks > self.most_ticks:
+        if time.process_time() > self.deadline:
             raise Endless
+
+    def start_clock(self, patience: float = PATIENCE) -> None:
+        self.deadline = time.process_time() + patience
 
     def install(self, part: Part, rewrite: Rewrite = with_ticks) -> None:
         """Make the function do what its tree now says."""

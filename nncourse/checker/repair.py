@@ -10,7 +10,7 @@ import numpy as np
 
 from nncourse.checker import edits
 from nncourse.checker.candidates import Edit, applied, candidates, value_of
-from nncourse.checker.program import Program
+from nncourse.checker.program import PATIENCE, Program
 from nncourse.checker.source import Function
 from nncourse.checker.trace import SNAPSHOTS, Trace, ancestors
 from nncourse.checker.trials import Trial, bare_run
@@ -66,8 +66,8 @@ class Search:
             self.right[id(args)] = RightValues(self.exercise, args)
         return Trace(self.program, self.exercise, self.answer, args, self.right[id(args)])
 
-    def rerun(self, trial: Trial) -> Trial:
-        self.program.ticks = 0
+    def rerun(self, trial: Trial, patience: float = PATIENCE) -> Trial:
+        self.program.start_clock(patience)
         return trial.again(bare_run(self.exercise, self.answer, trial.run.args))
 
     @contextmanager
@@ -96,7 +96,7 @@ class Search:
             if (values and values[0] is ...) or outcome in useless:
                 return NO_USE
             with self.installed(edit):
-                if (again := self.rerun(first)).right:
+                if (again := self.rerun(first, trace.patience)).right:
                     passes = all(self.rerun(trial).right for trial in self.trials)
                     return PASSES if passes else MENDS_ONE_CASE
         if values and trace.runs[statement] <= SNAPSHOTS:
