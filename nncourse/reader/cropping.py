@@ -30,7 +30,8 @@ def inkiness(strokes: Array) -> float:
     """Ink is in one piece, and leaves the corners and most of the border to the paper."""
     height, width = strokes.shape
     if width < 0.3 * height:  # a 1, with next to no paper
-        return strokes.any(axis=1).mean() + strokes[:, width // 2].mean() / 2
+        off_centre = np.average(abs(np.linspace(-1, 1, width)), weights=strokes.sum(axis=0))
+        return -2 * off_centre - border(strokes).mean() / 2
     corners = strokes[[0, 0, -1, -1], [0, -1, 0, -1]]
     return areas(strokes).max() / strokes.sum() - 2 * border(strokes).mean() - corners.mean()
 

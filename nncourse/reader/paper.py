@@ -30,7 +30,8 @@ def ruled_lines(dark: Array) -> Array:
     height, width = dark.shape
     if min(dark[:, 0].max(), dark[:, -1].max()) < FAINTEST or min(dark.shape) < 48:
         return np.zeros_like(dark)
-    rises = 2 * np.arange(-(width // 8), width // 8 + 1)  # up to 14 degrees either way
+    steepest = min(width // 8, height // 2)  # 14 degrees, or from corner to corner
+    rises = 2 * np.arange(-steepest, steepest + 1)
     paths = np.rint(np.outer(rises, np.linspace(-0.5, 0.5, width))).astype(int)
     stops = np.linspace(0, width - 1, 20).astype(int)
     rows = np.arange(height)[:, None, None] + paths[:, stops]  # (height, paths, stops)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import math
 import struct
 import warnings
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ Photo: TypeAlias = "str | PathLike[str] | bytes | memoryview | IO[bytes] | Image
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM"]
 MOST_PIXELS = 120_000_000
 FEWEST_ROWS = 8
-ENOUGH = 1400  # pixels along the longer side, to see a small digit on a whole page
+ENOUGH = 1400 * 1050  # pixels, to see a small digit on a whole page
 TOO_LARGE = f"The limit is {MOST_PIXELS // 10**6} megapixels: crop or shrink the picture."
 
 
@@ -35,6 +36,11 @@ def check_size(width: int, height: int) -> None:
         raise ValueError(f"{size} {TOO_LARGE}")
     if height < FEWEST_ROWS or width < 2:
         raise ValueError(f"{size} A digit needs at least 2 by {FEWEST_ROWS}.")
+
+
+def reduction(width: int, height: int) -> int:
+    """How many times smaller each side may become."""
+    return max(1, math.isqrt(width * height // ENOUGH))
 
 
 @contextmanager
@@ -75,7 +81,7 @@ def pixels_of(image: Image) -> Array:
         mode = "RGBA" if image.has_transparency_data else "RGB"
     with in_plain_words():
         image = ImageOps.exif_transpose(image).convert(mode)
-    return np.atleast_3d(np.asarray(image.reduce(max(1, max(image.size) // ENOUGH))))
+    return np.atleast_3d(np.asarray(image.reduce(reduction(*image.size))))
 
 
 def decoded(file: IO[bytes]) -> Array:
@@ -90,7 +96,7 @@ def decoded(file: IO[bytes]) -> Array:
         image = Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
     with image:
         check_size(*image.size)
-        step = max(1, max(image.size) // ENOUGH)
+        step = reduction(*image.size)
         image.draft(None, (image.width // step or 1, image.height // step or 1))  # a quicker JPEG
         return pixels_of(image)
 
@@ -163,7 +169,7 @@ def grey_levels(picture: Photo) -> Array:
     planes = np.moveaxis(as_pixels(picture), 2, 0)
     if planes.dtype != np.uint8:  # which needs no check, and would grow eightfold in it
         planes = inputs.as_finite(planes, "The picture")
-    step = max(1, max(planes.shape) // ENOUGH)
+    step = reduction(*planes.shape[1:])
     channels = np.array([resized(plane, 1 / step) for plane in planes])
     grey = brightness(channels[: 3 if len(channels) > 2 else 1])
     if len(channels) in (2, 4) and np.ptp(channels[-1]) > 0:

@@ -62,6 +62,7 @@ SCENES = {
         lambda: photo(lines("0123456789" * 2, page=(1500, 110), corner=(60, 25))),
         "0123456789" * 2,
     ),
+    "a panorama": (lambda: 1 - lines("472", page=(9000, 110), corner=(60, 25)), "472"),
     "small on a page": (
         lambda: 1 - lines("472", "19", page=(2000, 1500), corner=(1400, 300)),
         "47219",

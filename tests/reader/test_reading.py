@@ -81,6 +81,16 @@ def test_a_tight_crop_comes_out_like_one_with_a_margin(negative):
     assert np.quantile(differences, 0.95) < 0.005
 
 
+@pytest.mark.parametrize("margin", [0, 3])
+def test_phone_photos_cropped_to_the_ink(margin, shared, reader):
+    for digit in range(10):
+        image = Image.open(shared / f"samples/photos/{digit}.jpg")
+        box = image.convert("L").point(lambda level: level < 77).getbbox()
+        close = image.crop(np.add(box, [-margin, -margin, margin, margin]).tolist())
+        assert reader.predict(nc.read_digit(close)) == digit
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("degrees", [-10, 5, 10])
 def test_phone_photos_with_transparent_corners(degrees, shared, reader):
     photos = [(shared / f"samples/photos/{digit}.jpg").read_bytes() for digit in range(10)]
