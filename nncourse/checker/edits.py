@@ -254,7 +254,8 @@ def replacements(node: ast.expr, value: Any, variables: dict[str, Any]) -> Itera
         case ast.Attribute(value=owner, attr="size"):
             yield 1.2, "which size it takes", f"len({text(owner)})"
         case ast.Name() if kind_of(value) != "other" or value is ...:
-            yield from ((1.1 + c, VARIABLE, new) for c, new in substitutes(value, variables))
+            cost = 1.1 if node.id in variables or value is ... else 0.4  # the notebook's is suspect
+            yield from ((cost + c, VARIABLE, new) for c, new in substitutes(value, variables))
     if isinstance(node, ast.Subscript | ast.Call) and kind_of(value) == "numbers":
         yield from ((1.5, VARIABLE, new) for cost, new in substitutes(value, variables) if not cost)
     if isinstance(node, ast.Name | ast.Attribute):

@@ -12,6 +12,7 @@ import numpy as np
 
 from nncourse.checker import errors
 from nncourse.checker.candidates import Change, Edit
+from nncourse.checker.edits import VARIABLE
 from nncourse.checker.program import Part, Program
 from nncourse.checker.repair import Found, Search
 from nncourse.checker.source import Function, is_own, namespace
@@ -26,7 +27,7 @@ class Location(NamedTuple):
     blocks: list[Block]
     lines: tuple[str, ...] = ()
     repair: str | None = None
-    replaced: frozenset[str] = frozenset()  # the names in the code that the repair changes
+    replaced: frozenset[str] = frozenset()  # the variables that the repair puts others in place of
 
 
 class Leak(NamedTuple):
@@ -49,12 +50,14 @@ def leaks(answer: Function, first: Trial) -> list[Leak]:
             parts = value if isinstance(value, list | tuple) and value else [value]
             data = all(isinstance(part, np.ndarray) for part in parts)
             numbers = all(isinstance(part, int | float | np.number) for part in parts)
-            constant = name.isalpha() and name.isupper() and len(name) > 2
-            if exercise.parameters and (data or numbers) and not constant:
+            constant = name.isupper() and len(name) > 2
+            if exercise.parameters and (data or numbers):
                 line = linecache.getline(code.co_filename, at.lineno).rstrip()
                 place = Marked(at.lineno, line, at.col_offset or 0, at.end_col_offset or 0)
                 if not place.pieces()[2].startswith(".append"):  # a log of the learner's own
-                    found[name] = Leak(name, place, data or name.lower() in usual)
+                    found[name] = Leak(
+                        name, place, not constant and (data or name.lower() in usual)
+                    )
     return list(found.values())
 
 
@@ -127,30 +130,33 @@ def by_repair(program: Program, trace: Trace, found: Found) -> Location:
     if edit.beside:
         changes.append(edit.changes[0]._replace(node=edit.beside))
     steps = "; then ".join(in_words(program, edit) for edit in found.edits)
-    names = {n.id for c in changes for n in ast.walk(c.node) if isinstance(n, ast.Name)}
+    names = {c.node.id for c in changes if isinstance(c.node, ast.Name) and edit.about == VARIABLE}
     return located(text, *(marked(change.part, change.node) for change in changes))._replace(
         repair=f"In your code, {steps}." if found.complete else None, replaced=frozenset(names)
     )
 
 
 def by_values(program: Program, trace: Trace, error: BaseException | None) -> Location | None:
+    def shown(event: Event) -> Marked:
+        return marked(event.part, getattr(event.statement, "value", None) or event.statement)
+
+    if not (trace.astray or trace.unfinished):  # it may have stopped in the head of a loop or `if`
+        frames = errors.own_frames(error)[-1:] if error else []
+        lines = tuple(linecache.getline(f.f_code.co_filename, n).strip() for f, n in frames)
+        return Location([], lines) if lines else None
+    first = trace.astray[0] if trace.astray else trace.unfinished[-1]
+    text, source = right_up_to(trace, (first.caller or first).statement), trace.source_of(first)
     if trace.astray:
-        first = trace.astray[0]
         place = where(program, first.part, first.statement)
-        what = f"`{first.names[0]}`, on {place}," if first.names else f"What {place} gives"
-        text = (
-            f"{right_up_to(trace, first.statement)}{what} is the first value that I cannot match "
-            "with any step of a right solution. Start there."
-        )
-        node = getattr(first.statement, "value", None) or first.statement
-        return located(text, marked(first.part, node))
-    if error and (frames := errors.own_frames(error)):  # the error itself is quoted already
-        ends = (
-            linecache.getline(f.f_code.co_filename, n).strip() for f, n in (frames[-1], frames[0])
-        )
-        praise = right_up_to(trace, trace.unfinished[0].statement) if trace.unfinished else ""
-        return Location([Prose(praise.strip())] if praise else [], tuple(dict.fromkeys(ends)))
-    return None
+        text += f"`{first.names[0]}`, on {place}," if first.names else f"What {place} gives"
+        text += " is the first value that I cannot match with any step of a right solution. "
+    if source:
+        place = where(program, source.part, source.statement)
+        text += f"The cause may also lie on {place}, which feeds it."
+    location = located(text.strip(), *map(shown, filter(None, (first, source))))
+    if not trace.astray:  # the line that stops is quoted already, with its error
+        return location._replace(blocks=[Prose(text.strip()), *location.blocks[2:]] if text else [])
+    return location
 
 
 def locations(answer: Function, first: Trial, trials: list[Trial]) -> Iterator[Location]:

@@ -32,6 +32,8 @@ class Event:
     names: list[str]  # of the variables that it sets
     numbers: Array = field(default_factory=lambda: np.empty(0))
     exact: bool = False
+    caller: "Event | None" = None  # the statement that called its function, if that is a helper
+    lasting: bool = False  # it changes an object, which may be read from anywhere
 
 
 def read_by(statement: ast.stmt) -> set[str]:
@@ -112,8 +114,10 @@ class Trace:
         parents = [latest[name] for name in reads if name in latest]
         if self.unfinished and reads - set(latest):  # a helper reads its arguments
             parents += self.unfinished[-1].parents
-        self.unfinished.append(Event(part, statement, list(dict.fromkeys(parents)), names))
-        return self.unfinished[-1]
+        event = Event(part, statement, list(dict.fromkeys(parents)), names)
+        event.caller = self.unfinished[0] if self.unfinished else None
+        self.unfinished.append(event)
+        return event
 
     def after(
         self, event: Event | None, variables: dict[str, Any] | None, value: Any = None
@@ -124,8 +128,13 @@ class Trace:
                 self.unfinished[-1].parents.append(event)
             event.names = [name for name in event.names if name in (variables or {})]
             values = [value, *((variables or {})[name] for name in event.names)]
+            home = event.part.function.__module__
+            for holder in [value for value in values if type(value).__module__ == home]:
+                values.append(getattr(holder, "__dict__", None))
+                event.lasting = True
             event.numbers = numbers_in(values)
-            event.exact = event.numbers.size > 0 and self.right.has_exactly(values)
+            telling = event.numbers.size > 0 and all(np.isfinite(event.numbers))
+            event.exact = telling and self.right.has_exactly(values)
             self.latest[sys._getframe(1)].update(dict.fromkeys(event.names, event))
             self.events.append(event)
         return value
@@ -140,7 +149,7 @@ class Trace:
         """Likewise, but in any usual form. Broadcasting by accident repeats right numbers."""
 
         def usual(numbers: Array) -> bool:
-            return numbers.size < 3 * len(np.unique(numbers)) and all(self.right.has(numbers))
+            return numbers.size < 1.4 * len(np.unique(numbers)) and all(self.right.has(numbers))
 
         return {event: exact or usual(event.numbers) for event, exact in self.exact.items()}
 
@@ -160,7 +169,7 @@ class Trace:
         if not self.telling:
             return []
         excused = ancestors([event for event in right if right[event] and self.computes(event)])
-        last = self.unfinished or self.events[-1:]
+        last = (self.unfinished or self.events[-1:]) + [e for e in self.events if e.lasting]
         suspects = (ancestors(last) | set(last)) - excused
         return [event for event in right if not right[event] and event in suspects]
 
@@ -177,6 +186,21 @@ class Trace:
     def unusual(self) -> list[Event]:
         """A weaker sign than `astray`, since a right answer may scale or negate its values."""
         return self.first_wrong(self.exact)
+
+    def source_of(self, event: Event) -> Event | None:
+        """Where else its fault may lie: a doubtful input, or the call of its helper."""
+        doubtful = set(self.unusual)
+        if event in self.unfinished or not np.isfinite(event.numbers).all():
+            doubtful |= {e for e in event.parents if not e.exact}
+        nearby = [
+            e
+            for e in self.events
+            if e in doubtful and e.part is event.part and e.statement is not event.statement
+            if not isinstance(e.statement, ast.For)
+        ]
+        feeding = ancestors([event])
+        inputs = [e for e in nearby[::-1] if e in event.parents]
+        return next((e for e in inputs + nearby if e in feeding), event.caller)
 
     def right_before(self, statement: ast.stmt) -> list[str]:
         """The last few arrays of the answer's own to get just the right values before it runs."""

@@ -8,14 +8,16 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, takewhile
 from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
-from nncourse.checker.definition import Args, Exercise, copied
+import nncourse as nc
+from nncourse.checker.definition import EXERCISES, Args, Exercise, copied
 from nncourse.checker.results import Parts, as_parts, same, shapes_of
-from nncourse.checker.source import Function, namespace
+from nncourse.checker.source import Function, is_own, namespace
 from nncourse.checker.verdict import Finding
 
 MOST_PRINTED = 10_000  # characters
@@ -84,14 +86,28 @@ def bare_run(exercise: Exercise, answer: Function, args: Args) -> Run:
     return result
 
 
+def building_blocks(exercise: Exercise) -> set[CodeType]:
+    """The package's answers to earlier exercises. What they call is not the learner's doing."""
+    earlier = takewhile(lambda name: name != exercise.name, EXERCISES)
+    functions = {getattr(nc, name) for name in earlier if name in nc.__all__}
+    return {function.__code__ for function in functions - {*exercise.shortcuts}}
+
+
 def run(exercise: Exercise, answer: Function, args: Args) -> Run:
-    reached: list[CodeType] = []
-    before = sys.getprofile()
+    reached, calls = set[CodeType](), count()
+    before, allowed, inside = sys.getprofile(), building_blocks(exercise), False
 
     def note(frame: FrameType, event: str, arg: Any) -> None:
+        nonlocal inside
         if event == "call":
-            reached.append(frame.f_code)
-            if len(reached) > MOST_EVENTS:
+            code = frame.f_code
+            if is_own(code.co_filename) or (
+                frame.f_back and is_own(frame.f_back.f_code.co_filename)
+            ):
+                inside = code in allowed
+            if not inside:
+                reached.add(code)
+            if next(calls) > MOST_EVENTS:
                 sys.setprofile(None)
 
     with contained(answer) as (printout, caught):
@@ -102,7 +118,7 @@ def run(exercise: Exercise, answer: Function, args: Args) -> Run:
             sys.setprofile(before if callable(before) else None)  # cProfile's cannot be put back
     result.printed = "" if printout.closed else printout.getvalue()
     result.overflowed = any(warning.category is RuntimeWarning for warning in caught)
-    result.reached = set(reached)
+    result.reached = reached
     return result
 
 

@@ -13,6 +13,16 @@ from nncourse.propagation import cost_and_gradients, cross_entropy
 from nncourse.support.inputs import Array
 
 COST_GAP = 1e-2
+SAME_ROWS = Finding(
+    "rows-identical",
+    "All your classifiers are the same. Either each was trained on the same targets, or the rows "
+    "are one array that training keeps changing. Follow what differs from one class to the next.",
+)
+ALWAYS_YES = Finding(
+    "no-negative-examples",
+    "Every classifier says yes to everything, as if it had seen only its own class. It needs all "
+    "the examples, with a target of 0 for those of the other classes.",
+)
 
 
 def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
@@ -84,6 +94,10 @@ def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list
     def at_rest(targets: Array, pull: Array, rows: slice = np.s_[:]) -> bool:
         return bool(abs((H - targets).T @ A + lam * pull)[rows].max() < 0.003 * len(X))
 
+    if np.ptp(all_theta, axis=0).max() < 1e-3 < abs(W).max():
+        return [SAME_ROWS]
+    if H.min() > 0.9:
+        return [ALWAYS_YES]
     if any(
         at_rest(np.roll(Y, shift, axis=1), W, rows)
         for shift, rows in [(-1, np.s_[:-1]), (1, np.s_[1:]), (0, np.s_[1:])]

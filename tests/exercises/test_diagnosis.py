@@ -173,6 +173,8 @@ def unroll(thetas):
         ("loops", "backprop", "np.outer(d, As[l])", "d @ As[l].T", "np.outer"),
         ("matrices", "numerical_gradient", "theta - e", "theta + e", "same point twice"),
         ("loops", "one_vs_all", "    return W", "        return W", "all zeros"),
+        ("matrices", "one_vs_all", "y == k", "y == 1", "classifiers are the same"),
+        ("matrices", "one_vs_all", "X, y == k", "X[y == k], y[y == k] >= 0", "yes to everything"),
         ("matrices", "sigmoid", "np.exp(-z)", "np.e ^ -z", "`**`"),
         ("matrices", "numerical_gradient", "    E =", "    epsilon = 1e-5; E =", "`epsilon`"),
         (
