@@ -1,6 +1,7 @@
 """`nncourse mark`: a class's submissions in, marks and feedback out."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -50,6 +51,7 @@ def read_assignment(folder: Path, own: list[str]) -> frozen.Assignment:
 
 
 def prepare(exercises_file: Path | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # or after Ctrl-C it would take the next student
     load_exercises(exercises_file)
     threadpool_limits(1)
     cloudpickle.register_pickle_by_value(nncourse.exercises)  # the sandbox does not have it
