@@ -1,11 +1,11 @@
 """Firefox and WebKit, which Playwright can drive only in builds of its own."""
 
-import base64
 import os
 import shutil
 import socket
 import subprocess
 from contextlib import contextmanager
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from browser.chromium import PATIENCE
@@ -57,27 +57,40 @@ def webkit():
             screen.terminate()
 
 
-class Window:
-    """What the two drivers have in common. Neither window shrinks to a phone, so a frame does."""
+class Frame:
+    """A phone's screen in Firefox or WebKit, whose windows cannot be made so narrow."""
 
-    def __init__(self, driver):
+    def __init__(self, driver, width, height):
         self.driver, self.is_firefox = driver, isinstance(driver, Marionette)
+        self.size = f"width={width} height={height}"
 
-    def open(self, path, width):
+    def open(self, path):
         with TemporaryDirectory() as scratch:
-            shutil.copy(path, f"{scratch}/page.html")
-            with open(f"{scratch}/frame.html", "w") as file:
-                frame = f"<iframe src=page.html width={width} height=844 style='border: 0'>"
-                file.write(f"<body style='margin: 0'>{frame}")
-            (self.driver.navigate if self.is_firefox else self.driver.get)(f"file://{file.name}")
+            outer = Path(shutil.copy(path, f"{scratch}/page.html")).with_name("outer.html")
+            frame = f"<iframe src=page.html {self.size} style='border: 0'></iframe>"
+            outer.write_text(f"<body style='margin: 0'>{frame}")
+            (self.driver.navigate if self.is_firefox else self.driver.get)(outer.as_uri())
         (self.driver.switch_to_frame if self.is_firefox else self.driver.switch_to.frame)(0)
 
-    def evaluate(self, expression):
-        script = f"(async () => {expression})().catch(String).then(arguments[0])"
+    def evaluate(self, body):
+        script = f"(async () => {body})().catch(String).then(arguments[0])"
         options = {"sandbox": None} if self.is_firefox else {}
         return self.driver.execute_async_script(script, **options)
 
     def screenshot(self):
         if self.is_firefox:
-            return base64.b64decode(self.driver.screenshot(full=False))
+            return self.driver.screenshot(format="binary", full=False)
         return self.driver.get_screenshot_as_png()
+
+
+class Tab:
+    """The same, for a page of Playwright's."""
+
+    def __init__(self, page):
+        self.page, self.screenshot = page, page.screenshot
+
+    def open(self, path):
+        self.page.goto(path.as_uri())
+
+    def evaluate(self, body):
+        return self.page.evaluate(f"async () => {body}")
