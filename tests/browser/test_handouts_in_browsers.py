@@ -163,7 +163,8 @@ FAULTS = """{
     if (document.documentElement.scrollWidth > width) faults.push("the page scrolls sideways");
     for (const formula of all(".formula")) {
         const cut = formula.scrollWidth > formula.clientWidth + 1;
-        const out = all("math *", formula).some((part) => box(part).right > width || box(part).left < 0);
+        const parts = all("math *", formula).map(box);
+        const out = parts.some(({ left, right }) => left < 0 || right > width);
         if (cut || out) faults.push(`cut: ${formula.textContent}`);
     }
     for (const strip of all(".strips img").filter((strip) => box(strip).width)) {
@@ -179,7 +180,7 @@ FAULTS = """{
         await Promise.all(all("img", widget).map((strip) => strip.decode()));
         widget.querySelector(".nn-caption").scrollIntoView({block: "end"});
         const { top, bottom } = box(widget.querySelector(".controls"));
-        if (top < -1 || bottom > innerHeight / 3 && top < 1) faults.push(`out of view: ${input.ariaLabel}`);
+        if (top < -1 || bottom - top > innerHeight / 3) faults.push(`lost: ${input.ariaLabel}`);
     }
     return faults;
 }"""
@@ -213,7 +214,8 @@ def test_every_engine_puts_marks_where_they_belong(phone, tmp_path):
     spans = phone.evaluate("""{
         await document.fonts.load("1em 'Handout Math'");
         await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame);
-        const boxes = [...document.querySelectorAll("article p")].map((p) => p.getBoundingClientRect());
+        const lines = [...document.querySelectorAll("article p")];
+        const boxes = lines.map((line) => line.getBoundingClientRect());
         return boxes.map((box) => [Math.ceil(box.top), Math.floor(box.bottom)]);
     }""")
     screen = np.array(Image.open(io.BytesIO(phone.screenshot())).convert("L"))[:, :300] < 160
