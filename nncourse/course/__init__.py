@@ -1,7 +1,7 @@
 """The command line: copy the lessons out, run them, and build handouts."""
 
 FIGURE = "application/vnd.nncourse.figure+json"  # the type of an output that holds every frame
-DEFINED = "application/vnd.nncourse.exercises+json"  # the exercises that a cell has defined
+DEFINED = "application/vnd.nncourse.exercises+json"  # an exercise that a cell has defined
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 

@@ -23,9 +23,11 @@ from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 
 Kind = Literal["learner", "homework", "handout", "key"]
-Exercises = Mapping[str, Any]  # each has a stub, hints and a solution
+Exercises = Mapping[str, Any]  # each has `stub`, `hints`, `solution` and `stock`
 
-DECORATOR = re.compile(r"^[^#\n]*\bexercise\(", re.MULTILINE)
+DECORATOR = re.compile(  # by its name, or under another by its options
+    r"^ *(?:@|\w+ *= *)?(?:\w+\.)*exercise\(|^ *@[\w.]+\([^@]*?\b(?:cases|by_hand) *=", re.MULTILINE
+)
 SOLUTION_CALL = re.compile(r"^(?:\w+\.)*solution\([^()\n]*\);? *(?:#.*)?$\n?", re.MULTILINE)
 YOUR_TURN = "...  # your turn"
 
@@ -51,10 +53,14 @@ class Editor:
             return self.exercise(cell)
         if self.kind == "learner":
             return [deepcopy(cell)]
-        source = cell.source
+        source, names = cell.source, attempted(cell)
+        if names & self.set_so_far:  # another try at an exercise above
+            return []
+        if any(not self.exercises[name].stock for name in names if name in self.exercises):
+            return self.exercise(cell)  # a teacher's own, whose cell was never tagged
         if defines_exercise(cell):  # later cells may need its imports
             source = "\n".join(s.text for s in split(source, 0) if s.kind == "import")
-        elif ("worked" in tags(cell) and self.kind != "key") or self.is_another_attempt(cell):
+        elif "worked" in tags(cell) and self.kind != "key":
             return []
         elif cell.cell_type == "code":
             source = SOLUTION_CALL.sub("", source)
@@ -76,16 +82,19 @@ class Editor:
         if self.kind == "key":
             about["solution"] = solution
         stub = with_source(cell, "\n\n\n".join(stubs))
-        stub.metadata["nncourse"] = from_dict(about)
+        stub.metadata.update(
+            from_dict({"tags": sorted({*tags(cell), "exercise"}), "nncourse": about})
+        )
         return [stub, folded(solution, names[0], cell)] if self.kind == "learner" else [stub]
 
-    def is_another_attempt(self, cell: NotebookNode) -> bool:
-        """Whether a cell with no tag answers an exercise that was set above it."""
-        if cell.cell_type != "code" or "worked" in tags(cell):
-            return False
-        written = [s for s in split(cell.source, 0) if s.kind in ("definition", "constant")]
-        names = [name for statement in written for name in statement.binds]
-        return bool(written) and not self.set_so_far.isdisjoint([*names, *checked(cell.source)])
+
+def attempted(cell: NotebookNode) -> set[str]:
+    """The names that an ordinary cell writes out, or checks after writing something."""
+    if cell.cell_type != "code" or "worked" in tags(cell) or defines_exercise(cell):
+        return set()
+    written = [s for s in split(cell.source, 0) if s.kind in ("definition", "constant")]
+    names = {name for statement in written for name in statement.binds}
+    return names.union(checked(cell.source)) if written else set()
 
 
 def notes(cell: NotebookNode) -> dict[str, Any]:

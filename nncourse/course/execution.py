@@ -91,7 +91,7 @@ class Kernel:
             if output.output_type == "error" and "raises-exception" not in notebooks.tags(cell):
                 raise CourseError(f"{output.ename}: {output.evalue}")
             if defined := output.get("data", {}).get(DEFINED):
-                self.exercises |= {name: SimpleNamespace(**own) for name, own in defined.items()}
+                self.exercises[defined["name"]] = SimpleNamespace(**defined, stock=False)
                 cell.outputs.remove(output)
 
 

@@ -20,7 +20,7 @@ def prepare(kind: str) -> None:
         reported.update(new)
         for name, exercise in new.items():
             parts = {"stub": exercise.stub, "hints": exercise.hints, "solution": solution(exercise)}
-            display({DEFINED: {name: parts}}, raw=True)
+            display({DEFINED: {"name": name, **parts}}, raw=True)
 
     shell: Any = get_ipython()
     shell.events.register("post_run_cell", report)

@@ -94,7 +94,7 @@ def _name_headings(body: BeautifulSoup) -> None:
 def _box_exercises(body: BeautifulSoup) -> None:
     for stub in body.select(".stub"):
         heading = stub.find_previous_sibling(["h1", "h2", "h3", "h4"])
-        if heading and heading.text.startswith("Exercise"):
+        if heading and heading.text.startswith(("Exercise", "By hand")):
             box = heading.wrap(body.new_tag("section", attrs={"class": "exercise"}))
             while stub.parent is not box and box.next_sibling is not None:
                 box.append(box.next_sibling)

@@ -55,15 +55,12 @@ def pictures(widget):
 
 def use_every_control(page):
     for widget in page.locator(".widget").all():
-        whole = "only some combinations" not in widget.inner_text()
         for control in widget.locator("input, select").all():
             before, place = pictures(widget), int(control.input_value())
             control.press("ArrowLeft" if place else "ArrowRight")
-            moved = pictures(widget)
-            assert moved != before, control.get_attribute("aria-label")
+            assert pictures(widget) != before, control.get_attribute("aria-label")
             control.press("ArrowRight" if place else "ArrowLeft")
-            assert int(control.input_value()) == place
-            assert pictures(widget) == before if whole else pictures(widget) != moved
+            assert pictures(widget) == before
         for button in widget.locator("button").all():
             before = pictures(widget)
             button.click()

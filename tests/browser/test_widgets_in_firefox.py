@@ -81,5 +81,7 @@ def test_the_pad_reads_a_stroke_and_an_upload(firefox, server, write_notebook, t
     photo = Image.new("RGB", (400, 300), "ivory")
     ImageDraw.Draw(photo).ellipse((150, 60, 260, 230), outline="navy", width=12)
     photo.save(tmp_path / "zero.jpg")
-    lab.all(".nn-live input[type=file]")[0].send_keys(str(tmp_path / "zero.jpg"))
+    (chooser,) = lab.all(".nn-live input[type=file]")
+    firefox.execute_script("arguments[0].hidden = false", [chooser])  # so that it can be typed into
+    chooser.send_keys(str(tmp_path / "zero.jpg"))
     lab.expect("The network reads 0.")

@@ -3,7 +3,7 @@ for (const data of document.querySelectorAll(".widget > script")) {
   const widget = data.parentElement;
   const { images, frames, start } = JSON.parse(data.textContent);
   const controls = widget.querySelectorAll(".control");
-  let shown;
+  let shown, moving, origin; // a control that is moved back returns to the frame that it left
 
   function show(frame) {
     shown = frame;
@@ -21,7 +21,8 @@ for (const data of document.querySelectorAll(".widget > script")) {
   }
 
   function move(control, value) {
-    const distance = (frame) => frame.at.filter((place, k) => place !== shown.at[k]).length;
+    if (control !== moving) [moving, origin] = [control, shown];
+    const distance = (frame) => frame.at.filter((place, k) => place !== origin.at[k]).length;
     const fitting = frames.filter((frame) => frame.at[control.dataset.index] === value);
     if (fitting.length) show(fitting.reduce((a, b) => (distance(b) < distance(a) ? b : a)));
   }
