@@ -77,7 +77,7 @@ class Node:
         return record(top, (self, rule))
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
-        raise TypeError("NumPy's functions record no rules. Use the node's own, or its .value.")
+        raise TypeError("NumPy's own functions record no rules, so they cannot take a node.")
 
     __radd__, __rmul__ = __add__, __mul__
     __array_ufunc__ = None  # so that NumPy leaves `array * node` to the node

@@ -114,8 +114,9 @@ TOO_EARLY = (
         ),
         Mistake(
             "wrong-order",
-            "You go through the nodes from first to last, so each sends its δ while that is still "
-            "0. Only the cost's δ is known at the start, and the cost comes last in the list.",
+            "Nothing gets further than the cost's own inputs. That happens if you stop early, or "
+            "go from first to last, so that each node sends its δ while that is still 0. Only the "
+            "cost's δ is known at the start, and the cost comes last in the list.",
             order=lambda order: order[::-1],
         ),
         Mistake("wrong-order", TOO_EARLY, by_recursion),
@@ -141,7 +142,10 @@ TOO_EARLY = (
             share=lambda share: 0,
         ),
     ],
-    advice={"recursion": "A graph can be thousands of nodes deep, so loop over the list."},
+    advice={
+        "recursion": "A graph can be thousands of nodes deep, so loop over the list.",
+        "tuple": "Each entry of `node.inputs` is a pair: a source node, and its rule.",
+    },
     shortcuts=[autodiff.sweep, autodiff.gradients],
 )
 def sweep(nodes: list[Node]) -> None:

@@ -36,7 +36,7 @@ def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
     nodes = [Node(array) for array in arrays]
     result = answer(*nodes)
     if not (isinstance(result, Node) and set(nodes) <= set(history(result))):
-        raise TypeError("No δ can get back to a node once its `.value` has been taken out.")
+        raise TypeError("No gradient can get back to a node whose `.value` was taken out.")
     return result.value
 
 

@@ -18,7 +18,7 @@ from nncourse.widgets.live import Live
 # Each node's formula, and its place in the picture.
 FORMULAS = {"w": "w", "p": "5 × w", "e": "p − 7", "s": "e × e", "q": "w × w", "J": "s + q"}
 PLACES = {"w": (0, 1), "p": (0, 0), "e": (1, 0), "s": (2, 0), "q": (1, 1), "J": (2, 1)}
-LINKS = ["wp", "pe", "es", "es", "wq", "wq", "sJ", "qJ"]
+LINKS = [(term, name) for name in "pesqJ" for term in FORMULAS[name].split() if term in FORMULAS]
 
 
 class Moment(NamedTuple):
@@ -78,7 +78,7 @@ def computation_graph() -> Live:
     arrows = []
     for i, (source, user) in enumerate(LINKS):
         start, end = np.array([PLACES[source], PLACES[user]], dtype=float)
-        if LINKS.count(source + user) == 2:  # used twice, so two arrows
+        if LINKS.count((source, user)) == 2:  # used twice, so two arrows
             start[1] = end[1] = start[1] + 0.07 * (-1) ** i
         gap = 0.32 * np.sign(np.round(end - start))
         arrows.append(FancyArrowPatch(start + gap, end - gap, mutation_scale=13, animated=True))
