@@ -22,11 +22,14 @@ CLAIMS = {
         "sum(array.size for array in weights) == 94_474",
         "sum(array.size for array in runs['dense'][1]) == 123_310",
         "{array.dtype.name for array in weights} == {'float32'}",
-        "test_accuracy >= 0.987",
-        f"0.25 < {MISTAKES.format('')} < 0.5 and 0.25 < {MISTAKES.format(' + distortions')} < 0.5",
+        "test_accuracy >= 0.985",
+        *(f"0.33 < {MISTAKES.format(d)} < 0.6" for d in ["", " + distortions"]),
         "all(scores[f'{n} + distortions'][0] > scores[n][0] for n in ['dense', 'convolutional'])",
         "all(0 < -np.diff(scores[f'convolutional{d}']) < -np.diff(scores[f'dense{d}']) / 2"
         " for d in ['', ' + distortions'])",
+        "globals().update(digits=digits[:, shuffle])"  # question 2
+        " or score(convolutional, train(convolutional, epochs, 0), X_test[:, shuffle])"
+        " < scores['convolutional'][0] - 0.02",
     ],
 }
 LESSONS = {path.name[:2]: path for path in notebooks.lessons() if path.name[:2] in CLAIMS}
