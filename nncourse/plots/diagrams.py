@@ -75,11 +75,9 @@ class Diagram:
             start, end = self.ends[edge]
             box = {"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none"}
             x, y = start + (0.4 if size > 50 else 0.33) * (end - start)
-            # Text is slow to draw, so only two kinds are redrawn: the bold copy on a picked-out
-            # edge, and the number on a level edge, which a picked-out one may cross.
-            axes.text(x, y, weight, bbox=box, animated=start[1] == end[1], **CENTRED)
-            bold = axes.text(x, y, weight, bbox=box, weight="bold", animated=True, **CENTRED)
-            self.numbers[edge] = bold
+            # Text is slow to draw, so only a copy is redrawn, where a picked-out edge hides it.
+            axes.text(x, y, weight, bbox=box, **CENTRED)
+            self.numbers[edge] = axes.text(x, y, weight, bbox=box, animated=True, **CENTRED)
         top = max(sizes) / 2
         for l in range(last + 1):
             role = "input" if l == 0 else "output" if l == last else "hidden"
@@ -99,8 +97,11 @@ class Diagram:
             disc.set_markerfacecolor(HIGHLIGHT if unit in units else PAPER)
             self.texts[unit].set_text(texts.get(unit, "" if unit[1] else "+1"))
         self.active.set(segments=[self.ends[e] for e in edges], color=ORANGE if backward else BLUE)
-        for edge, number in self.numbers.items():
-            number.set_visible(edge in edges)
+        for (l, i, k), number in self.numbers.items():
+            picked, level = (l, i, k) in edges, np.ptp(self.ends[l, i, k][:, 1]) == 0
+            crossed = any(l == l2 and (i - i2) * (k - k2) < 0 for l2, i2, k2 in edges)
+            number.set_visible(picked or (level and crossed))
+            number.set_fontweight("bold" if picked else "normal")
 
 
 def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool = True) -> Picture:

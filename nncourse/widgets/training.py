@@ -159,6 +159,7 @@ def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live
     experiments: list[Experiment] = [
         {"lam": [0, 0.1, 10, 100]},
         {"units": [1, 2, 3, 100]},
+        {"lam": [0, 100], "units": [1, 100]},
         {"layers": [2, 3]},
         {"examples": amounts[::2]},
     ]
