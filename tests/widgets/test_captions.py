@@ -242,7 +242,8 @@ def test_bug_hunt():
 
 def test_distortions():
     for settings, text in captions(widgets.distortions()):
-        assert numbers(text) == [settings["strength"]]
+        strength = settings["strength"]
+        assert text.endswith(f"strength {strength:g}." if strength else "exact copies.")
 
 
 @pytest.mark.slow

@@ -35,6 +35,7 @@ WALKS = {
     "training_lab": [
         {"lam": 0},
         {"lam": 100},
+        {"units": 100},
         {"lam": 1, "units": 2},
         {"units": 100},
         {"units": 1},
