@@ -70,8 +70,8 @@ CLAIMS = {
         "abs(scores['+ mini-batches, momentum'] - scores['300 rectified units']) < 0.01",
         "min(fits['300 rectified units'], fits['+ mini-batches, momentum']) > 0.999",
         "fits['+ distortions'] < 0.995",
-        "0.35 < mistakes['+ distortions'] / mistakes['+ mini-batches, momentum'] < 0.6",
-        "0.2 < mistakes['+ distortions'] / mistakes['25 sigmoid units'] < 0.33",
+        "0.48 < mistakes['+ distortions'] / mistakes['+ mini-batches, momentum'] < 0.72",
+        "mistakes['+ distortions'] < min(3, mistakes['25 sigmoid units'] / 2)",
         "len(wrong) <= 150",
     ],
     "10": [

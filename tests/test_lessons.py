@@ -135,6 +135,8 @@ def test_the_final_recipe_is_the_readers_own():
     for told in [
         "three layers: {}, {} and {}".format(*defaults["hidden"]),
         f"({defaults['epochs']} by default), in batches of {training.BATCH}",
+        f"{training.ALIKE} of them share",
+        f"{training.DIRECTIONS} numbers for each picture",
         f"rises to {training.LEARNING_RATES[defaults['activation']]}",
         f"{training.MOMENTUM}, and {training.DECAY * 5000:g} | the same",
         f"{low:g} and {1 - training.SMOOTHING + low:g}",
