@@ -174,7 +174,8 @@ FAULTS = """{
         input.value = Number(input.value) ? input.value - 1 : 1;
         input.dispatchEvent(new Event("input"));
         if (state() === before) faults.push(`dead: ${input.ariaLabel}`);
-        await Promise.all(all("img", widget).map((strip) => strip.decode()));
+        while (!all("img", widget).every((strip) => strip.complete)) await frame();
+        if (!all("img", widget).every((strip) => strip.naturalWidth)) faults.push("no picture");
         widget.querySelector(".nn-caption").scrollIntoView({block: "end"});
         const { top, bottom } = box(widget.querySelector(".controls"));
         if (top < -1 || bottom - top > innerHeight / 3) faults.push(`lost: ${input.ariaLabel}`);
