@@ -87,7 +87,8 @@ class Live(ipywidgets.VBox):
             settings = {name: selector.value for name, selector in self.selectors.items()}
             self._job = Job(settings, self._publish)
             if self._idle.is_set():
-                threading.Thread(target=self._work, name="nncourse widget", daemon=True).start()
+                # Not a daemon: Python aborts if it exits while one is inside matplotlib's C++.
+                threading.Thread(target=self._work, name="nncourse widget").start()
                 self._idle.clear()
 
     def stop(self) -> None:

@@ -100,6 +100,7 @@ def texts_after(name):
 def test_each_suggested_setting_is_in_the_handout(make, name):
     live = make(name)
     live.close()
+    live.wait()
     held = live.handout_settings()
     settings = {key: control.default for key, control in live.controls.items()}
     for move in WALKS[name]:

@@ -40,6 +40,7 @@ def endless():
 
 def test_the_last_setting_wins_and_no_thread_is_left(endless):
     live, finished = endless
+    assert not any(t.daemon for t in threading.enumerate() if t.name == "nncourse widget")
     for n in [*range(49), *range(48, 0, -1), 49]:
         live.selectors["n"].value = n
     live.wait()
