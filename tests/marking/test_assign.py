@@ -4,7 +4,7 @@ from pathlib import Path
 import nbformat
 import numpy as np
 import pytest
-from marking.homework import ROW_MEANS, TEACHERS, marks_in
+from marking.homework import ONE_HOT, ROW_MEANS, TEACHERS, marks_in
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from nncourse.checker import frozen
@@ -76,7 +76,6 @@ def test_a_student_checks_without_the_solution(
 @pytest.mark.parametrize(
     ("cell", "message"),
     [
-        (ROW_MEANS, "this cell answers row_means. Tag it `worked`"),
         (new_markdown_cell("    secret = A.mean(axis=1)\n    return k * secret"), "answers row_"),
         ("print(my_exercises.weights_in_all())", "uses my_exercises.py, which students do not get"),
         (task("def other(A):\n    return A\ncheck(other)"), "cell 2 .* is unknown.*--exercises"),
@@ -102,6 +101,17 @@ def test_a_file_that_cannot_be_frozen(tmp_path, quiz, teachers, old, new, messag
     teachers.write_text(TEACHERS.replace(old, new))
     with pytest.raises(CourseError, match=message):
         assign([quiz()], tmp_path / "out", teachers)
+
+
+def test_answers_in_untagged_cells(tmp_path, quiz, teachers, write_notebook):
+    with pytest.raises(CourseError, match="this cell answers one_hot. Tag it `worked`"):
+        assign([quiz(ONE_HOT, task("check(one_hot)"))], tmp_path / "out", teachers)
+    path = write_notebook(tmp_path / "own.ipynb", OPENING, f"{ROW_MEANS}\ncheck(row_means)")
+    assign([path], tmp_path / "out", teachers)
+    assert list(frozen.read(tmp_path / "out/assignment.npz").frozen) == ["row_means"]
+    assert (
+        nbformat.read(tmp_path / "out/own.ipynb", 4).cells[1].source == EXERCISES["row_means"].stub
+    )
 
 
 def test_it_replaces_only_its_own_files(tmp_path, quiz, teachers):

@@ -32,16 +32,12 @@ def without_module(source: str, module: str) -> str:
 def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, list[str]]:
     """Its homework edition, and the exercises that it sets."""
     original = fresh_copy(path) if path.resolve().parent == NOTEBOOKS else notebooks.read(path)
-    names = []
     for index, cell in enumerate(original.cells):
-        if cell.cell_type == "code" and "exercise" in notebooks.tags(cell):
-            if not (known := exercises_in(cell)):
-                problem = (
-                    "its exercise is unknown. Define it in a file, and add --exercises FILE.py"
-                )
-                raise notebooks.cell_error(path, original, index, problem)
-            names += known
+        if is_task(cell) and not exercises_in(cell):
+            problem = "its exercise is unknown. Define it in a file, and add --exercises FILE.py"
+            raise notebooks.cell_error(path, original, index, problem)
     notebook = edition(original, "homework")
+    names = [name for cell in filter(is_task, notebook.cells) for name in exercises_in(cell)]
     for cell in notebook.cells:
         if cell.cell_type != "code":
             continue
@@ -54,6 +50,10 @@ def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, lis
             call = rf"^check\({name}\b.*"
             cell.source = re.sub(call, "# Marked after you hand it in.", cell.source, flags=re.M)
     return notebook, names
+
+
+def is_task(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and "exercise" in notebooks.tags(cell)
 
 
 def first_line(cell: NotebookNode) -> str:
