@@ -40,13 +40,15 @@ def momentum_step(
     theta: Array, velocity: Array, gradient: Array, learning_rate: float, momentum: float
 ) -> tuple[Array, Array]:
     """The next theta and velocity. Start with a velocity of 0; momentum 0 is plain descent."""
-    inputs.as_number(learning_rate, "learning_rate", zero_allowed=True)
-    if inputs.as_number(momentum, "momentum", zero_allowed=True) >= 1:
+    learning_rate = inputs.as_number(learning_rate, "learning_rate", zero_allowed=True)
+    momentum = inputs.as_number(momentum, "momentum", zero_allowed=True)
+    if momentum >= 1:
         raise ValueError(f"momentum should be below 1, usually 0.9, but it is {momentum}.")
     if np.shape(gradient) != np.shape(theta) or np.shape(velocity) not in (np.shape(theta), ()):
         raise ValueError(
             f"velocity and gradient should have theta's shape, {np.shape(theta)}, "
             f"not {np.shape(velocity)} and {np.shape(gradient)}."
         )
-    velocity = np.multiply(momentum, velocity) - np.multiply(learning_rate, gradient)
+    step = learning_rate * np.asarray(gradient)
+    velocity = momentum * np.asarray(velocity, step.dtype) - step
     return theta + velocity, velocity

@@ -88,7 +88,7 @@ def decoded(file: IO[bytes]) -> Array:
     from pi_heif import register_heif_opener
     from PIL import Image
 
-    if not file.read(1) and file.tell() == 0:
+    if file.seekable() and file.seek(0, io.SEEK_END) == 0:
         raise ValueError("The file is empty: it was damaged, or was never saved. Save it again.")
     Image.init()
     register_heif_opener()

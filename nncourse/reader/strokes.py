@@ -89,10 +89,8 @@ def belong_together(a: Mark, b: Mark, gap: float, tallest: float) -> bool:
     both = a | b
     short, tall = sorted([a, b], key=lambda mark: mark.height)
     left, right = sorted([a, b], key=lambda mark: mark.columns.mean())
-    if (
-        both.height > max(tallest, 1.15 * tall.height)
-        or short.width > 1.5 * both.height > tall.width
-    ):
+    underline = short.width > 1.5 * both.height > tall.width
+    if underline or both.height > max(tallest, 1.15 * tall.height):
         return False
     if short.height < 0.5 * tall.height:  # the bar of a 5, or the foot of a 1
         return gap < min(0.7 * short.length, 0.4 * tall.length)
@@ -123,9 +121,8 @@ def joined(strokes: list[Mark], size: float) -> list[Mark]:
         raise ValueError(f"The picture has over {MOST_STROKES:,} strokes. Crop it to the digits.")
     near = np.argwhere(np.triu(box_gaps(strokes) < 0.5 * size, 1))
     pairs = sorted((gap_between(strokes[i], strokes[j]), i, j) for i, j in near)
-    frames = {
-        a for _, i, j in pairs for a, b in [(i, j), (j, i)] if surrounds(strokes[a], strokes[b])
-    }
+    either_way = [*near, *near[:, ::-1]]
+    frames = {i for i, j in either_way if surrounds(strokes[i], strokes[j])}
     # Among several digits we know how tall one is. A lone digit may be in two halves.
     heights = [stroke.height for stroke in strokes if stroke.height > 0.6 * size]
     tallest = 1.35 * float(np.quantile(heights, 0.75)) if len(heights) > 2 else np.inf

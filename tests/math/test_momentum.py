@@ -18,6 +18,12 @@ def test_a_steady_slope_makes_the_steps_ten_times_longer():
     assert velocity == pytest.approx([-1])
 
 
+def test_float32_stays_float32():
+    theta = np.ones(2, np.float32)
+    results = nc.momentum_step(theta, 0, theta, np.float64(0.1), 0.9)
+    assert [result.dtype for result in results] == [np.float32, np.float32]
+
+
 @pytest.mark.parametrize(
     ("velocity", "gradient", "rate", "momentum", "message"),
     [

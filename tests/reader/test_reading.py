@@ -104,6 +104,13 @@ def test_a_small_square_is_one_digit_even_with_stray_ink(digits, reader):
     assert reader.accuracy([nc.read_digit(image) for image in wrapped], y) > 0.95
 
 
+class Stream(io.RawIOBase):
+    """Like a download, it cannot go back."""
+
+    def __init__(self, content):
+        self.read = io.BytesIO(content).read
+
+
 def test_every_way_to_pass_a_picture(tmp_path):
     ink = written(2)
     grey, path = picture_of(1 - ink), tmp_path / "two.png"
@@ -114,6 +121,7 @@ def test_every_way_to_pass_a_picture(tmp_path):
         "path": path,
         "name": str(path),
         "file": io.BytesIO(saved(grey)),
+        "stream": Stream(saved(grey)),
         "upload": memoryview(saved(grey)),
         "image": grey,
         "booleans": ink > 0,
@@ -135,8 +143,10 @@ def test_every_way_to_pass_a_picture(tmp_path):
 
 def test_heic_is_read_upright():
     """The file is this same 2, stored on its side with a note to turn it, as phones do."""
-    x = nc.read_digit(Path(__file__).parents[1] / "fixtures/two.heic")
-    assert abs(x - nc.read_digit(written(2))).mean() < 0.015
+    path = Path(__file__).parents[1] / "fixtures/two.heic"
+    assert abs(nc.read_digit(path) - nc.read_digit(written(2))).mean() < 0.015
+    with pytest.raises(ValueError, match="damaged"):
+        nc.read_digit(path.read_bytes()[:1200])
 
 
 def test_an_image_is_left_as_it_was():
