@@ -117,7 +117,7 @@ def checked(source: str) -> list[str]:
 
 def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[str]:
     """The exercises that a cell sets, whatever has been typed into it since."""
-    noted = [notes(cell).get("exercise")]
+    noted = [str(notes(cell).get("exercise"))]
     checks = [name for name in checked(cell.source) if name in exercises]
     defined = [name for s in split(cell.source, 0) if s.kind != "import" for name in s.binds]
     if noted[0] in checks:

@@ -13,7 +13,7 @@ from nncourse.course import DEFINED
 def prepare(kind: str) -> None:
     """Report a teacher's exercises as cells define them, and let no answer reach a page."""
     reported: dict[str, Exercise] = {}
-    solution = Exercise.solution.func
+    solution = vars(Exercise)["solution"].func
 
     def report(_: object) -> None:
         new = {n: e for n, e in EXERCISES.items() if not e.stock and reported.get(n) is not e}
