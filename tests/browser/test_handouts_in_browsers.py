@@ -61,7 +61,7 @@ def use_every_control(page):
             assert pictures(widget) != before, control.get_attribute("aria-label")
             control.press("ArrowRight" if place else "ArrowLeft")
             assert pictures(widget) == before
-        for button in widget.locator("button").all():
+        for button in reversed(widget.locator("button").all()):  # Back needs a step behind it
             before = pictures(widget)
             button.click()
             assert pictures(widget) != before
