@@ -1,5 +1,7 @@
 """Lesson 06: backpropagation, in five steps."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -15,6 +17,7 @@ ADVICE = {
     "differ by one": "Going back, the bias unit's delta has to be dropped.",
     "A matrix product needs": "`.T` does nothing to a 1-D array: an outer product is `np.outer`.",
 }
+ONE_HIDDEN_LAYER: dict[str, Any] = cases.penalized() | {"deep": []}
 WHOLE_JOB = [nc.backprop, cost_and_gradients]
 RULE_1 = [
     Mistake(
@@ -203,7 +206,7 @@ def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
 
 @exercise(
     lesson="06",
-    **cases.penalized() | {"deep": []},
+    **ONE_HIDDEN_LAYER,
     hints=[
         "Start each total as `np.zeros_like` its matrix. Row i of X goes with row i of Y.",
         "After the loop, divide each total by m. Then add lam / m times the matrix, in every "

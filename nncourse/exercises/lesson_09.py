@@ -10,7 +10,7 @@ from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Args
 from nncourse.checker.mistakes import keep, negate
 from nncourse.exercises import cases, cost_mistakes, mistakes
-from nncourse.exercises.lesson_06 import ADVICE
+from nncourse.exercises.lesson_06 import ADVICE, ONE_HIDDEN_LAYER
 from nncourse.neurons import SIGMOID
 from nncourse.propagation import cost_and_gradients, forward
 from nncourse.support.inputs import Array
@@ -61,7 +61,7 @@ def relu_feedforward(thetas: list[Array], X: Array) -> Array:
 
 @exercise(
     lesson="09",
-    **cases.penalized() | {"deep": []},
+    **ONE_HIDDEN_LAYER,
     hints=[
         "Two things change: the hidden layer's g on the way forward, and its g' on the way back.",
         "The slope is 1 where z is positive, and 0 elsewhere. `Z > 0` is such an array.",

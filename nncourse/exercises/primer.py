@@ -1,5 +1,7 @@
 """The primer: axes, broadcasting, products, copies and the chain rule."""
 
+from typing import Any
+
 import numpy as np
 from numpy.random import Generator
 
@@ -22,7 +24,11 @@ def whole_numbers(rng: Generator) -> Args:
     return (rng.integers(1, 9, (3, 4)).astype(float),)
 
 
-TABLES = {"lesson": "primer", "cases": tables, "edges": [thin_tables, whole_numbers]}
+TABLES: dict[str, Any] = {
+    "lesson": "primer",
+    "cases": tables,
+    "edges": [thin_tables, whole_numbers],
+}
 NO_AXIS = "Without an `axis`, NumPy boils the whole array down to one number."
 LINE_UP = "Shapes line up on the right, so one number for each row has to be a column, `(m, 1)`."
 
