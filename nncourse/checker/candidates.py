@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -139,18 +139,20 @@ def moves(part: Part) -> Iterator[Edit]:
 
 
 def handovers(part: Part, trace: Trace) -> Iterator[Edit]:
-    """A loop should end by passing a value on to its next round, as in `start = end`."""
-    for loop, body in blocks(part.tree):
-        if not isinstance(loop, ast.For | ast.While) or not trace.snapshots.get(loop):
+    """A block should end by passing a value on to the next round, as in `start = end`."""
+    for owner, body in blocks(part.tree):
+        if not isinstance(owner, ast.For | ast.While | ast.If) or not trace.snapshots.get(owner):
             continue
-        outer, inner = trace.snapshots[loop][0], [name for s in body for name in set_by(s)]
-        for old in [name for name in outer if edits.kind_of(outer[name]) in ("count", "numbers")]:
-            for text in (
-                f"{old} {sign} {new}" for new in inner for sign in ("=", "+=") if new != old
-            ):
-                change = Change(part, body[-1], body[-1], body, WHOLE, [*body, parsed(text, loop)])
-                words = f"end the loop of line {loop.lineno} with `{text}`"
-                yield Edit(2, "what one round of the loop hands on to the next", (change,), words)
+        outer = trace.snapshots[owner][0]
+        olds = [name for name in outer if edits.kind_of(outer[name]) in ("count", "numbers")]
+        news = [name for statement in body for name in set_by(statement)]
+        if isinstance(test := getattr(owner, "test", None), ast.Compare):
+            news += map(ast.unparse, [test.left, *test.comparators])
+        for old, sign, new in product(olds, ("=", "+="), news):
+            text, last = f"{old} {sign} {new}", body[-1]
+            change = Change(part, last, last, body, WHOLE, [*body, parsed(text, last)])
+            words = f"after line {last.end_lineno}, add `{text}`"
+            yield Edit(2, "what one round of the loop hands on to the next", (change,), words)
 
 
 def renamings(part: Part) -> Iterator[Edit]:
@@ -159,13 +161,17 @@ def renamings(part: Part) -> Iterator[Edit]:
         for i, statement in enumerate(block):
             match statement:
                 case ast.Assign(targets=[ast.Name(id=name) as target] as targets):
-                    new = f"new_{name}"
-                    changes = [Change(part, statement, target, targets, 0, new)]
-                    for later in block[i + 1 :]:
-                        uses = (s for s in slots(later) if getattr(s[0], "id", None) == name)
-                        changes += [Change(part, later, *use[:3], new) for use in uses]
-                    words = f"from line {statement.lineno} on, use a new name in place of `{name}`"
-                    yield Edit(1.7, "whether it overwrites something", tuple(changes), words)
+                    first, scope = (target, targets, 0), block[i + 1 :]
+                case ast.For(target=ast.Name(id=name) as target):
+                    first, scope = (target, vars(statement), "target"), statement.body  # type: ignore[assignment]
+                case _:
+                    continue
+            changes = [Change(part, statement, *first, f"new_{name}")]
+            for later in (s for top in scope for s in ast.walk(top) if isinstance(s, ast.stmt)):
+                uses = (slot for slot in slots(later) if getattr(slot[0], "id", None) == name)
+                changes += [Change(part, later, *use[:3], f"new_{name}") for use in uses]
+            words = f"give the `{name}` of line {statement.lineno} a name of its own"
+            yield Edit(1.7, "whether it overwrites something", tuple(changes), words)
 
 
 def twins(singles: list[Edit]) -> Iterator[Edit]:
@@ -178,6 +184,7 @@ def twins(singles: list[Edit]) -> Iterator[Edit]:
             texts[tree] = DIGITS_IN_NAMES.sub("", t := ast.unparse(tree)), NAMES.sub("v", t)
         (line, form), (old, old_form) = texts[statement], texts[node]
         groups[line, old, DIGITS_IN_NAMES.sub("", new)].setdefault(node, edit)
+        groups[statement, getattr(node, "id", node), new].setdefault(node, edit)
         if not isinstance(node, ast.Name | ast.Constant) or node is getattr(statement, "value", 0):
             groups[form, old_form, NAMES.sub("v", new), None].setdefault(node, edit)
             groups[old, DIGITS_IN_NAMES.sub("", new)].setdefault(node, edit)

@@ -30,7 +30,8 @@ LOOK_ALIKES = [
         "sum mean prod", "max maximum min argmax amax", "minimum maximum", "argmin argmax",
         "log log10 log2 exp log1p", "zeros ones", "zeros_like ones_like",
         "dot multiply outer matmul inner", "hstack vstack column_stack concatenate", "c_ r_",
-        "sigmoid sigmoid_gradient", "tanh sigmoid", "rand randn", "uniform normal", "comb perm",
+        "sigmoid sigmoid_gradient", "tanh sigmoid",
+        "predict feedforward", "rand randn", "uniform normal", "comb perm",
         "append extend", "square sqrt abs", "x fun jac", "size ndim", "floor ceil round",
         "combinations combinations_with_replacement", "len sum", "int float",
         "flatten ravel", "reshape resize",
@@ -289,6 +290,8 @@ def restatements(statement: ast.stmt, variables: dict[str, Any]) -> Iterator[Opt
             yield from [(1.1, OPERATOR, f"{a} = {b}"), (1.1, COPY, f"{a} = {a} {symbol} {b}")]
         case ast.Expr(value=ast.Constant()):
             return
+        case ast.Expr(value=ast.UnaryOp() as rest):  # meant to continue the line above
+            yield from ((1, KEPT, f"{name} += {text(rest)}") for name in variables)
         case ast.Expr(value=value):
             shown = value.args[-1] if isinstance(value, ast.Call) and value.args else value
             yield from ((1, KEPT, f"return {text(result)}") for result in (value, shown))

@@ -92,7 +92,8 @@ def faults(
         findings = causes(answer, stages, wrong, first)
         yield explain(findings, stages, first)
         edges = [Trial(exercise, Run(args, args)) for args in exercise.draw().edges]
-        for location in locations(answer, first, [*chain(*stages), *edges]) if locate else ():
+        trials = [*chain(*stages), *edges]
+        for location in locations(answer, first, trials, bool(findings)) if locate else ():
             if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
                 yield reads_the_notebook(culprits, exercise)
             else:

@@ -3,6 +3,8 @@
 import ast
 import dis
 import linecache
+import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import chdir
 from tempfile import TemporaryDirectory
@@ -82,8 +84,8 @@ def listed(names: list[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def right_up_to(trace: Trace, statement: ast.stmt) -> str:
-    names = trace.right_before(statement)
+def right_up_to(trace: Trace, statement: ast.stmt, doubted: Event | None = None) -> str:
+    names = [n for n in trace.right_before(statement) if not (doubted and n in doubted.names)]
     return f"{listed(names)} {'are' if names[1:] else 'is'} right. " if names else ""
 
 
@@ -93,59 +95,71 @@ def in_words(program: Program, edit: Edit) -> str:
         place = where(program, change.part, change.node)
         return f"remove {place}" if new == "pass" else f"on {place}, change `{old}` to `{new}`"
 
-    return edit.move or "; ".join(map(one, edit.changes))
+    if edit.move:
+        return edit.move
+    counts = Counter(map(one, edit.changes))
+    ways = (f"{way} each time" if count > 1 else way for way, count in counts.items())
+    return "; ".join(ways)
 
 
-def bypassed(trace: Trace, edit: Edit) -> set[Event]:
-    """What feeds the edited statement: an edit there may only work round the real fault."""
-    edited = [
-        event for event in trace.events + trace.unfinished if event.statement in edit.statements
-    ]
-    return {event for event in ancestors(edited) if event.statement not in edit.statements}
+def shown(event: Event) -> Marked:
+    return marked(event.part, getattr(event.statement, "value", None) or event.statement)
+
+
+def worked_round(trace: Trace, edit: Edit, complete: bool) -> Event | None:
+    """An edit may only make up for a doubtful value that reaches it from another line."""
+    edited = [e for e in trace.events + trace.unfinished if e.statement in edit.statements]
+    feeding = {event for event in ancestors(edited) if event.statement not in edit.statements}
+    if trace.astray and trace.astray[0] in feeding:
+        return trace.astray[0]
+    if not complete:
+        first = next(iter(trace.astray + trace.unfinished[::-1]), None)
+        return trace.source_of(first, wary=True) if first in edited and first else first
+    name = getattr(edit.changes[0].node, "id", None)
+    makers = [e for e in trace.events if e in feeding and name in e.names and trace.computes(e)]
+    return makers[-1] if makers and not makers[-1].exact else None
 
 
 def by_repair(program: Program, trace: Trace, found: Found) -> Location:
     edit = found.edits[0]
     part, statement, node, *_ = edit.changes[0]
     changes = [c for e in found.edits for c in (e.changes[:1] if e.move else e.changes)]
-    text = f"{right_up_to(trace, statement)}The fault is on {where(program, part, node)}"
+    places, place = [marked(c.part, c.node) for c in changes], where(program, part, node)
+    doubted, count = None, {2: "two", 3: "three"}.get(len(changes), "a few")
     if not found.complete:
-        text = text.replace("The fault is", "One fault seems to be")
-        text += ": a small change there gets it further, though not yet to the end."
+        text = f"One fault seems to be on {place}: a small change there gets it further."
     elif changes[1:]:
-        count = {2: "two", 3: "three"}.get(len(changes), "a few")
-        text += f", and in more than one place: {count} small changes make every test pass."
+        text = f"A fault is on {place}. In all, {count} small changes make every test pass."
     else:
-        text += ": one small change there makes every test pass."
+        text = f"The fault is on {place}: one small change there makes every test pass."
     text += f" Look at {edit.about}." if found.complete else ""
-    if found.other and not changes[1:]:
-        changes.append(other := found.other.changes[0])
-        text += f" A change on {where(program, other.part, other.node)} could make up for it too."
-    elif not changes[1:] and trace.astray and trace.astray[0] in bypassed(trace, edit):
-        odd = trace.astray[0]
-        changes.append(edit.changes[0]._replace(part=odd.part, node=odd.statement))
-        text += (
-            f" The first value that I cannot match is on {where(program, odd.part, odd.statement)}."
-        )
-    if edit.beside:
-        changes.append(edit.changes[0]._replace(node=edit.beside))
+    if len({place.number for place in places}) == 1:
+        if found.other:
+            part, _, node, *_ = found.other.changes[0]
+            places.append(marked(part, node))
+            text += f" A change on {where(program, part, node)} could make up for it too."
+        elif edit.beside:
+            places.append(marked(part, edit.beside))
+        elif doubted := worked_round(trace, edit, found.complete):
+            places.append(shown(doubted))
+            text += f" The cause may also lie on {where(program, doubted.part, doubted.statement)}."
     steps = "; then ".join(in_words(program, edit) for edit in found.edits)
     names = {c.node.id for c in changes if isinstance(c.node, ast.Name) and edit.about == VARIABLE}
-    return located(text, *(marked(change.part, change.node) for change in changes))._replace(
+    return located(right_up_to(trace, statement, doubted) + text, *places)._replace(
         repair=f"In your code, {steps}." if found.complete else None, replaced=frozenset(names)
     )
 
 
-def by_values(program: Program, trace: Trace, error: BaseException | None) -> Location | None:
-    def shown(event: Event) -> Marked:
-        return marked(event.part, getattr(event.statement, "value", None) or event.statement)
-
+def by_values(
+    program: Program, trace: Trace, error: BaseException | None, named: bool
+) -> Location | None:
     if not (trace.astray or trace.unfinished):  # it may have stopped in the head of a loop or `if`
         frames = errors.own_frames(error)[-1:] if error else []
         lines = tuple(linecache.getline(f.f_code.co_filename, n).strip() for f, n in frames)
         return Location([], lines) if lines else None
     first = trace.astray[0] if trace.astray else trace.unfinished[-1]
-    text, source = right_up_to(trace, (first.caller or first).statement), trace.source_of(first)
+    source = trace.source_of(first, wary=named or trace.runs[first.statement] > 1)
+    text = right_up_to(trace, (first.caller or first).statement, source)
     if trace.astray:
         place = where(program, first.part, first.statement)
         text += f"`{first.names[0]}`, on {place}," if first.names else f"What {place} gives"
@@ -159,15 +173,41 @@ def by_values(program: Program, trace: Trace, error: BaseException | None) -> Lo
     return location
 
 
-def locations(answer: Function, first: Trial, trials: list[Trial]) -> Iterator[Location]:
+def by_reading(program: Program) -> Location | None:
+    """Code that is never what was meant, and so a fault even where there are others."""
+    for part in program.parts:
+        for node in ast.walk(part.tree):
+            match node:
+                case ast.Assign() if re.search(r"\s=\+\s", part.line(node.lineno)):
+                    text = "`=+` replaces the value. To add to it, write `+=`."
+                case ast.Expr(value=ast.UnaryOp()):
+                    text = "This line stands alone, and is thrown away. Brackets would join it on."
+                case ast.For(body=[_, *_, ast.Return() as node]) if not any(
+                    isinstance(n, ast.Continue) for s in part.tree.body for n in ast.walk(s)
+                ):
+                    text = "This `return` is inside the loop, so it ends the very first round."
+                case _:
+                    continue
+            return located(
+                f"One fault is on {where(program, part, node)}. {text}", marked(part, node)
+            )
+    return None
+
+
+def locations(
+    answer: Function, first: Trial, trials: list[Trial], named: bool
+) -> Iterator[Location]:
     """Ever better ones, and none if the source cannot be had."""
     program, error = Program(answer, first.run.reached), first.run.error
     if not program.parts:
         return
     with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), program.lent():
-        search = Search(program, answer, trials, SECONDS)
+        search, plain = Search(program, answer, trials, SECONDS), by_reading(program)
         trace = search.trace(first)
-        if not first.values_right and (location := by_values(program, trace, error)):
+        if not first.values_right and (
+            location := plain or by_values(program, trace, error, named)
+        ):
             yield location
-        if not (error and errors.lacks_import(error)) and (found := search.repair(first, trace)):
+        found = None if error and errors.lacks_import(error) else search.repair(first, trace)
+        if found and (found.complete or not plain):
             yield by_repair(program, trace, found)

@@ -76,6 +76,9 @@ class Program:
             code = function.__code__
             mine = source.is_own(code.co_filename) and (code in reached or not self.parts)
             if mine and (tree := source.tree_of(function)):
+                for node in ast.walk(tree):  # what `empty` leaves in memory could pass by luck
+                    if isinstance(node, ast.Attribute) and node.attr in ("empty", "empty_like"):
+                        node.attr = node.attr.replace("empty", "zeros")
                 self.parts.append(Part(function, tree, code))
                 waiting += filter(callable, source.namespace(function).values())
 

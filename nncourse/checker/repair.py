@@ -170,5 +170,6 @@ class Search:
                     rest = self.repair(wrong, self.trace(wrong), more)
                 if rest and rest.complete:
                     return Found((edit, *rest.edits), True)
-        sure = ranked and (ranked[0][0] == np.inf or trace.unfinished)
-        return Found((ranked[0][1],), False) if sure else None
+        near = {e.statement for last in trace.unfinished for e in (last, *last.parents)}
+        sure = [edit for gain, edit in ranked[:1] if gain == np.inf or edit.statements & near]
+        return Found((sure[0],), False) if sure else None

@@ -187,8 +187,12 @@ class Trace:
         """A weaker sign than `astray`, since a right answer may scale or negate its values."""
         return self.first_wrong(self.exact)
 
-    def source_of(self, event: Event) -> Event | None:
-        """Where else its fault may lie: a doubtful input, or the call of its helper."""
+    def source_of(self, event: Event, wary: bool) -> Event | None:
+        """Where else its fault may lie: a doubtful input, or the call of its helper.
+
+        Where a step was left out, its input is a right number in the wrong role. So if there is
+        reason to be `wary`, the latest input is doubted too.
+        """
         doubtful = set(self.unusual)
         if event in self.unfinished or not np.isfinite(event.numbers).all():
             doubtful |= {e for e in event.parents if not e.exact}
@@ -200,7 +204,11 @@ class Trace:
         ]
         feeding = ancestors([event])
         inputs = [e for e in nearby[::-1] if e in event.parents]
-        return next((e for e in inputs + nearby if e in feeding), event.caller)
+        found = next((e for e in inputs + nearby if e in feeding), event.caller)
+        if found or not wary:
+            return found
+        made = (e for e in event.parents if self.computes(e) and e.statement is not event.statement)
+        return max(made, key=self.events.index, default=None)
 
     def right_before(self, statement: ast.stmt) -> list[str]:
         """The last few arrays of the answer's own to get just the right values before it runs."""
