@@ -61,8 +61,8 @@ def moments(weight: float) -> Iterator[Moment]:
                 f"{number(deltas[names[source]])}."
             )
         if not node.inputs:
-            (slope,) = gradients(nodes["J"], [node])
-            lines.append(f"It has no inputs, so the sweep is over: dJ/dw = {number(slope)}.")
+            total = float(gradients(nodes["J"], [node])[0])
+            lines.append(f"It has no inputs, so the sweep is over: dJ/dw = {number(total)}.")
         yield Moment(name, values, dict(deltas), lines)
 
 
