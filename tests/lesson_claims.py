@@ -14,7 +14,7 @@ CLAIMS = {
         "0.05 < np.mean(nc.predict(untrained, X_val) == y_val) < 0.15",
         "abs(slope - 4) < 0.3 and abs(intercept + 20) < 6",
     ],
-    "primer": ["abs(2 * line[0] + line[1] - 7) < 0.2"],
+    "primer": ["abs(2 * weight + bias - 7) < 0.2"],
     "01": ["abs(spikes.mean() - 0.731) < 0.01", "sigmoid_gradient(z).max() == 0.25"],
     "02": ["[round(s) for s in scores[::2]] == [81, 44, 8]", "y_train[0] != 0"],
     "03": [
@@ -27,7 +27,7 @@ CLAIMS = {
     ],
     "04": [
         "np.mean(predict(digit_thetas, X_train) == y_train) > 0.99",
-        "0.92 < np.mean(predict(digit_thetas, X_val) == y_val) < 0.94",
+        "0.922 < np.mean(predict(digit_thetas, X_val) == y_val) < 0.945",
         "min(np.bincount(y_val[predict(digit_thetas, X_val) != y_val])[2:]) >= 3",
         "nc.activations(xnor_weights(), [[1, 1], [0, 0], [0, 1], [1, 0]])[1].round().tolist()"
         " == [[1, 0], [0, 1], [0, 0], [0, 0]]",
@@ -54,7 +54,7 @@ CLAIMS = {
     "08": [
         "abs(J(start) - 6.93) < 0.6 and verdict.passed",
         "lbfgs[33] < descent[-1]",
-        "np.mean(predict(trained, X_val) == y_val) > 0.9",
+        "0.91 < np.mean(predict(trained, X_val) == y_val) < 0.935",
         "np.mean(predict(by_descent, X_val) == y_val) > 0.8",
         "max(lines['100 units']) > max(lines['25 units']) > max(lines['10 units'])",
         "all(0 < np.argmax(line) < 5 for line in lines.values())",

@@ -203,11 +203,11 @@ def test_stop_ends_a_run_that_would_never_end(training):
     training.evaluate("hold.set()")
     widget.button("Train again").click()
     widget.button("Stop").click()
-    expect(widget.caption.locator("..")).to_contain_text("Stopped.")
+    expect(widget.caption.locator("..")).to_contain_text("Stopped before the end.")
     training.evaluate("hold.clear()")
     with widget.changing("training again"):
         widget.button("Train again").click()
-    expect(widget.root).not_to_contain_text("Stopped.")
+    expect(widget.root).not_to_contain_text("Stopped")
 
 
 def test_running_a_cell_again_closes_its_old_widget(training):
