@@ -15,6 +15,9 @@ from nncourse.support.inputs import Array
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
+NUMBERING = r"(.*[\W_])?(id|index|row|no|nr|number|sample|case)|n|#|unnamed: 0"
+OFTEN_EMPTY = r"note|comment|remark|empty|blank"
+
 
 class Column(NamedTuple):
     """A column of numbers is one feature. A column of words is a 0/1 feature for each category."""
@@ -95,18 +98,36 @@ def is_table(X: object) -> bool:
     return hasattr(X, "iloc") and hasattr(X, "columns")  # without the wait for importing pandas
 
 
-def check_not_shifted(table: DataFrame) -> None:
-    """When rows end in a comma, pandas makes the first column the index, and shifts the names."""
-    if table.empty or any(name is not None for name in table.index.names):
-        return
+def may_be_shifted(table: DataFrame, known: Columns) -> bool:
+    """A shift leaves no trace but an empty last column, so something must speak for such a one."""
     first, last = table.iloc[:, 0], table.iloc[:, -1]
-    if any(plain(value) for value in last.dropna()):
+    if any(name is not None for name in table.index.names) or any(map(plain, last.dropna())):
+        return False
+    unnamed = plain(last.name).startswith("unnamed")  # the header ends in a comma too
+    filtered = unnamed and table.index.dtype.kind == "i" and table.index.is_unique
+    if not (filtered or np.array_equal(table.index, range(len(table)))):
+        return True
+    # The index may be the file's own row numbers. Their name then stands over something else.
+    numbers = first.dtype.kind in "iuf"
+    if re.fullmatch(NUMBERING, plain(first.name)):
+        if first.dtype.kind not in "iu":
+            return numbers or not first.is_unique
+        steps = np.diff(first)
+        return not ((steps == 1).all() or (len(steps) > 4 and (steps > 0).all()))
+    if unnamed or re.search(OFTEN_EMPTY, plain(last.name)):
+        return False
+    # New rows often have their label left blank, and start with a feature or a name.
+    return not known or (numbers and places([first.name], [c.name for c in known])[0] < 0)
+
+
+def check_not_shifted(table: DataFrame, known: Columns = ()) -> None:
+    """When rows end in a comma, pandas makes the first column the index, and shifts the names.
+
+    `known` are the columns of the network that is to read the table.
+    """
+    if table.empty or not may_be_shifted(table, known):
         return
-    if np.array_equal(table.index, range(len(table))):
-        # These may be the file's own row numbers. Their name then stands over something else.
-        numbering = re.fullmatch(r"(.*[\W_])?(id|index|row|no)|#|unnamed: 0", plain(first.name))
-        if not numbering or (first.dtype.kind != "f" and first.is_unique):
-            return
+    last = table.iloc[:, -1]
     raise ValueError(
         f"The last column, {last.name!r}, is empty from row {table.index.tolist()[0]!r} on. If the "
         "file's rows end in a comma, pandas has put every name over the wrong column: read it with "
@@ -183,7 +204,7 @@ def arranged(X: Any, columns: Columns) -> Any:
     if own:
         table = decode(np.atleast_2d(np.asarray(X)), own)
     elif is_table(X):
-        check_not_shifted(table := X)
+        check_not_shifted(table := X, columns)
     else:
         table = X.to_frame().T
     rows = encode(table, columns)

@@ -126,6 +126,9 @@ def test_categories_match_however_pandas_read_them():
         "size,kind,weight\n1.5,1,7, \n2.5,2,8, \n",
         "size,kind,weight\n1.5,1,7,,\n2.5,2,8,,\n",
         "id,size,kind,weight,note\n0,1.5,1,7,3,\n1,2.5,2,8,4,\n",
+        "n,size,kind,weight\n0,15,1,7,\n1,25,2,8,\n",
+        "fruit,size,kind,weight\n0,1.5,1,7,\n1,2.5,2,8,\n",
+        "Sample,size,kind,weight,notes\n0,15,1,7,,\n1,25,2,8,,\n",
     ],
 )
 def test_rows_that_end_in_a_comma_never_shift_the_names(text):
@@ -133,6 +136,16 @@ def test_rows_that_end_in_a_comma_never_shift_the_names(text):
     for use in (lambda t: nc.from_table(t, "kind"), lambda t: nc.train(t, [1, 2]), net.predict):
         with pytest.raises(ValueError, match="end in a comma.*index_col=False"):
             use(read(text))
+
+
+def test_a_last_column_that_is_really_empty_does_no_harm():
+    both = read("size,kind,\n1.5,a,\n9,b,\n2.5,a,\n8,b,\n")  # the header ends in a comma too
+    for table in (both, both[1:], read("size,kind,Comments\n1.5,a,\n9,b,\n")):
+        X, y = nc.from_table(table, "kind")
+        assert X.names == ["size"] and y.tolist() == table.kind.tolist()
+    net = nc.train(*nc.from_table(both, "kind"))
+    for text in ("size,kind\n2,\n9,\n", "name,size,kind\nPip,2,\nPop,9,\n"):
+        assert net.predict(read(text)).tolist() == ["a", "b"]
 
 
 def test_the_label_is_no_feature():
