@@ -7,6 +7,7 @@ import numpy as np
 from nncourse.support.inputs import Array
 
 FEWEST_PIXELS = 100
+ALIKE = 0.5  # the correlation of two columns that could be neighbouring pixels
 TAIL = 0.03  # the share of a column, at each end, that has no say in its mean and deviation
 FARTHEST = 20  # training sees no rescaled value beyond this, so a wild row cannot take it over
 
@@ -77,14 +78,29 @@ def standardising(X: Array) -> Scaling:
     return Scaling(centre, 1 / spread)
 
 
+def is_smooth(rows: Array) -> bool:
+    """Whether each column is much like the next, as neighbouring pixels are."""
+    rows = rows - rows.mean(axis=0)
+    return bool(np.sum(rows[:, 1:] * rows[:, :-1]) > ALIKE * np.sum(rows**2))
+
+
+def has_twins(rows: Array) -> bool:
+    """Whether most columns are much like some other, as pixels are in any order."""
+    rows = rows[:, np.ptp(rows, axis=0) > 0]
+    rows = (rows - rows.mean(axis=0)) / rows.std(axis=0)
+    correlations = rows[:, :: 1 + rows.shape[1] // 50].T @ rows / len(rows)
+    return rows.shape[1] > 1 and bool(np.median(np.sort(correlations)[:, -2]) > ALIKE)
+
+
 def for_pictures(X: Array) -> Scaling | None:
-    """One gain for all the columns, if they are many and share a scale, as pixels do.
+    """One gain for all the columns, if they are many, share a scale and vary together, like pixels.
 
     Standardising each would magnify the corner pixels, which say next to nothing.
     """
     if X.shape[1] < FEWEST_PIXELS:
         return None
-    ordered = np.sort(sample_of(X, 250).T.astype(np.float64, order="C"))
+    sample = sample_of(X, 250)
+    ordered = np.sort(sample.T.astype(np.float64, order="C"))
     tame = ordered[:, 1:-1] if len(X) > 20 else ordered  # without a wild row
     ranges = tame[:, -1] - tame[:, 0]
     shared = np.quantile(ranges, 0.97)
@@ -94,6 +110,9 @@ def for_pictures(X: Array) -> Scaling | None:
     if len(X) > 50 or blank.mean() < 0.1:  # in a few pictures, a pixel may never be blank by chance
         strays |= (ranges > 0) & (ranges < shared / 8) & ~blank.any(axis=1)
     if shared == 0 or strays.mean() > 0.02:
+        return None
+    rows = sample.clip(tame[:, 0], tame[:, -1])[:, ~strays]
+    if not (is_smooth(rows) or (blank.mean() > 0.1 and has_twins(rows))):
         return None
     centre = tame.mean(axis=1)
     wild = max(X.max() - centre.min(), centre.max() - X.min()) > FARTHEST

@@ -18,6 +18,12 @@ from nncourse.support.inputs import Array
 from nncourse.weights import sizes_of
 
 
+class Weights(list[Array]):
+    """A network's thetas, which tell `train(start=net.thetas)` what neuron they were made for."""
+
+    activation = "sigmoid"
+
+
 @dataclass(frozen=True, eq=False)
 class Network:
     """Weights that apply to X as it was given, and the labels that their outputs stand for.
@@ -33,6 +39,11 @@ class Network:
     lam: float = 0.0
     rescaled: bool = False  # whether lam and costs refer to the weights of rescaled features
     columns: Columns = ()  # of the table that it was trained on
+
+    def __post_init__(self) -> None:
+        thetas = Weights(self.thetas)
+        thetas.activation = self.activation
+        object.__setattr__(self, "thetas", thetas)
 
     @property
     def layer_sizes(self) -> list[int]:

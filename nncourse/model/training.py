@@ -14,7 +14,7 @@ from nncourse.model.lbfgs import Callback, lbfgs
 from nncourse.model.objective import Objective
 from nncourse.model.parallel import blocks_of, parallel_map
 from nncourse.model.scaling import FEWEST_PIXELS, centring, scaling_for
-from nncourse.model.trained import Network
+from nncourse.model.trained import Network, Weights
 from nncourse.network import one_hot
 from nncourse.neurons import neuron_named
 from nncourse.progress import progress_bar
@@ -58,7 +58,7 @@ def train(
     iterations  The most to run. The run also ends when the cost stops falling.
     activation  "sigmoid" by default, or "relu", "tanh" or "linear".
     start       A network to go on training, whose settings become the defaults. Or a list of
-                thetas, which gives only the layers and the weights.
+                thetas, which gives the layers and the weights. `net.thetas` gives the neuron too.
     callback    `callback(iteration, cost, thetas)` runs after each iteration, and may raise
                 StopIteration to end the run.
     rescale     By default each column is rescaled for training, so that its unit does not matter,
@@ -70,13 +70,14 @@ def train(
     if isinstance(start, Network):
         X, columns = arranged(X, start.columns), start.columns or columns
         classes, labels = start.classes, outputs_for(y, start.classes)
-        activation = start.activation if activation is None else activation
         lam = start.lam if lam is None else lam
         rescale = start.rescaled if rescale is None else rescale
         start = start.thetas
     else:
         classes, labels = inputs.as_classes(y, len(X))
-    X, activation = np.asarray(X), "sigmoid" if activation is None else activation
+    if activation is None:
+        activation = start.activation if isinstance(start, Weights) else "sigmoid"
+    X = np.asarray(X)
     neuron, iterations = neuron_named(activation), inputs.as_count(iterations, "iterations")
 
     given = None if start is None else inputs.as_thetas(start, "start")

@@ -99,3 +99,25 @@ def test_a_wide_table_in_mixed_units_is_no_picture(m):
         for units in (np.resize([1, 0.1], 120), 10 ** rng.uniform(-3, 3, 120))
     ]
     assert_allclose(*scaled, atol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["measurements", "related measurements", "counts", "flags"])
+def test_no_unit_matters_in_a_wide_table(kind):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=(300, 120))
+    X = {
+        "measurements": noise,
+        "related measurements": noise + rng.normal(size=(300, 3)) @ rng.normal(size=(3, 120)),
+        "counts": rng.poisson(0.5, noise.shape),
+        "flags": noise > 1,
+    }[kind].astype(float)
+    for units in (rng.uniform(0.4, 1.5, 120), np.r_[1e-4, np.ones(119)], np.resize([1, 0.2], 120)):
+        assert_allclose(
+            scaling_for(X * units).inputs(X * units), scaling_for(X).inputs(X), atol=1e-5
+        )
+
+
+def test_digits_are_pictures_when_shuffled_or_noisy(digits):
+    X, rng = digits[0][::10], np.random.default_rng(0)
+    assert scaling_for(X[:, rng.permutation(400)]).gain is None
+    assert scaling_for(X + rng.normal(0, 0.05, X.shape)).gain is None

@@ -156,3 +156,12 @@ def test_in_a_notebook_the_progress_bar_is_not_painted_as_an_error(tmp_path, wri
     code = "import nncourse as nc; nc.progress.PATIENCE = 0; nc.train(*nc.toy_data('xor'));"
     (output,) = run(write_notebook(tmp_path / "bar.ipynb", code)).cells[0].outputs
     assert output.name == "stdout"
+
+
+def test_a_networks_thetas_go_on_with_its_neuron(tmp_path):
+    X, y = nc.toy_data("circles", m=60)
+    nc.train(X, y, activation="relu").save(tmp_path / "net.npz")
+    net = nc.load_network(tmp_path / "net.npz")
+    resumed = nc.train(X, y, start=net.thetas, iterations=1)
+    assert resumed.activation == "relu" and resumed.costs[0] <= net.costs[-1] + 1e-4
+    assert nc.train(X, y, start=net.thetas, activation="tanh", iterations=1).activation == "tanh"
