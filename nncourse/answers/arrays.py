@@ -18,12 +18,7 @@ def giving_arrays(exercise: Exercise, answer: Callable[..., Any]) -> Callable[..
     like = exercise.worked(*deepcopy(exercise.example))
     if types(answer(*deepcopy(exercise.example))) == types(like):
         return answer
-
-    @wraps(answer)
-    def converting(*args: Any, **options: Any) -> Any:
-        return converted(answer(*args, **options), like)
-
-    return converting
+    return giving(like, answer)
 
 
 def types(value: Any) -> Any:
@@ -32,10 +27,21 @@ def types(value: Any) -> Any:
     return type(value) if np.ndim(value) else None, np.asarray(value).dtype.kind
 
 
-def converted(value: Any, like: Any) -> Any:
+def conversion(value: str, like: Any) -> str:
+    """Code that gives `value` the types of `like`. As code, it can go into an exported file."""
     if isinstance(like, tuple):
-        return tuple(map(converted, value, like))
+        return f"({', '.join(conversion(f'{value}[{i}]', part) for i, part in enumerate(like))},)"
     if isinstance(like, list):  # whose length may depend on the arguments
-        return [converted(part, like[0]) for part in value]
-    array = np.asarray(value, np.asarray(like).dtype)
-    return array if np.ndim(like) else array.item()
+        return f"[{conversion('part', like[0])} for part in {value}]"
+    array = f'np.asarray({value}, "{np.asarray(like).dtype}")'
+    return array if np.ndim(like) else f"{array}.item()"
+
+
+def giving(like: Any, answer: Callable[..., Any]) -> Callable[..., Any]:
+    convert = eval(f"lambda result: {conversion('result', like)}", {"np": np})
+
+    @wraps(answer)
+    def converting(*args: Any, **options: Any) -> Any:
+        return convert(answer(*args, **options))
+
+    return converting

@@ -1,13 +1,16 @@
 """A learner's passing functions, as one Python file to keep."""
 
 from pathlib import Path
+from typing import Any
 
+from nncourse.answers.arrays import conversion
 from nncourse.answers.attempts import Attempts, attempt_at, stand_in, typed_here
 from nncourse.answers.backups import keep_copy
-from nncourse.answers.merging import Names, merge
+from nncourse.answers.merging import merge, renamed, reserved
 from nncourse.answers.saved import Answer, joined
 from nncourse.answers.statements import Statement, split
 from nncourse.checker import EXERCISES
+from nncourse.checker.definition import copied
 from nncourse.support.files import write_atomically
 
 TITLE = '"""My neural network, as I wrote it in nncourse."""'
@@ -21,7 +24,7 @@ def export(attempts: Attempts, path: Path) -> str:
     notes = [f"Left out, as they need their notebook: {', '.join(left_out)}."] if left_out else []
     if not answers:
         return " ".join(["No function of yours passes yet, so there is nothing to write.", *notes])
-    content = module(answers).encode()
+    content = module(answers, attempts).encode()
     if path.exists() and path.read_bytes() != content:
         kept = keep_copy(path.read_bytes(), path.with_stem(f"{path.stem}_old"))
         notes.append(f"The file that was there is now {kept.name}.")
@@ -44,8 +47,8 @@ def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
     return answers, left_out
 
 
-def module(answers: dict[str, Answer]) -> str:
-    names: Names = dict.fromkeys(EXERCISES, ())
+def module(answers: dict[str, Answer], attempts: Attempts) -> str:
+    names = reserved(EXERCISES)
     statements: list[Statement] = []
     added = set()
 
@@ -57,7 +60,11 @@ def module(answers: dict[str, Answer]) -> str:
             answer = answers[name]
             for exercise in answer.borrowed.values():
                 add(exercise)
-            statements.extend(merge(answer, [*aliases(answer), *answer.carried], names))
+            own = merge(answer, [*aliases(answer), *without_stars(answer.carried)], names)
+            if attempts.best(name) is not attempts.chosen(name):
+                own = converting(name, own)
+                names[name] = ()
+            statements.extend(own)
         elif stand_in(EXERCISES[name]) is EXERCISES[name].worked:
             lines = f'from nncourse.exercises import EXERCISES\n{name} = EXERCISES["{name}"].worked'
             statements.extend(split(lines, 0))
@@ -83,3 +90,27 @@ def aliases(answer: Answer) -> list[Statement]:
     for owner, pairs in owners.items():
         lines.append(f"import types\n{owner} = types.SimpleNamespace({', '.join(pairs)})")
     return split("\n".join(lines), 0)
+
+
+def without_stars(statements: list[Statement]) -> list[Statement]:
+    """`import *` spelt out, or one answer's would change what `exp` and `sum` mean in another."""
+    stars = [s for s in statements if s.binds == ("*",)]
+    rest = [s for s in statements if s not in stars]
+    free = {name for s in rest for name in s.needs} - {name for s in rest for name in s.binds}
+    lines = {}
+    for star in stars:
+        given: dict[str, Any] = {}
+        exec(star.text, given)
+        lines |= {name: star.text.replace("*", name) for name in sorted(free & given.keys())}
+    return [*split("\n".join(lines.values()), 0), *rest]
+
+
+def converting(name: str, statements: list[Statement]) -> list[Statement]:
+    """The answer under another name, and a function that converts its result as `use` does."""
+    exercise, own = EXERCISES[name], f"{name}_as_written"
+    source = (
+        f"import numpy as np\ndef {name}(*args, **options):\n"
+        f"    result = {own}(*args, **options)\n"
+        f"    return {conversion('result', exercise.worked(*copied(exercise.example)))}"
+    )
+    return [*(renamed(statement, {name: own}) for statement in statements), *split(source, 0)]

@@ -1,8 +1,10 @@
 """Put answers from several notebooks into one namespace, where their helpers may share names."""
 
 import ast
+import builtins
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from nncourse.answers.saved import Answer
 from nncourse.answers.statements import Statement, parse, split
@@ -52,18 +54,34 @@ def meanings(statements: list[Statement]) -> Names:
     return names
 
 
+def reserved(names: Iterable[str]) -> Names:
+    """These and Python's own, since other code in the namespace means the real `max`."""
+    return dict.fromkeys([*dir(builtins), *names], ())
+
+
+def mentions(node: ast.AST, name: str, member: bool = False) -> Iterator[tuple[int, int, str]]:
+    """Where a global name is written. Parameters and methods keep theirs, as callers use them."""
+    children = list(ast.iter_child_nodes(node))
+    match node:
+        case ast.Name(id=n) | ast.FunctionDef(name=n) | ast.ClassDef(name=n):
+            if n == name and not member:
+                yield node.lineno - 1, node.col_offset, name
+    match node:
+        case ast.FunctionDef(args=args) | ast.Lambda(args=args):
+            if any(isinstance(part, ast.arg) and part.arg == name for part in ast.walk(args)):
+                children = [args]  # for its defaults
+    for child in children:
+        is_method = isinstance(node, ast.ClassDef) and isinstance(child, ast.FunctionDef)
+        yield from mentions(child, name, is_method)
+
+
 def renamed(statement: Statement, new: dict[str, str]) -> Statement:
     new = {old: new[old] for old in (*statement.binds, *statement.needs) if old in new}
     if not new or (tree := parse(statement.text)) is None:
         return statement
     if statement.kind == "import":
         return split(f"{statement.text.partition(' as ')[0]} as {new[statement.binds[0]]}", 0)[0]
-    places = []
-    for node in ast.walk(tree):
-        match node:
-            case ast.Name(id=n) | ast.arg(arg=n) | ast.FunctionDef(name=n) | ast.ClassDef(name=n):
-                if n in new:
-                    places.append((node.lineno - 1, node.col_offset, n))
+    places = [place for old in new for place in mentions(tree, old)]
     lines = statement.text.encode().split(b"\n")
     for row, column, old in sorted(places, reverse=True):
         rest = re.sub(rf"\b{old}\b", new[old], lines[row][column:].decode(), count=1)

@@ -6,7 +6,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from nncourse.answers.backups import keep_copy
-from nncourse.answers.merging import Names, labels, meanings, merge
+from nncourse.answers.merging import Names, labels, meanings, merge, reserved
 from nncourse.answers.saved import Answer, find_answers, joined
 from nncourse.answers.statements import Statement
 from nncourse.answers.work import Work, from_cells, lesson_of, notebooks_in, read_all
@@ -96,7 +96,7 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
             continue
         check, name = checks[0]
         names = meanings([s for s in own if s.cell < i]) | added
-        names |= {n: () for s in own if s.cell > i and s.kind != "import" for n in labels(s)}
+        names |= reserved(n for s in own if s.cell > i and s.kind != "import" for n in labels(s))
         code = merge(answers[name], with_all_it_needs(answers[name]), names)
         added |= meanings(code)
         cell.source = joined([(s.kind, s.text) for s in (*code, check)]).rstrip()

@@ -247,3 +247,24 @@ def test_ready_says_what_is_missing(capsys):
     assert not ready(edited("matrices", "cost"), defined(EXERCISES["backprop"].stub, "backprop"))
     assert capsys.readouterr().out.startswith("backprop is not written yet")
     assert ready(edited("matrices", "cost"), edited("loops", "backprop"))
+
+
+def test_the_export_gives_what_the_lessons_ran(save):
+    listed = "def sigmoid(z):\n    if np.ndim(z):\n        return [] + [*map(sigmoid, z)]\n"
+    save("one", "from math import *", listed + "    return (1 + tanh(z / 2)) / 2")
+    save("two", "from numpy import *", "def rectified_linear(z):\n    return max([z, 0 * z], 0)")
+    save("three", "def binary_threshold(z):\n    return np.asarray(z) >= max(0, -1)")
+    unroll = "def unroll(thetas):\n    return sum([list(t.T.ravel()) for t in thetas], [])"
+    save("four", unroll)
+    one_hot = "def one_hot(y, num_classes):\n    return sum(num_classes)[y]"
+    save("five", "def sum(n):\n    return np.eye(n)", one_hot)
+    mine, names = (
+        my_answers(),
+        ["sigmoid", "rectified_linear", "binary_threshold", "unroll", "one_hot"],
+    )
+    assert [name for name in names if mine.owns(name)] == names
+    mine.export("mine.py")
+    module = runpy.run_path("mine.py")
+    for name in names:
+        ran, kept = (f(*EXERCISES[name].example) for f in (mine.use(name), module[name]))
+        assert type(kept) is type(ran) and kept.dtype == ran.dtype and (kept == ran).all()

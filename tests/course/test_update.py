@@ -177,3 +177,16 @@ def test_the_released_lessons_still_run(untouched, number):
     assert all(cell.execution_count for cell in cells)
     exercises = [cell for cell in cells if "exercise" in notebooks.tags(cell)]
     assert all("Not attempted" in str(cell.outputs) for cell in exercises)
+
+
+def test_renaming_a_helper_spares_parameters_and_methods(untouched):
+    path = untouched / "02_templates_and_features.ipynb"
+    source = "import math\nX_train = 1\nclass Counter:\n    def plots(self, n, X_train=X_train):\n"
+    source += "        return math.comb(n + X_train, n)\ndef plots(n, k):\n"
+    source += "    return Counter().plots(n, X_train=k) * X_train\ndef max(*args):\n"
+    source += "    return plots(*args)\ndef count_features(n, degree):\n    return max(n, degree)"
+    edit(path, "def count_features", source + "\ncheck(count_features)")
+    update.update(untouched)
+    (cell,) = (c.source for c in nbformat.read(path, 4).cells if "class Counter" in c.source)
+    exec(cell, names := {"check": id})
+    assert names["count_features"](3, 2) == 10 and not {"max", "plots", "X_train"} & names.keys()

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from nncourse.answers.arrays import converted
+from nncourse.answers.arrays import giving
 from nncourse.answers.saved import Answer
 from nncourse.answers.statements import Statement
 from nncourse.checker import errors
@@ -65,9 +65,7 @@ class Task:
         if name in self.stand_ins:
             return self.stand_ins[name]
         answer = self.load(name)
-        if name not in self.results:
-            return answer
-        return lambda *args, **options: converted(answer(*args, **options), self.results[name])
+        return giving(self.results[name], answer) if name in self.results else answer
 
     @contextmanager
     def without_shortcuts(self) -> Iterator[None]:
