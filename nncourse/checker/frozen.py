@@ -9,13 +9,11 @@ from __future__ import annotations
 import io
 import json
 import pkgutil
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -24,6 +22,7 @@ from nncourse.checker.diagnosis import findings_of
 from nncourse.checker.mistakes import Mistake, Variation
 from nncourse.checker.source import Function, is_own, unwrapped
 from nncourse.checker.verdict import Finding
+from nncourse.support import archives
 from nncourse.support.inputs import Array
 
 FORMAT_VERSION = 1
@@ -170,29 +169,17 @@ def to_bytes(notebooks: list[str], exercises: Sequence[Exercise]) -> bytes:
 
 
 def read(path: str | Path) -> Assignment:
-    content = io.BytesIO(Path(path).read_bytes())
-    try:
-        arrays = np.lib.npyio.NpzFile(content, allow_pickle=False)
-        if (version := int(arrays["format_version"])) <= FORMAT_VERSION:
-            description = json.loads(str(arrays["description"]))
-            frozen = [
-                thawed({k: from_tree(tree, lambda key: arrays[key][()]) for k, tree in own.items()})
-                for own in description["frozen"]
-            ]
-            by_name = {exercise.name: exercise for exercise in frozen}
-            return Assignment(description["notebooks"], description["names"], by_name)
-    except (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, LookupError) as error:
-        raise damaged(path, error) from None
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
-        raise damaged(path, error) from None
-    raise ValueError(
-        f"{path} was written by a newer nncourse, in format version {version}. This one reads up "
-        f"to version {FORMAT_VERSION}: upgrade nncourse to open it."
-    )
+    return archives.read(path, "what `nncourse assign` wrote", FORMAT_VERSION, assignment_in)
 
 
-def damaged(path: str | Path, error: Exception) -> ValueError:
-    return ValueError(f"{path} is damaged, or `nncourse assign` did not write it: {error}")
+def assignment_in(arrays: dict[str, Array], version: int) -> Assignment:
+    description = json.loads(str(arrays["description"]))
+    frozen = [
+        thawed({k: from_tree(tree, lambda key: arrays[key][()]) for k, tree in own.items()})
+        for own in description["frozen"]
+    ]
+    by_name = {exercise.name: exercise for exercise in frozen}
+    return Assignment(description["notebooks"], description["names"], by_name)
 
 
 def load(path: str | Path) -> None:
