@@ -1,17 +1,19 @@
+import textwrap
 import zipfile
 from pathlib import Path
 
 import nbformat
 import numpy as np
 import pytest
-from marking.homework import ONE_HOT, ROW_MEANS, TEACHERS, marks_in
+from marking.homework import ONE_HOT, ROW_MEANS, TEACHERS, marks_in, write
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from nncourse.checker import frozen
 from nncourse.course import CourseError, execution, notebooks
 from nncourse.course.cli import main
+from nncourse.course.editions import edition
 from nncourse.course.lab import copy_lessons
-from nncourse.course.marking.assign import assign
+from nncourse.course.marking.assign import assign, homework
 from nncourse.course.marking.mark import mark
 from nncourse.exercises import EXERCISES, check, hint, solution
 
@@ -114,6 +116,59 @@ def test_answers_in_untagged_cells(tmp_path, quiz, teachers, write_notebook):
     )
 
 
+def test_metadata_and_unused_attachments_do_not_travel(tmp_path, quiz, teachers):
+    notebook = nbformat.read(path := quiz(new_markdown_cell("![](attachment:a%20b.png)")), 4)
+    notebook.metadata["history"] = [ROW_MEANS]
+    notebook.metadata["nncourse"] = {"lesson": "05", "key": ROW_MEANS}
+    for cell in notebook.cells:
+        cell.metadata.update(original=ROW_MEANS, nncourse={"solution": ROW_MEANS}, editable=True)
+    notebook.cells[1].attachments = {n: {"image/png": "AAAA"} for n in ("a b.png", "axis.png")}
+    nbformat.write(notebook, path)
+    assign([path], tmp_path / "out", teachers)
+    text = (tmp_path / "out/quiz.ipynb").read_text()
+    assert "axis" not in text and '"a b.png"' in text and '"editable"' in text and '"05"' in text
+
+
+def test_a_lesson_that_has_lost_its_metadata_gives_nothing_away(tmp_path):
+    for lesson in notebooks.lessons():
+        notebook = notebooks.read(lesson)
+        expected = [cell.source for cell in edition(notebook, "homework").cells]
+        for cell in notebook.cells:
+            if name := cell.metadata.get("nncourse", {}).get("exercise"):
+                cell.source = f"{EXERCISES[name].solution}\n{cell.source.splitlines()[-1]}"
+            cell.metadata = {}
+        (tmp_path / "copy.ipynb").write_bytes(notebooks.to_bytes(notebook))
+        made, _ = homework(tmp_path / "copy.ipynb", None)
+        assert [cell.source for cell in made.cells] == expected
+
+
+@pytest.mark.parametrize("start", ["", "# "])
+def test_a_stock_answer_in_prose_or_a_comment_is_named(tmp_path, quiz, teachers, start):
+    text = textwrap.indent(EXERCISES["backprop"].solution, start)
+    path = quiz(task("check(backprop)"), text if start else new_markdown_cell(text))
+    with pytest.raises(CourseError, match="answers backprop"):
+        assign([path], tmp_path / "out", teachers)
+
+
+def test_the_files_that_it_reads_come_along_and_no_others(tmp_path, quiz, teachers):
+    needed = {"data/a/b.csv": "1", "my plot.png": "", "tools.py": "import more", "more.py": "x = 1"}
+    others = ["key.ipynb", "key.html", "results.csv", "log.txt", "mine.py", "secret.csv", "x.csv"]
+    write(tmp_path, needed | dict.fromkeys(others, ""))
+    path = quiz(
+        new_markdown_cell("![](my%20plot.png) [key](key.ipynb) [key](key.html) `x.csv`"),
+        "import tools\ntable = pd.read_csv('./data/a/b.csv')\ntable.to_csv('results.csv')",
+        "mine.export('mine.py'); open('log.txt', 'w'); pd.read_csv('results.csv')",
+        new_code_cell("pd.read_csv('secret.csv')", metadata={"tags": ["worked"]}),
+    )
+    assign([path], out := tmp_path / "out", teachers)
+    given = {file.relative_to(out).as_posix() for file in out.rglob("[!.]*.*")}
+    assert given == {*needed, "quiz.ipynb", "assignment.npz"}
+    for text in (ROW_MEANS, "import my_exercises"):
+        (tmp_path / "more.py").write_text(text)
+        with pytest.raises(CourseError, match="more.py answers row_means|needs my_exercises.py"):
+            assign([path], out, teachers)
+
+
 def test_it_replaces_only_its_own_files(tmp_path, quiz, teachers):
     path, out = quiz(), tmp_path / "out"
     with pytest.raises(CourseError, match="Students get all that is in"):
@@ -130,6 +185,9 @@ def test_it_replaces_only_its_own_files(tmp_path, quiz, teachers):
 def test_a_damaged_or_newer_file_is_explained(tmp_path):
     (path := tmp_path / "assignment.npz").write_bytes(FIXTURE.read_bytes()[:-99])
     with pytest.raises(ValueError, match="is damaged"):
+        frozen.read(path)
+    np.savez_compressed(path, format_version=1, huge=np.zeros(40_000_000, bool))
+    with pytest.raises(ValueError, match="the limit is 250 MB"):
         frozen.read(path)
     np.savez(path, format_version=2)
     with pytest.raises(ValueError, match="newer nncourse, in format version 2"):

@@ -31,6 +31,36 @@ LAYOUTS = {
         "kingada_LATE_12345_67999_06_2024_1234_x.ipynb": "kingada",
         "liwei_222_67891_answers.py": "liwei",
     },
+    "second downloads": {
+        "ada_05_nn_cost (1).ipynb": "ada",
+        "ada_06_backpropagation-Copy1.ipynb": "ada",
+        "bob_05_nn_cost.ipynb.txt": "bob",
+        "Copy of 05_nn_cost (1).ipynb": "Copy of 05_nn_cost (1)",
+        "Copy of 05_nn_cost (2).ipynb": "Copy of 05_nn_cost (2)",
+    },
+    "numbers that are not Canvas's": {
+        "hw_5_2027_ada.ipynb": "hw_5_2027_ada",
+        "hw_5_2027_bob.ipynb": "hw_5_2027_bob",
+    },
+    "groups": {
+        "Mon/ada/05_nn_cost.ipynb": "Mon/ada",
+        "Mon/bob/05_nn_cost.ipynb": "Mon/bob",
+        "Tue/ada/05_nn_cost.ipynb": "Tue/ada",
+        "Tue/cy/05_nn_cost.ipynb": "Tue/cy",
+    },
+    "late work in a folder of its own": {
+        "Ada King_1_assignsubmission_file/a.ipynb": "Ada King",
+        "late/Ada King_1_assignsubmission_file/b.ipynb": "Ada King",
+        "later/liwei_222_67891_a.ipynb": "liwei",
+        "later/ngzoe_223_67892_a.ipynb": "ngzoe",
+    },
+    "a student's own folders": {
+        "ada/old/05_nn_cost.ipynb": "ada",
+        "ada/new/05_nn_cost.ipynb": "ada",
+        "bob/05/05_nn_cost.ipynb": "bob",
+        "bob/06/06_backpropagation.ipynb": "bob",
+        "cy/hw_5_2027_final.ipynb": "cy",
+    },
     "a class of one": {"ada/05_nn_cost.ipynb": "ada", "ada/renamed.ipynb": "ada"},
 }
 
@@ -117,3 +147,15 @@ def test_what_is_no_class_is_refused(tmp_path):
         contents(tmp_path / "a.tar.gz")
     with pytest.raises(CourseError, match="no notebook or Python file"):
         contents(tmp_path)
+
+
+def test_downloads_that_are_still_zipped_are_not_taken_for_students(tmp_path):
+    for name in ("Moodle", "Canvas"):
+        zipped(tmp_path / f"{name}.zip", dict.fromkeys(LAYOUTS[name], "x"))
+    assert contents(tmp_path).keys() == {*LAYOUTS["Moodle"].values(), *LAYOUTS["Canvas"].values()}
+
+
+def test_a_file_that_is_nobodys_is_named(tmp_path, capsys):
+    write(tmp_path, {"ada.ipynb": "a", "bob.rar": "b"})
+    assert contents(tmp_path) == {"ada": ["a"]}
+    assert "bob.rar" in capsys.readouterr().out

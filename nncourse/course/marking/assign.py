@@ -2,8 +2,10 @@
 
 import re
 from pathlib import Path
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from nncourse.answers.saved import answer_in
 from nncourse.answers.work import from_cells, lesson_of
@@ -12,11 +14,18 @@ from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import edition, exercises_in
 from nncourse.course.folder import fresh_copy
+from nncourse.course.lost_tags import restore_tags
+from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output
 from nncourse.support.paths import NOTEBOOKS
 
 TELLING = 30  # characters of a solution that no cell would hold by chance
+# Other tools keep anything in metadata, such as a cell's earlier source. Only these keys travel.
+METADATA = {
+    *("kernelspec", "language_info", "nncourse", "tags", "version", "lesson", "exercise"),
+    *("editable", "deletable", "jupyter", "slideshow", "nbgrader", "raw_mimetype"),
+}
 
 
 def without_module(source: str, module: str) -> str:
@@ -29,16 +38,29 @@ def without_module(source: str, module: str) -> str:
     return source
 
 
+def strip(node: NotebookNode) -> None:
+    """Leave a notebook or a cell nothing that its teacher cannot see in it."""
+    for metadata in (node.metadata, node.metadata.get("nncourse", {})):
+        for key in metadata.keys() - METADATA:
+            del metadata[key]
+    for name in list(node.get("attachments", {})):
+        if f"attachment:{name}" not in unquote(node.source):
+            del node.attachments[name]
+
+
 def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, list[str]]:
     """Its homework edition, and the exercises that it sets."""
     original = fresh_copy(path) if path.resolve().parent == NOTEBOOKS else notebooks.read(path)
+    restore_tags(original)
     for index, cell in enumerate(original.cells):
         if is_task(cell) and not exercises_in(cell):
             problem = "its exercise is unknown. Define it in a file, and add --exercises FILE.py"
             raise notebooks.cell_error(path, original, index, problem)
     notebook = edition(original, "homework")
     names = [name for cell in filter(is_task, notebook.cells) for name in exercises_in(cell)]
+    strip(notebook)
     for cell in notebook.cells:
+        strip(cell)
         if cell.cell_type != "code":
             continue
         try:
@@ -64,8 +86,31 @@ def gives_away(cell: NotebookNode, exercise: Exercise, lesson: str) -> bool:
     code = [cell.source] if cell.cell_type == "code" else []
     if answer_in(from_cells(Path(), code, lesson=lesson), exercise):
         return True
-    body = "".join(exercise.solution.split('"""')[-1].split())
-    return not exercise.stock and len(body) >= TELLING and body in "".join(cell.source.split())
+    # A lesson's prose may state a stock formula, so of those only the whole function counts.
+    parts = exercise.solution.split('"""')
+    telling = [squeezed(part) for part in ([parts[0], parts[-1]] if exercise.stock else parts[-1:])]
+    return len("".join(telling)) >= TELLING and all(t in squeezed(cell.source) for t in telling)
+
+
+def squeezed(text: str) -> str:
+    return re.sub(r"[\s#]", "", text)
+
+
+def enclosed(
+    made: dict[Path, NotebookNode], exercises: list[Exercise], exercises_file: Path | None
+) -> dict[str, bytes]:
+    files: dict[str, bytes] = {}
+    for path, notebook in made.items():
+        for name, file in enclosures(notebook, path.parent).items():
+            if exercises_file and file.samefile(exercises_file):
+                raise CourseError(f"{path.name} needs {name}, which students do not get.")
+            if files.setdefault(name, content := file.read_bytes()) != content:
+                raise CourseError(f"These notebooks need two different files called {name}.")
+            if name.endswith(".py"):
+                cell = new_code_cell(content.decode("utf-8-sig", "replace"))
+                if told := [e.name for e in exercises if gives_away(cell, e, "")]:
+                    raise CourseError(f"{path.name} needs {name}, but {name} answers {told[0]}.")
+    return files
 
 
 def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> None:
@@ -90,8 +135,9 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
                     f'{path.name}, in "{first_line(cell)}": this cell answers {told[0]}. Tag it '
                     "`worked`, and the homework will leave it out."
                 )
+    extras = enclosed({path: nb for path, (nb, _) in made.items()}, exercises, exercises_file)
     try:
-        files[ASSIGNMENT] = frozen.to_bytes(list(files), exercises)
+        files = extras | files | {ASSIGNMENT: frozen.to_bytes(list(files), exercises)}
     except ValueError as error:
         raise CourseError(str(error)) from None
 
@@ -107,6 +153,8 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
         output.write(name, content)
     output.remove_stale()
     print(f"Give students the whole of {out}. It sets: {', '.join(e.name for e in exercises)}")
+    if extras:
+        print(f"It also holds what the notebooks use: {', '.join(sorted(extras))}")
     for exercise in exercises:
         if not (exercise.stock or frozen.is_withheld(exercise)) and same_cases(exercise):
             print(f"The cases of {exercise.name} ignore `rng`, so marking will have no new ones.")

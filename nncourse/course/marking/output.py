@@ -29,7 +29,7 @@ class Output:
             name = wanted.with_suffix(f".{next(numbers)}{wanted.suffix}").as_posix()
         with self.ledger.open("a", encoding="utf-8") as ledger:
             ledger.write(f"{sha256(content).hexdigest()} {name}\n")
-        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(self.folder / name, content)
         self.written.add(name)
         return name

@@ -174,6 +174,7 @@ def mark_script(submission: Submission, assignment: Assignment, confinement: lis
     with closing(Sandbox(INSIDE, confinement)) as sandbox:
         for name in assignment.names:
             marks[name] = mark = mark_answer(name, answers, marks, sandbox)
-            if mark.source and mark.share < 1 and (others := rivals(answers[name], works)):
+            others = rivals(answers[name], works) if mark.source else []
+            if len(others) > 1 or (others and mark.share < 1):  # many may be several students'
                 problems.append(f"{others[0]} has another {name}. {mark.file} was marked.")
     return Script(submission.student, marks, problems)

@@ -4,7 +4,6 @@ import io
 import os
 import re
 import unicodedata
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -14,14 +13,15 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from nncourse.course import CourseError
+from nncourse.support.archives import BAD_ZIP
 
 LARGEST_ARCHIVE = 20 * 10**9  # bytes, unpacked
 LARGEST_SUBMISSION = 200 * 10**6  # bytes of notebooks, Python files and zips from one student
 CODE = (".ipynb", ".py", ".zip")
 STRAY = re.compile(r"\.(?!\.?$).*|__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini")
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
-CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_\d{3,}_.+")
-UNREADABLE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_(?P<file>\d{3,})_.+")
+AGAIN = r"( ?\(\d+\)|-Copy\d+|-\d| copy( \d+)?)*"  # what a second copy gets after its name
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Submission:
                     if entry.member and entry.parts[-1].lower().endswith((".ipynb", ".py")):
                         take(entry.size)
                         yield "/".join([name, *entry.parts]), unpack(inner, entry.member)
-            except UNREADABLE as error:
+            except BAD_ZIP as error:
                 problems.append(f"{name} could not be read: {error}")
 
 
@@ -89,6 +89,7 @@ def unpack(source: ZipFile, member: ZipInfo) -> bytes:
 
 
 def printable(name: str) -> str:
+    name = re.sub(r"(?<=\.ipynb)\.(txt|json)$", "", name)  # as some browsers save a notebook
     return re.sub("[\0-\x1f\ud800-\udfff]", "?", unicodedata.normalize("NFC", name))
 
 
@@ -117,16 +118,27 @@ def walk(folder: Path, ours: Collection[Path], above: tuple[str, ...] = ()) -> I
             yield File(parts, path.lstat().st_size, path)
 
 
+def download(file: File) -> list[File]:
+    """What a zip holds, if it is a platform's download of a class and not one student's work."""
+    if len(file.parts) == 1 and file.path.suffix.lower() == ".zip" and not file.path.is_symlink():
+        with suppress(*BAD_ZIP), ZipFile(file.path) as opened:
+            if len(numbers(inner := list(members(opened, file.path)))) > 1:
+                return inner
+    return []
+
+
 def listing(source: Path, ours: Collection[Path]) -> list[File]:
-    if source.is_dir():
-        return list(walk(source.resolve(), {path.resolve() for path in ours}))
     archive.cache_clear()
-    try:
-        with ZipFile(source) as opened:
-            files = list(members(opened, source))
-    except (BadZipFile, NotImplementedError, ValueError) as error:
-        raise CourseError(f"{source} is neither a folder nor a whole zip: {error}.") from None
-    if (size := sum(file.size for file in files)) > LARGEST_ARCHIVE:
+    if source.is_dir():
+        found = walk(source.resolve(), {path.resolve() for path in ours})
+        files = [inner for file in found for inner in download(file) or [file]]
+    else:
+        try:
+            with ZipFile(source) as opened:
+                files = list(members(opened, source))
+        except (BadZipFile, NotImplementedError, ValueError) as error:
+            raise CourseError(f"{source} is neither a folder nor a whole zip: {error}.") from None
+    if (size := sum(file.size for file in files if file.member)) > LARGEST_ARCHIVE:
         raise CourseError(
             f"{source} unpacks to {size / 1e9:.1f} GB, and the limit is "
             f"{LARGEST_ARCHIVE // 10**9} GB. Look at what is in it, or mark it in parts."
@@ -152,10 +164,52 @@ def from_a_platform(name: str) -> re.Match[str] | None:
     return MOODLE.fullmatch(name) or CANVAS.fullmatch(name)
 
 
-def owner(file: File, notebooks: Collection[str]) -> tuple[str, str] | None:
-    """The student's name, and the number that Moodle or Canvas gives them."""
+def numbers(files: list[File]) -> set[str]:
+    """Those that Moodle or Canvas has given the owners of these files."""
+    return {match["id"] for file in files if (match := from_a_platform(file.parts[0]))}
+
+
+def ungrouped(files: list[File]) -> list[File]:
+    """Without the folders that hold several students, such as a section's or that of late work."""
+    inside: dict[str, list[File]] = defaultdict(list)
+    kept = []
+    for file in files:
+        if len(file.parts) > 1 and not MOODLE.fullmatch(file.parts[0]):
+            inside[file.parts[0]].append(replace(file, parts=file.parts[1:]))
+        else:
+            kept.append(file)
+    # One student may well keep old/ and new/. When every folder looks so, they are groups.
+    groups = all(map(has_folders_alike, inside.values())) and not any(file.is_code for file in kept)
+    for top, own in inside.items():
+        if len(numbers(own)) > 1 or any(MOODLE.fullmatch(file.parts[0]) for file in own):
+            kept += [file for file in own if file.parts != ("",)]
+        elif groups:
+            folders = [file for file in own if len(file.parts) > 1]
+            kept += [replace(f, parts=(f"{top}/{f.parts[0]}", *f.parts[1:])) for f in folders]
+        else:
+            kept += [replace(file, parts=(top, *file.parts)) for file in own]
+    return kept
+
+
+def has_folders_alike(files: list[File]) -> bool:
+    """Whether all the code is in folders, two of which hold a file of the same name."""
+    code = [file.parts for file in files if file.is_code]
+    names = [name for _, name in {(parts[0], parts[-1]) for parts in code}]
+    return all(len(parts) > 1 for parts in code) and len(set(names)) < len(names)
+
+
+def look_alikes(files: list[File]) -> set[str]:
+    """Names such as hw_5_2027_ada and hw_5_2027_bob. Canvas gives each file its own number."""
+    matches = [m for f in files if len(f.parts) == 1 and (m := CANVAS.fullmatch(f.parts[0]))]
+    counts = Counter(match.group("id", "file") for match in matches)
+    return {match[0] for match in matches if counts[match.group("id", "file")] > 1}
+
+
+def owner(file: File, notebooks: Collection[str], plain: set[str]) -> tuple[str, str] | None:
+    """The student's name, and their number on a platform. Names in `plain` are not a platform's."""
     top, in_folder = file.parts[0], len(file.parts) > 1
-    if match := MOODLE.fullmatch(top) if in_folder else from_a_platform(top):
+    match = MOODLE.fullmatch(top) if in_folder else from_a_platform(top)
+    if match and top not in plain:
         return match["name"], match["id"]
     if in_folder:
         return top, ""
@@ -163,21 +217,23 @@ def owner(file: File, notebooks: Collection[str]) -> tuple[str, str] | None:
         return None
     name = stem = top.rpartition(".")[0]
     for notebook in notebooks:  # ada_05_nn_cost and ada_06_backpropagation are both Ada's
-        name = re.sub(rf"(?<![^\W_]){re.escape(Path(notebook).stem)}(?![^\W_])", "", name)
+        name = re.sub(rf"(?<![^\W_]){re.escape(Path(notebook).stem)}{AGAIN}(?![^\W_])", "", name)
     if name != stem:
         name = name.strip(" _-")
-    return name or stem, ""
+    return stem if name in ("", "Copy of") else name, ""
 
 
 def find(source: Path, notebooks: Collection[str], ours: Collection[Path] = ()) -> list[Submission]:
     """Each student's files. `notebooks` are the assignment's, and `ours` the teacher's paths."""
-    files = unwrapped(listing(source, ours), notebooks)
+    files = ungrouped(unwrapped(listing(source, ours), notebooks))
     if not any(file.is_code for file in files):
         raise CourseError(f"There is no notebook or Python file in {source}.")
-    owned = defaultdict(list)
+    owned, plain = defaultdict(list), look_alikes(files)
     for file in sorted(files, key=lambda file: file.parts):
-        if who := owner(file, notebooks):
+        if who := owner(file, notebooks, plain):
             owned[who].append(file)
+        else:
+            print(f"{file.parts[0]} is not marked: it is no notebook, Python file or zip.")
     namesakes = Counter(name for name, _ in owned)
     submissions = [
         Submission(

@@ -1,0 +1,66 @@
+"""The pictures, data and modules beside a notebook that its homework edition needs."""
+
+import ast
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from nbformat import NotebookNode
+
+from nncourse.answers.statements import parse, without_magics
+
+LINK = re.compile(r"""\]\(<([^>]+)>|\]\(([^)\s]+)|\b(?:src|href)=["']([^"']+)""")
+WRITES = re.compile(r"save.*|to_.*|write.*|dump|export")
+MAY_HOLD_ANSWERS = (".ipynb", ".html", ".py", ".zip")  # so naming one is not enough
+
+
+def written_by(call: ast.Call) -> Iterator[str]:
+    texts = [n.value for n in ast.walk(call) if isinstance(n, ast.Constant)]
+    name = ast.unparse(call.func).rpartition(".")[2]
+    if WRITES.fullmatch(name) or (name == "open" and {"w", "wb", "a", "x"} & set(texts)):
+        yield from map(str, texts)
+
+
+def named_in(code: list[str]) -> tuple[set[str], set[str]]:
+    """The strings that may name files for it to read, and the files of the modules it imports."""
+    strings, written, modules = set(), set[str](), set[str]()
+    trees = filter(None, (parse(without_magics(source)) for source in code))
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        match node:
+            case ast.Constant(value=str(text)):
+                strings.add(text)
+            case ast.Call():
+                written.update(written_by(node))
+            case ast.Import(names=names):
+                modules.update(alias.name for alias in names)
+            case ast.ImportFrom(module=str(module)):
+                modules.add(module)
+    return strings - written, {module.replace(".", "/") + ".py" for module in modules}
+
+
+def enclosures(notebook: NotebookNode, folder: Path) -> dict[str, Path]:
+    """Each file under `folder` that a cell links to, reads or imports, by its relative name."""
+    found: dict[str, Path] = {}
+
+    def enclose(name: str) -> bool:
+        name = posixpath.normpath(name)
+        outside = Path(name).anchor or any(part.startswith(".") for part in Path(name).parts)
+        if outside or name in found or not os.path.isfile(folder / name):
+            return False
+        found[name] = folder / name
+        return True
+
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    names = {unquote("".join(link)) for link in LINK.findall(prose)}
+    waiting = [[cell.source for cell in notebook.cells if cell.cell_type == "code"]]
+    for code in waiting:
+        strings, modules = named_in(code)
+        names |= strings
+        waiting += [[found[m].read_text("utf-8-sig", "replace")] for m in filter(enclose, modules)]
+    for name in names:
+        if not name.lower().endswith(MAY_HOLD_ANSWERS):
+            enclose(name)
+    return found
