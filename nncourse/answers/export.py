@@ -97,7 +97,7 @@ def without_stars(statements: list[Statement]) -> list[Statement]:
     stars = [s for s in statements if s.binds == ("*",)]
     rest = [s for s in statements if s not in stars]
     free = {name for s in rest for name in s.needs} - {name for s in rest for name in s.binds}
-    lines = {}
+    lines: dict[str, str] = {}
     for star in stars:
         given: dict[str, Any] = {}
         exec(star.text, given)
