@@ -7,8 +7,10 @@ from hypothesis import settings
 from nbformat.v4 import new_code_cell, new_notebook
 
 import nncourse as nc
+from nncourse.checker.commands import CHECKED
 from nncourse.exercises import EXERCISES
 
+collect_ignore = ["fixtures"]  # nbval would run the released lessons, as a slow test does
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -23,8 +25,9 @@ def shared():
 
 @pytest.fixture(autouse=True, scope="module")
 def only_the_courses_exercises():
-    """An exercise that one file of tests adds must not turn up in the next."""
+    """An exercise that one file of tests adds, or an answer that it checks, is not the next's."""
     yield
+    CHECKED.clear()
     for name in [name for name, exercise in EXERCISES.items() if not exercise.stock]:
         del EXERCISES[name]
 

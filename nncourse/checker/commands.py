@@ -48,6 +48,7 @@ def is_homework() -> bool:
 
 
 def exercise_for(which: str | Function) -> Exercise:
+    __tracebackhide__ = True  # IPython then shows the learner's own line, and not these
     name = which if isinstance(which, str) else getattr(which, "__name__", type(which).__name__)
     if name not in EXERCISES and is_homework():
         frozen.load(ASSIGNMENT)
@@ -62,6 +63,7 @@ def exercise_for(which: str | Function) -> Exercise:
 
 def check(function: Any, name: str | None = None) -> Verdict:
     """Test your answer to the exercise of the same name, or to the exercise `name`."""
+    __tracebackhide__ = True
     if not (callable(function) or (name is not None and exercise_for(name).by_hand)):
         raise TypeError(
             "check needs your function itself, without quotes or arguments, as in check(sigmoid), "
@@ -69,7 +71,10 @@ def check(function: Any, name: str | None = None) -> Verdict:
             'hand, give its name too: check(0.25, "its_name").'
         )
     exercise = exercise_for(function if name is None else name)
-    verdict = grade_within_limits(exercise, function)
+    try:
+        verdict = grade_within_limits(exercise, function)
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt from None
     if verdict:
         remarks = filter(None, (remark(exercise, function) for remark in REMARKS))
         verdict = replace(verdict, blocks=(*verdict.blocks, *map(Prose, remarks)))
@@ -86,6 +91,7 @@ def check(function: Any, name: str | None = None) -> Verdict:
 
 def hint(name: str | Function) -> Prose:
     """The next hint for an exercise. After the last, they start again."""
+    __tracebackhide__ = True
     exercise = exercise_for(name)
     hints = list(exercise.hints)
     if exercise.name in CHECKED and (repair := CHECKED[exercise.name][1].repair):
@@ -103,6 +109,7 @@ def hint(name: str | Function) -> Prose:
 
 def solution(name: str | Function) -> None:
     """Print a worked solution."""
+    __tracebackhide__ = True
     exercise = exercise_for(name)
     show()
     if is_homework():

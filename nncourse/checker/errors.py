@@ -10,7 +10,7 @@ from types import FrameType
 import numpy as np
 
 from nncourse.checker import runner, source
-from nncourse.checker.definition import Exercise
+from nncourse.checker.definition import EXERCISES, Exercise
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
 
 WANTS_ONE_NUMBER = re.compile("truth value of an array|arrays can be converted to Python scalars")
@@ -141,15 +141,16 @@ def about_shapes(error: BaseException) -> bool:
     return bool(shape_advice(words_of(error)))
 
 
-def lacks_import(error: BaseException) -> bool:
-    return isinstance(error, NameError) and error.name in MODULES
-
-
 def general_advice(error: BaseException, signature: str) -> str:
     words = words_of(error)
-    if isinstance(error, NameError) and lacks_import(error):
+    if isinstance(error, NameError) and error.name in MODULES:
         line = MODULES[str(error.name)]
         return f"`{error.name}` has not been imported. Add `{line}` above this line."
+    if isinstance(error, NameError) and error.name in EXERCISES:
+        return (
+            f"`{error.name}` is another exercise, which this notebook has not defined. To use it "
+            f'here, put `{error.name} = mine.use("{error.name}")` above your answer.'
+        )
     if isinstance(error, TypeError) and re.search("positional argument", words):
         return f"A call has the wrong number of arguments. The check itself calls `{signature}`."
     known = (text for pattern, text in COMPLAINTS.items() if re.search(pattern, words))

@@ -35,7 +35,9 @@ def call_of(trial: Trial) -> str:
 
 def shape_report(trial: Trial) -> str:
     if trial.exercise.by_hand:
-        return f"You give {describe(trial.run.value)}. It should be {describe(trial.expected)}."
+        report = f"You give {describe(trial.run.value)}. It should be {describe(trial.expected)}."
+        comma = isinstance(trial.run.value, tuple) and not np.ndim(trial.expected)
+        return f"{report} Python writes decimals with a point, not a comma." if comma else report
     report = (
         f"Given {call_of(trial)}, you return {describe(trial.run.value)}. "
         f"It should be {describe(trial.expected)}."
@@ -85,7 +87,9 @@ def value_report(trial: Trial) -> list[Block]:
     has_bias = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
         wrong = differs(got, want, exercise.tolerance)
-        label = f"matrix {l}" if exercise.several else "your result"
+        label = (
+            f"{'matrix' if want.ndim == 2 else 'array'} {l}" if exercise.several else "your result"
+        )
         pictures[label.capitalize()] = wrong
         if not wrong.any():
             continue
@@ -129,5 +133,5 @@ def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
         if right[-1] and exercise.last_part:
             good.append(f"{exercise.last_part} is right {labels[stage]}".rstrip() + ".")
         elif right[0]:
-            good.append("The first matrix is right.")
+            good.append(f"The first {'matrix' if first.want[0].ndim == 2 else 'array'} is right.")
     return " ".join(good) or "It runs, and its result has the right shape."

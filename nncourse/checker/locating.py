@@ -14,6 +14,7 @@ import numpy as np
 
 from nncourse.checker import errors
 from nncourse.checker.candidates import Change, Edit
+from nncourse.checker.definition import EXERCISES
 from nncourse.checker.edits import VARIABLE
 from nncourse.checker.program import Part, Program
 from nncourse.checker.repair import Found, Search
@@ -50,7 +51,7 @@ def leaks(answer: Function, first: Trial) -> list[Leak]:
                 continue
             value = outside.get(name)
             parts = value if isinstance(value, list | tuple) and value else [value]
-            data = all(isinstance(part, np.ndarray) for part in parts)
+            data = any(isinstance(part, np.ndarray) for part in parts)
             numbers = all(isinstance(part, int | float | np.number) for part in parts)
             constant = name.isupper() and len(name) > 2
             if exercise.parameters and (data or numbers):
@@ -208,6 +209,7 @@ def locations(
             location := plain or by_values(program, trace, error, named)
         ):
             yield location
-        found = None if error and errors.lacks_import(error) else search.repair(first, trace)
+        lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
+        found = None if lacking else search.repair(first, trace)
         if found and (found.complete or not plain):
             yield by_repair(program, trace, found)

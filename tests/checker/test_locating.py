@@ -86,6 +86,13 @@ def test_without_its_source_an_answer_gets_the_evidence():
         ("backprop", "T1 = np.ones((25, 401))", "T1, T2 =", "_, T2 =", "T1"),
         ("logistic_cost", "A = np.ones((4000, 401))", "X @ theta", "A @ theta", "A"),
         ("cost", "lambda_ = 1.0", "lam / (2", "lambda_ / (2", "lambda_"),
+        (
+            "one_vs_all",
+            "threes = (np.ones((9, 400)), np.ones(9), 1.0)",
+            "start, args, ",
+            "start, threes, ",
+            "threes",
+        ),
         ("cost", "tiny = 1e-12", "np.log(H)", "np.log10(H + tiny)", None),
     ],
 )
@@ -124,6 +131,12 @@ def test_one_vs_all_gets_advice_that_fits(old, new, words):
     verdict = check(define("one_vs_all", ONE_VS_ALL.replace(old, new)))
     assert words in verdict.message and set(verdict.mistakes) <= {"raises"}, verdict
     assert any(new in line for line in verdict.lines), verdict
+
+
+def test_another_lessons_answer_is_not_taken_for_a_misspelling():
+    answer = edited("matrices", "cost", ("nc.sigmoid", "sigmoid"))
+    del answer.__globals__["sigmoid"]
+    assert '`sigmoid = mine.use("sigmoid")`' in check(answer).message
 
 
 def test_a_missing_import_is_named():

@@ -111,6 +111,7 @@ def test_a_problem_by_hand_never_gives_its_answer_away():
 
     assert check(0.693, "half_cost") and check(..., "half_cost").status == "not attempted"
     assert "base 10" in check(0.301, "half_cost").message
+    assert "not a comma" in check((0, 693), "half_cost").message
     for wrong in (0.5, "0.7", (1, 2), None):
         verdict = check(wrong, "half_cost")
         assert verdict.status == "failed" and "0.69" not in verdict.message
