@@ -169,6 +169,12 @@ def test_the_files_that_it_reads_come_along_and_no_others(tmp_path, quiz, teache
             assign([path], out, teachers)
 
 
+def test_only_links_to_notebooks_that_are_set_stay_links(tmp_path, quiz, teachers):
+    kept = "[this](quiz.ipynb#top) [web](https://example.org/a.ipynb) "
+    assign([quiz(new_markdown_cell(kept + "[next](07_x.ipynb#a)"))], tmp_path / "out", teachers)
+    assert nbformat.read(tmp_path / "out/quiz.ipynb", 4).cells[1].source == kept + "next"
+
+
 def test_it_replaces_only_its_own_files(tmp_path, quiz, teachers):
     path, out = quiz(), tmp_path / "out"
     with pytest.raises(CourseError, match="Students get all that is in"):

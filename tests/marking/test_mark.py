@@ -41,7 +41,11 @@ CLASS = {  # the file, its marks, and words from its feedback
     "right.ipynb": (notebook(BACKPROP, BIAS, COST, ONE_HOT, "1 / 0"), [1, 1, 1], "cost is right"),
     "script.py": (f"{IMPORTS}\n{ONE_HOT}\n{BIAS}", [1, 0.5, 0], "No answer to backprop"),
     "bias.ipynb": (around(BIAS + "    # again"), [1, 0.5, 1], "right at lam = 0"),
-    "syntax.ipynb": (around(COST.replace("lam):", "lam)")), [1, 0, 1], "SyntaxError"),
+    "syntax.ipynb": (
+        around(COST.replace("lam):", "lam)")),
+        [1, 0, 1],
+        "def cost(thetas, X, Y, lam)\n    SyntaxError: expected ':'",
+    ),
     "raises.ipynb": (around(cost_that("return X @ thetas[0].T")), [1, 0, 1], "points to the bias"),
     "endless.ipynb": (
         around(COST.replace("    H =", "    while lam: pass\n    H =")),
@@ -140,8 +144,8 @@ def test_the_class_page(out):
     )
     row = [cell.text for cell in summary.select("tr")[2].select("th, td")]
     assert row == ["cost", "0.21", "2", "3", "10", "2", ""]
-    heading = next(h for h in summary.select("h3") if "bias" in h.text)
-    assert heading.text.startswith("2 students, in cost")
+    heading = next(h for h in summary.select("h3") if "bias" in h.find_next("details").b.text)
+    assert heading.text == "2 students, in cost"  # the mistake's name is folded, for the lecture
     assert heading.find_next("pre").text.endswith(BIAS)
     assert "damaged: damaged.ipynb cannot be read" in summary.select_one(".problems").text
     assert MARKUP in summary.text and not summary.select("img, script")
@@ -221,8 +225,9 @@ def test_a_mistake_with_no_name_is_counted_by_its_words(tmp_path, teachers):
     teachers.write_text(teachers.read_text().replace('"sums"', "None"))
     wrong = notebook(ROW_MEANS.replace(" / A.shape[1]", ""))
     marked(tmp_path, {"ada.ipynb": wrong, "bob.ipynb": wrong}, ["row_means"], teachers)
-    heading = page(tmp_path / "out/class.html").h3.text
-    assert heading == "2 students, in row_means You add up, and do not average."
+    heading = page(tmp_path / "out/class.html").h3
+    assert heading.text == "2 students, in row_means"
+    assert heading.find_next("details").b.text == "You add up, and do not average."
 
 
 @pytest.mark.slow

@@ -21,6 +21,7 @@ from nncourse.course.marking.output import Output
 from nncourse.support.paths import NOTEBOOKS
 
 TELLING = 30  # characters of a solution that no cell would hold by chance
+LINK = re.compile(r"\[([^][]*)\]\((?:\./)?([^():#]+\.ipynb)(?:#[^()]*)?\)")
 # Other tools keep anything in metadata, such as a cell's earlier source. Only these keys travel.
 METADATA = {
     *("kernelspec", "language_info", "nncourse", "tags", "version", "lesson", "exercise"),
@@ -74,6 +75,13 @@ def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, lis
     return notebook, names
 
 
+def unlink(notebook: NotebookNode, names: list[str]) -> None:
+    """Links to notebooks other than these would lead nowhere, and become plain text."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = LINK.sub(lambda m: m[0] if unquote(m[2]) in names else m[1], cell.source)
+
+
 def is_task(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and "exercise" in notebooks.tags(cell)
 
@@ -122,6 +130,8 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
                 f"Students get all that is in {out}, and that holds your {path.name}."
             )
     made = {path: homework(path, exercises_file) for path in paths}
+    for notebook, _ in made.values():
+        unlink(notebook, [path.name for path in paths])
     files = {path.name: notebooks.to_bytes(notebook) for path, (notebook, _) in made.items()}
     if len(files) < len(made):
         raise CourseError("Two of these notebooks have the same name. Rename one.")

@@ -1,8 +1,10 @@
 """Mark one student: find their answers, call them in a sandbox, and compare the results here."""
 
+import ast
 import re
+import warnings
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -14,6 +16,7 @@ import nncourse as nc
 from nncourse.answers import work
 from nncourse.answers.attempts import stand_in
 from nncourse.answers.saved import Answer, answer_in, find_answers
+from nncourse.answers.statements import UNREADABLE
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors
 from nncourse.checker.definition import Args, Cases, copied
@@ -21,7 +24,7 @@ from nncourse.checker.frozen import Assignment, library_shortcuts
 from nncourse.checker.grading import grade
 from nncourse.checker.source import Function
 from nncourse.checker.trials import attempt
-from nncourse.checker.verdict import Prose, failed
+from nncourse.checker.verdict import Prose, Quote, failed
 from nncourse.course.marking.inside import Runnable, Task
 from nncourse.course.marking.remote import Remote
 from nncourse.course.marking.reports import Mark, Script
@@ -35,6 +38,7 @@ SHORTCUT = Finding(
     "It calls a function that comes with the course and does the whole job. The exercise is to "
     "write that job yourself, so this does not count.",
 )
+SYNTAX = Finding("syntax-error", "It has a syntax error, so Python could not run any of it.")
 NOT_BY_HAND = Finding(
     SHORTCUT.name,
     "The course's code works this out, and it is to be done by hand. Type the number.",
@@ -141,6 +145,19 @@ def leans_on_the_course(answer: Answer) -> bool:
     return bool(answer.borrowed or ("nncourse" in words and words & beyond))
 
 
+def syntax_error(source: str) -> Verdict | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except SyntaxError as error:
+        line = (error.text or "").strip()
+        quote = Quote(f"line {error.lineno}: {line}\n{type(error).__name__}: {error.msg}")
+        return replace(failed([SYNTAX], Prose(SYNTAX.text), quote), lines=(line,))
+    except UNREADABLE:  # nested too deeply, which the sandbox will report
+        pass
+    return None
+
+
 def mark_answer(
     name: str, answers: dict[str, Answer], marks: dict[str, Mark], sandbox: Sandbox
 ) -> Mark:
@@ -150,6 +167,8 @@ def mark_answer(
     exercise, answer = unseen(EXERCISES[name]), answers[name]
     if exercise.by_hand and leans_on_the_course(answer):
         share, verdict = 0.0, failed([NOT_BY_HAND], Prose(NOT_BY_HAND.text))
+    elif (unreadable := syntax_error(answer.source)) is not None:
+        share, verdict = 0.0, unreadable
     else:
         remote = Remote(sandbox, task_for(exercise, answers, marks))
         share, verdict = judged(exercise, remote, answer.source)
