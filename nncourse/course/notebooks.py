@@ -6,6 +6,7 @@ import nbformat
 from nbformat import NotebookNode, ValidationError
 
 from nncourse.course import CourseError
+from nncourse.course.lost_tags import restore_tags
 from nncourse.support.paths import NOTEBOOKS
 
 
@@ -37,6 +38,7 @@ def read(path: Path) -> NotebookNode:
         raise CourseError(
             f"{path} is not a notebook as Jupyter saves it{where}: {reason}"
         ) from error
+    restore_tags(notebook)
     return notebook
 
 

@@ -14,7 +14,6 @@ from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import edition, exercises_in
 from nncourse.course.folder import fresh_copy
-from nncourse.course.lost_tags import restore_tags
 from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output
@@ -52,7 +51,6 @@ def strip(node: NotebookNode) -> None:
 def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, list[str]]:
     """Its homework edition, and the exercises that it sets."""
     original = fresh_copy(path) if path.resolve().parent == NOTEBOOKS else notebooks.read(path)
-    restore_tags(original)
     for index, cell in enumerate(original.cells):
         if is_task(cell) and not exercises_in(cell):
             problem = "its exercise is unknown. Define it in a file, and add --exercises FILE.py"
