@@ -14,7 +14,7 @@ parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc_
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
 parser.add_argument("--fashion", default="/usr/share/datasets/fashion-mnist", help="IDX folder")
 parser.add_argument("--mnist", help="a folder with MNIST's IDX files, for the full-size run")
-parser.add_argument("--whole-class", action="store_true", help="marking: 1,200 students")
+parser.add_argument("--whole-class", action="store_true", help="marking: nbgrader on all 120")
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - set(PARTS):
     parser.error(f"no such part: {', '.join(unknown)}")

@@ -16,7 +16,7 @@ import psutil
 from benchmarks.classroom import LESSONS, hand_in, solved
 from nncourse.course.marking.assign import assign
 
-CLASS, SAMPLE = 120, 3  # nbgrader gets the sample, unless --whole-class is given
+CLASS, SAMPLE = 120, 8  # nbgrader gets the sample, unless --whole-class is given
 
 
 def measure(command: list, folder: Path) -> tuple[float, float, float]:
@@ -90,7 +90,7 @@ def run(arguments) -> None:
         with open(os.devnull, "w") as nowhere, redirect_stdout(nowhere):
             assign(LESSONS, folder / "homework")
         each = ours(folder, CLASS)
-        ours(folder, 10 * CLASS if whole else CLASS // 10)
+        ours(folder, 10 * CLASS)
         if not shutil.which("nbgrader"):
             print("nbgrader is not on PATH: see docs/teaching.md")
             return
