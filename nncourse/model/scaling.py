@@ -106,7 +106,8 @@ def for_pictures(X: Array) -> Scaling | None:
     shared = np.quantile(ranges, 0.97)
     strays = ranges > 2 * shared
     # A faint pixel is blank in some pictures. A faint column that never is has another unit.
-    blank = ordered == np.median(ordered[:, ordered.shape[1] // 2])
+    levels, counts = np.unique(ordered[:, [0, len(sample) // 2, -1]], return_counts=True)
+    blank = ordered == levels[counts.argmax()]  # the background, even if most pixels are covered
     if len(X) > 50 or blank.mean() < 0.1:  # in a few pictures, a pixel may never be blank by chance
         strays |= (ranges > 0) & (ranges < shared / 8) & ~blank.any(axis=1)
     if shared == 0 or strays.mean() > 0.02:

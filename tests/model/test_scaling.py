@@ -121,3 +121,12 @@ def test_digits_are_pictures_when_shuffled_or_noisy(digits):
     X, rng = digits[0][::10], np.random.default_rng(0)
     assert scaling_for(X[:, rng.permutation(400)]).gain is None
     assert scaling_for(X + rng.normal(0, 0.05, X.shape)).gain is None
+
+
+def test_pictures_that_fill_their_frame_are_left_as_they_are(digits):
+    """As in Fashion-MNIST: most pixels are usually covered, and a corner is very faint."""
+    X, y = digits[0][::10].clip(0, 1), digits[1][::10]
+    rng = np.random.default_rng(0)
+    X = np.maximum(X, rng.uniform(-0.1, 0.5, (len(X), 1)))
+    X[:, 0] = 0.01 * (rng.random(len(X)) < 0.1)
+    assert not nc.train(X, y, iterations=1).rescaled
