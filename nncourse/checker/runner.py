@@ -106,6 +106,7 @@ class Child:
             while True:
                 self.replies.put(pickle.load(pipe))
         self.replies.put(("gone", None))
+        self.process.wait()  # a kernel that is shutting down would wait seconds for a zombie
 
     def memory(self) -> int:
         with suppress(psutil.Error):
