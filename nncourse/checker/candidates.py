@@ -155,6 +155,16 @@ def handovers(part: Part, trace: Trace) -> Iterator[Edit]:
             yield Edit(2, "what one round of the loop hands on to the next", (change,), words)
 
 
+def endings(part: Part) -> Iterator[Edit]:
+    """A function does its work, and hands nothing back."""
+    body = part.tree.body
+    last = body[-1]
+    for name in () if isinstance(last, ast.Return) else dict.fromkeys(set_by(last)):
+        ending = [*body, parsed(f"return {name}", last)]
+        words = f"end `{part.tree.name}` with `return {name}`"
+        yield Edit(1, edits.KEPT, (Change(part, last, last, body, WHOLE, ending),), words)
+
+
 def renamings(part: Part) -> Iterator[Edit]:
     """A variable is overwritten while its old value is still needed."""
     for _, block in blocks(part.tree):
@@ -207,5 +217,9 @@ def candidates(
         for edit in edits_to(part, block, statement, trace)
         if not any(piece in edit.changes[0].new for piece in banned)
     ]
-    others = [e for p in program.parts for e in (*moves(p), *handovers(p, trace), *renamings(p))]
+    others = [
+        edit
+        for part in program.parts
+        for edit in chain(moves(part), handovers(part, trace), endings(part), renamings(part))
+    ]
     return sorted([*singles, *twins(singles), *others], key=lambda edit: edit.cost)

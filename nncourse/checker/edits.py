@@ -43,6 +43,7 @@ ON_NUMBERS: list[Option] = [
     *((1.7, MISSING, f"{function}({{0}})") for function in ("nc.sigmoid", "nc.sigmoid_gradient")),
     *((2.2, MISSING, text) for text in ("np.log({0})", "np.exp({0})", "{0} + 1", "{0} - 1")),
     (2.2, MISSING, "{0} * (1 - {0})"),
+    (2, "what it should start from", "0 * {0}"),
 ]
 ON_COUNTS: list[Option] = [
     *((1.4, NUMBER, text) for text in ("{0} + 1", "{0} - 1")),
@@ -179,6 +180,8 @@ def calls(node: ast.Call) -> Iterator[Option]:
         yield 1.2, BRACKETS, f"{a} {symbol} {call(node, [b])}"
     if len(operands) == 2 and text(node.func).endswith(("dot", "matmul", "multiply", "outer")):
         yield from products(*map(text, operands))
+    if owner and text(node.func).endswith(".append") and len(args) == 1:
+        yield 1.2, ORDER, f"{text(owner)}.insert(0, {args[0]})"
     if text(node.func) == "range" and len(args) == 1:
         yield 1.2, "where it starts", call(node, ["1", *args])
     if text(node.func) == "len" and args:
@@ -290,8 +293,11 @@ def restatements(statement: ast.stmt, variables: dict[str, Any]) -> Iterator[Opt
             yield from [(1.1, OPERATOR, f"{a} = {b}"), (1.1, COPY, f"{a} = {a} {symbol} {b}")]
         case ast.Expr(value=ast.Constant()):
             return
-        case ast.Expr(value=ast.UnaryOp() as rest):  # meant to continue the line above
+        case ast.Expr(
+            value=ast.UnaryOp() | ast.BinOp() as rest
+        ):  # meant to continue the line above
             yield from ((1, KEPT, f"{name} += {text(rest)}") for name in variables)
+            yield 1, KEPT, f"return {text(rest)}"
         case ast.Expr(value=value):
             shown = value.args[-1] if isinstance(value, ast.Call) and value.args else value
             yield from ((1, KEPT, f"return {text(result)}") for result in (value, shown))

@@ -181,7 +181,7 @@ def by_reading(program: Program) -> Location | None:
             match node:
                 case ast.Assign() if re.search(r"\s=\+\s", part.line(node.lineno)):
                     text = "`=+` replaces the value. To add to it, write `+=`."
-                case ast.Expr(value=ast.UnaryOp()):
+                case ast.Expr() if part.line(node.lineno).lstrip().startswith(("+", "-")):
                     text = "This line stands alone, and is thrown away. Brackets would join it on."
                 case ast.For(body=[_, *_, ast.Return() as node]) if not any(
                     isinstance(n, ast.Continue) for s in part.tree.body for n in ast.walk(s)
