@@ -12,7 +12,7 @@ import numpy as np
 
 from nncourse.checker import edits
 from nncourse.checker.program import Part, Program, blocks, parsed
-from nncourse.checker.trace import Trace, set_by
+from nncourse.checker.trace import Trace, read_by, set_by
 
 WHOLE = np.s_[:]
 DIGITS_IN_NAMES = re.compile(r"(?<=[A-Za-z_])\d+")
@@ -87,6 +87,7 @@ def edits_to(
         change = Change(part, statement, statement, block, block.index(statement), new)
         yield Edit(cost, about, (change,))
     right_side = {*ast.walk(statement.value)} if getattr(statement, "value", None) else set()  # type: ignore[attr-defined]
+    in_a_call = read_by(statement) if isinstance(statement, ast.Expr) else set()
     for node, holder, key, parent in slots(statement):
         stored = isinstance(getattr(node, "ctx", None), ast.Store)
         value = (
@@ -98,6 +99,8 @@ def edits_to(
         if not (stored or isinstance(node, ast.Constant | ast.Slice | ast.Starred)):
             options = chain(options, edits.additions(node, value, own, parent is statement))
         for cost, about, new in options:
+            if new in in_a_call and isinstance(value, list):
+                continue  # NumPy would never reach the end of a list that holds itself
             change = Change(part, statement, node, holder, key, new)
             yield Edit(cost, about, (change,), in_value=node in right_side)
 

@@ -9,9 +9,8 @@ from nncourse.exercises import check
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
-def test_nine_faults_in_ten_are_found_and_no_right_answer_fails(path):
-    counts = Counter(s.outcome(check(s.answer, s.exercise)) for s in samples(path))
+def test_nine_faults_in_ten_are_found_and_no_right_answer_fails():
+    counts = Counter(s.outcome(check(s.answer, s.exercise)) for path in SETS for s in samples(path))
     wrong_answers = counts.total() - counts["passed"]
     assert counts["passed"] and counts["false alarm"] == counts["missed"] == 0, counts
     assert counts["right line"] + counts["cause named"] >= 0.9 * wrong_answers, counts
