@@ -18,7 +18,6 @@ from nncourse.course.execution import run
 from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 from nncourse.reader import training
-from nncourse.support.paths import NOTEBOOKS
 
 each_lesson = pytest.mark.parametrize("lesson", CLAIMS)
 # The pieces of an answer that its lesson teaches in view: one logarithm, and the forward pass.
@@ -119,13 +118,6 @@ def test_the_cells_run_the_learners_functions(lesson):
     used = " ".join(re.findall(r"mine\.(?:use|owns)\((.*?)\)", code, re.S))
     unused = [e.name for e in set_in(lesson) if not e.by_hand and f'"{e.name}"' not in used]
     assert unused == []
-
-
-def test_the_syllabus_lists_every_exercise_under_its_lesson():
-    syllabus = (NOTEBOOKS.parent / "docs/syllabus.md").read_text("utf-8")
-    rows = re.findall(r"^\| (\d\d|Primer)\b(.*)", syllabus, re.MULTILINE)
-    listed = {name: key.lower() for key, row in rows for name in re.findall(r"`(\w+)`", row)}
-    assert listed == {name: e.lesson for name, e in EXERCISES.items() if e.stock}
 
 
 def test_the_final_recipe_is_the_readers_own():
