@@ -10,7 +10,7 @@ import numpy as np
 from nncourse.convolution import convolve
 from nncourse.plots.charts import Outputs
 from nncourse.plots.images import Gallery, Heatmap, NumberGrid
-from nncourse.plots.picture import ORANGE, Picture, label
+from nncourse.plots.picture import GREY, Picture, label
 from nncourse.support.inputs import Array
 from nncourse.widgets.captions import number, paragraphs
 from nncourse.widgets.controls import Control
@@ -37,7 +37,7 @@ def filter_editor() -> Live:
     label(left, "The digit")
     label(right, "The map")
     right.set_box_aspect(1)
-    seen, grid, heatmap = Gallery(left, 400, columns=1), NumberGrid(middle, ORANGE), Heatmap(right)
+    seen, grid, heatmap = Gallery(left, 400, columns=1), NumberGrid(middle, GREY), Heatmap(right)
     boxes = [
         ipywidgets.BoundedIntText(
             min=-9, max=9, tooltip=f"Row {i}, column {j} of the filter", layout={"width": "4.5em"}
