@@ -49,6 +49,18 @@ def borrowed(answer: Function, trials: list[Trial]) -> list[Finding]:
     return []
 
 
+def mended_by(other: Exercise, answer: Function, trial: Trial) -> bool:
+    """Whether it is right with the course's helper. The learner's may have another job."""
+    names = getattr(unwrapped(answer), "__globals__", {})
+    if (helper := names.get(other.name)) is None:
+        return False
+    names[other.name] = other.worked
+    try:
+        return attempt(trial.exercise, answer, [trial.run.args])[0].right
+    finally:
+        names[other.name] = helper
+
+
 def failing_helpers(answer: Function, trial: Trial) -> list[Finding]:
     """The learner's answers to other exercises, if this one calls them and they fail."""
     findings, itself = [], getattr(answer, "__code__", None)
@@ -61,7 +73,10 @@ def failing_helpers(answer: Function, trial: Trial) -> list[Finding]:
         if len(inspect.signature(helper).parameters) != len(other.parameters):
             continue  # a helper that only shares the name
         calls = list(chain(*other.draw().stages.values()))
-        if not all(trial.right for trial in attempt(other, helper, calls)):
+        trials = attempt(other, helper, calls)
+        if all(t.right for t in trials):
+            continue
+        if trials[0].run.value is None or mended_by(other, answer, trial):
             text = (
                 f"It calls your `{name}`, from lesson {other.lesson}, which does not pass yet. "
                 f"Start with `check({name})`: this one may be right already."

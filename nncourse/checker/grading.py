@@ -86,10 +86,8 @@ def faults(
         yield not_attempted(exercise)
     elif certain := [leak for leak in leaked if leak.certain]:
         yield reads_the_notebook(certain, exercise)
-    elif findings := failing_helpers(answer, first):
-        yield failed(findings, *(Prose(finding.text) for finding in findings))
     else:
-        findings = causes(answer, stages, wrong, first)
+        findings = failing_helpers(answer, first) or causes(answer, stages, wrong, first)
         yield explain(findings, stages, first)
         edges = [Trial(exercise, Run(args, args)) for args in exercise.draw().edges]
         trials = [*chain(*stages), *edges]

@@ -71,6 +71,22 @@ def test_a_fault_in_a_helper_is_found_there():
     assert "line 2 of `squash`" in verdict.message and "&lt;b&gt;" in verdict._repr_html_()
 
 
+def test_a_helper_that_only_shares_an_exercises_name_is_not_blamed():
+    helper = "def sigmoid_gradient(a):\n    return a * (1 - a)\n"
+    source = helper + STYLES["matrices"]["backprop"]
+    source = source.replace("nc.sigmoid_gradient(Z2)", "sigmoid_gradient(A2[:, 1:])")
+    assert check(define("backprop", source))
+    verdict = check(define("backprop", source.replace("H - Y", "H + Y")))
+    assert (verdict.mistakes, verdict.lines) == ((), ("d3 = H + Y",))
+
+
+def test_a_failing_answer_to_another_exercise_is_named_with_its_line():
+    source = STYLES["matrices"]["cost"].replace("nc.sigmoid", "sigmoid")
+    verdict = check(define("cost", "def sigmoid(z):\n    return 1 / (1 + np.exp(z))" + source))
+    assert verdict.mistakes == ("uses-failing-exercise",)
+    assert "return 1 / (1 + np.exp(z))" in verdict.lines
+
+
 def test_without_its_source_an_answer_gets_the_evidence():
     answer = edited("matrices", "backprop", ("nc.sigmoid_gradient(Z2)", "0.25"))
     del linecache.cache[answer.__code__.co_filename]
