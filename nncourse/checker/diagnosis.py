@@ -44,11 +44,11 @@ def fit(exercise: Exercise, forms: tuple[Form, ...], stage: Stage) -> Variation 
 
 
 def extend(
-    exercise: Exercise, theories: list[Variation], new: list[Form], stage: Stage, most: int
+    exercise: Exercise, theories: list[Variation], new: list[Form], stage: Stage
 ) -> list[Variation]:
-    """The theories that fit this stage with the fewest mistakes added, and at most `most`."""
+    """The theories that fit this stage with the fewest mistakes added."""
     pairs = [(a, b) for a, b in combinations(new, 2) if not a.excludes(b)]
-    for additions in ([()], [(form,) for form in new], pairs)[: most + 1]:
+    for additions in ([()], [(form,) for form in new], pairs):
         tried = (fit(exercise, old.forms + more, stage) for old in theories for more in additions)
         if found := [theory for theory in tried if theory is not None]:
             return sorted(found, key=complexity)[:MOST_THEORIES]
@@ -71,7 +71,7 @@ def findings_of(theory: Variation) -> list[Finding]:
     return findings
 
 
-def diagnose(exercise: Exercise, stages: list[Stage], most: int = 2) -> Diagnosis:
+def diagnose(exercise: Exercise, stages: list[Stage]) -> Diagnosis:
     theories, unseen = [Variation()], exercise.forms
     diagnosis = Diagnosis([], complete=False)
     for stage in filter(None, stages):
@@ -81,7 +81,7 @@ def diagnose(exercise: Exercise, stages: list[Stage], most: int = 2) -> Diagnosi
         right = [(args, exercise.result(Variation(), args)) for args, _ in stage]
         seen = [form for form in unseen if any(exercise.shows(form, *case) for case in right)]
         unseen = [form for form in unseen if form not in seen]
-        if not (theories := extend(exercise, theories, seen, stage, most)):
+        if not (theories := extend(exercise, theories, seen, stage)):
             return diagnosis
         best = theories[0]
         misshapen = any(shapes_of(exercise.result(best, a)) != shapes_of(got) for a, got in stage)

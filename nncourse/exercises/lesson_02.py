@@ -8,7 +8,7 @@ from numpy.random import Generator
 import nncourse as nc
 from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Args
-from nncourse.exercises import cases
+from nncourse.exercises import cases, mistakes
 from nncourse.support.inputs import Array
 
 
@@ -61,8 +61,7 @@ def last_of_equals(W: Array, x: Array, label: int) -> Array:
         ),
         Mistake(
             "labels-from-one",
-            "The labels are off by one. Octave counts from 1, but here labels and indices both "
-            "start at 0, so neither needs shifting.",
+            mistakes.OFF_BY_ONE,
             label=[lambda label, W: (label + 1) % len(W), lambda label: label - 1],
         ),
         Mistake(

@@ -40,8 +40,7 @@ def overlaid(vector: Array, pieces: list[Array]) -> Array:
         Mistake("offset-not-advanced", OVERLAP, result=overlaid),
         Mistake(
             "layers-reversed",
-            "The matrices are in reverse order. The input layer's comes first, as in `thetas`; a "
-            "loop that runs backwards collects them the other way round.",
+            mistakes.LAYERS_REVERSED.explanation,
             thetas=lambda thetas: thetas[::-1],
         ),
     ],

@@ -80,6 +80,10 @@ MISSING_SIGMOID = Mistake(
     slope=[keep, lambda slope, a: SIGMOID.slope(SIGMOID.g(a))],
 )
 FORWARD = [MIRRORED, ABOVE_ONE, MISSING_SIGMOID, *BIAS_UNIT]
+OFF_BY_ONE = (
+    "The labels are off by one. Octave counts from 1, but here labels and indices both start at 0, "
+    "so neither needs shifting."
+)
 CHOICE = [
     Mistake(
         "sign-flipped",
@@ -89,8 +93,7 @@ CHOICE = [
     ),
     Mistake(
         "labels-from-one",
-        "The labels are off by one. Octave counts from 1, but here labels and indices both start "
-        "at 0, so neither needs shifting.",
+        OFF_BY_ONE,
         result=[lambda labels: labels + 1, lambda labels: labels - 1],
     ),
     Mistake(
