@@ -29,29 +29,23 @@ class Attempt:
 
     @cached_property
     def verdict(self) -> Verdict:
+        if self.error:
+            return Verdict("failed", (), ())
         if self.checked is None:
             return grade_within_limits(self.exercise, self.value, locate=False)
         return self.checked
 
     @property
-    def status(self) -> str:
-        return "failed" if self.error else self.verdict.status
-
-    @property
-    def mistakes(self) -> tuple[str, ...]:
-        return () if self.error else self.verdict.mistakes
-
-    @property
     def passed(self) -> bool:
-        return self.status == "passed"
+        return bool(self.verdict)
 
 
 class Attempts:
     """The attempts in a folder, as it is now. Each is loaded and checked only when asked for."""
 
     def __init__(self, folder: Path) -> None:
-        if (folder / ASSIGNMENT).is_file():
-            frozen.load(folder / ASSIGNMENT)
+        file = folder / ASSIGNMENT
+        self.assignment = frozen.load(file) if file.is_file() else None
         self.in_handout = IN_HANDOUT
         self.works, self.problems = read_all([] if IN_HANDOUT else notebooks_in(folder))
         self.saved = find_answers(self.works, EXERCISES)

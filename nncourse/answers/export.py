@@ -67,9 +67,9 @@ def module(answers: dict[str, Answer], attempts: Attempts) -> str:
             statements.extend(own)
         elif stand_in(EXERCISES[name]) is EXERCISES[name].worked:
             lines = f'from nncourse.exercises import EXERCISES\n{name} = EXERCISES["{name}"].worked'
-            statements.extend(split(lines, 0))
+            statements.extend(split(lines))
         else:
-            statements.extend(split(f"from nncourse import {name}", 0))
+            statements.extend(split(f"from nncourse import {name}"))
 
     for name in answers:
         add(name)
@@ -89,7 +89,7 @@ def aliases(answer: Answer) -> list[Statement]:
             lines.append(f"{name} = {exercise}")
     for owner, pairs in owners.items():
         lines.append(f"import types\n{owner} = types.SimpleNamespace({', '.join(pairs)})")
-    return split("\n".join(lines), 0)
+    return split("\n".join(lines))
 
 
 def without_stars(statements: list[Statement]) -> list[Statement]:
@@ -102,7 +102,7 @@ def without_stars(statements: list[Statement]) -> list[Statement]:
         given: dict[str, Any] = {}
         exec(star.text, given)
         lines |= {name: star.text.replace("*", name) for name in sorted(free & given.keys())}
-    return [*split("\n".join(lines.values()), 0), *rest]
+    return [*split("\n".join(lines.values())), *rest]
 
 
 def converting(name: str, statements: list[Statement]) -> list[Statement]:
@@ -113,4 +113,4 @@ def converting(name: str, statements: list[Statement]) -> list[Statement]:
         f"    result = {own}(*args, **options)\n"
         f"    return {conversion('result', exercise.worked(*copied(exercise.example)))}"
     )
-    return [*(renamed(statement, {name: own}) for statement in statements), *split(source, 0)]
+    return [*(renamed(statement, {name: own}) for statement in statements), *split(source)]

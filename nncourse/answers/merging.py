@@ -34,7 +34,7 @@ def merge(answer: Answer, statements: list[Statement], names: Names) -> list[Sta
         clashes.update(taken)
     lacking = [s for s in own if not all(name in names for name in labels(s))]
     if answer.variable != answer.name:
-        lacking += split(f"{answer.name} = {numbered.get(answer.variable, answer.variable)}", 0)
+        lacking += split(f"{answer.name} = {numbered.get(answer.variable, answer.variable)}")
     names |= meanings(lacking)
     return lacking
 
@@ -80,10 +80,10 @@ def renamed(statement: Statement, new: dict[str, str]) -> Statement:
     if not new or (tree := parse(statement.text)) is None:
         return statement
     if statement.kind == "import":
-        return split(f"{statement.text.partition(' as ')[0]} as {new[statement.binds[0]]}", 0)[0]
+        return split(f"{statement.text.partition(' as ')[0]} as {new[statement.binds[0]]}")[0]
     places = [place for old in new for place in mentions(tree, old)]
     lines = statement.text.encode().split(b"\n")
     for row, column, old in sorted(places, reverse=True):
         rest = re.sub(rf"\b{old}\b", new[old], lines[row][column:].decode(), count=1)
         lines[row] = lines[row][:column] + rest.encode()
-    return split(b"\n".join(lines).decode(), 0)[0]
+    return split(b"\n".join(lines).decode())[0]

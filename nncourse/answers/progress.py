@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from nncourse.answers.attempts import Attempts, existing, what_is_missing
 from nncourse.checker import EXERCISES, frozen
-from nncourse.checker.commands import ASSIGNMENT
 
 if TYPE_CHECKING:
     from nncourse.plots.table import Table
@@ -17,18 +16,17 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
     """How every exercise stands, by this kernel's checks and the notebooks saved in `folder`."""
     from nncourse.plots.table import Table  # or the checker's child would wait for matplotlib
 
-    path = existing(folder)
-    attempts = Attempts(path)
+    attempts = Attempts(existing(folder))
     names, withheld = list(EXERCISES), []
-    if (path / ASSIGNMENT).is_file():
-        names = frozen.read(path / ASSIGNMENT).names
-        withheld = [name for name in names if frozen.is_withheld(EXERCISES[name])]
-        names = [name for name in names if name not in withheld]
-    status = {name: getattr(attempts.get(name), "status", "not attempted") for name in names}
+    if attempts.assignment:
+        withheld = [n for n in attempts.assignment.names if frozen.is_withheld(EXERCISES[n])]
+        names = [name for name in attempts.assignment.names if name not in withheld]
+    verdicts = {name: attempt.verdict for name in names if (attempt := attempts.get(name))}
+    status = {n: verdicts[n].status if n in verdicts else "not attempted" for n in names}
     rows = []
     for lesson in dict.fromkeys(EXERCISES[name].lesson for name in names):
         own = {name: status[name] for name in names if EXERCISES[name].lesson == lesson}
-        failed = [with_mistakes(name, attempts) for name in having(own, "failed")]
+        failed = [with_mistakes(name, verdicts[name].mistakes) for name in having(own, "failed")]
         untouched = having(own, "not attempted")
         to_write = "all" if len(untouched) == len(own) else ", ".join(untouched)
         rows.append((lesson or "other", tally(own), ", ".join(failed), to_write))
@@ -38,8 +36,7 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
     return Table(("Lesson", "Passed", "Not yet", "Not attempted"), rows, " ".join(notes))
 
 
-def with_mistakes(name: str, attempts: Attempts) -> str:
-    mistakes = getattr(attempts.get(name), "mistakes", ())
+def with_mistakes(name: str, mistakes: tuple[str, ...]) -> str:
     return f"{name} ({', '.join(mistakes)})" if mistakes else name
 
 

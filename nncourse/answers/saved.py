@@ -26,18 +26,21 @@ class Answer:
     variable: str  # the learner's name for it, which differs after `check(my_cost, "cost")`
     definition: Statement
     work: Work
+    whole: bool = False  # with what is computed too, which a notebook or a sandbox may run
 
-    def statements(self, follow: bool = False) -> list[Statement]:
+    @cached_property
+    def statements(self) -> list[Statement]:
         """The definition and all that it rests on, as things stand where it is last checked."""
         work, place = self.work, self.work.place[self.definition]
         checks = [work.place[check] for check, _ in work.checks[self.name]]
         own_cell = [work.place[s] for s in work.statements if s.cell == self.definition.cell]
         called_at = checks[-1] if checks and checks[-1] > place else own_cell[-1] + 1
-        return work.needed_by(self.definition, called_at, follow)
+        return work.needed_by(self.definition, called_at, self.whole)
 
     @cached_property
     def carried(self) -> list[Statement]:
-        return [s for s in self.statements() if s.kind not in ("computed", "borrowed")]
+        left_out = ["borrowed"] if self.whole else ["borrowed", "computed"]
+        return [statement for statement in self.statements if statement.kind not in left_out]
 
     @cached_property
     def source(self) -> str:
@@ -48,7 +51,7 @@ class Answer:
     def missing(self) -> list[str]:
         """The variables that it needs, and that only running the notebook would give."""
         needs = {self.variable, *(name for s in self.carried for name in s.needs)}
-        computed = [s for s in self.statements() if s.kind == "computed"]
+        computed = [s for s in self.statements if s.kind == "computed" and not self.whole]
         return sorted(needs & {name for s in computed for name in (*s.binds, *s.changes)})
 
     @cached_property
@@ -56,7 +59,7 @@ class Answer:
         """The other exercises that it calls, by its names for them: "g" or "mine.sigmoid"."""
         needs = [name for statement in self.carried for name in statement.needs]
         names = {n: n for n in needs if n in EXERCISES and not self.work.bindings[n]}
-        for statement in self.statements():
+        for statement in self.statements:
             if statement.lends:
                 names[statement.binds[0]] = statement.lends
             elif statement.kind == "borrowed":

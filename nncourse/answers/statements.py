@@ -74,7 +74,7 @@ def parse(source: str) -> ast.Module | None:
             return None
 
 
-def split(source: str, cell: int) -> list[Statement]:
+def split(source: str, cell: int = 0) -> list[Statement]:
     """A syntax error costs only the statement that it is in."""
     source = re.sub(r"\r\n?", "\n", source)
     if (tree := parse(source)) is None:
@@ -95,6 +95,13 @@ def split(source: str, cell: int) -> list[Statement]:
             found.append(Statement((decorators + piece).rstrip(), "broken", names, cell))
         decorators = ""
     return found
+
+
+def nodes_in(source: str) -> Iterator[ast.AST]:
+    """Every part of a cell that can be read, inside its functions too."""
+    for statement in split(source):
+        if tree := parse(statement.text):
+            yield from ast.walk(tree)
 
 
 def without_magics(source: str) -> str:
@@ -183,13 +190,14 @@ def changed_by(node: ast.AST) -> list[str]:
 
 
 def checked_by(node: ast.AST) -> list[tuple[str, str]]:
+    """The exercise and the variable in a call of `check`. An unnamed answer has "" for that."""
     match node:
         case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check")):
             match [*node.args, *(keyword.value for keyword in node.keywords)]:
                 case [ast.Name(id=variable)]:
                     return [(variable, variable)]
-                case [ast.Name(id=variable), ast.Constant(value=str(exercise))]:
-                    return [(exercise, variable)]
+                case [answer, ast.Constant(value=str(exercise))]:
+                    return [(exercise, getattr(answer, "id", ""))]
     return []
 
 

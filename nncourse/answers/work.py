@@ -9,7 +9,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from nncourse.answers.statements import Statement, split
+from nncourse.answers.statements import UNREADABLE, Statement, split
 from nncourse.support.paths import NOTEBOOKS
 
 MAX_FILE = 200_000_000  # bytes, pictures included
@@ -66,15 +66,15 @@ class Work:
             return [s for s in bindings if s.text.startswith(f"import {name}")]
         return nearest
 
-    def needed_by(self, definition: Statement, place: int, follow: bool) -> list[Statement]:
+    def needed_by(self, definition: Statement, place: int, whole: bool) -> list[Statement]:
         """The definition and all that it rests on when it is called at `place`, in file order.
 
-        Only with `follow` does that include what computed statements rest on in their turn.
+        Only with `whole` does that include what computed statements rest on in their turn.
         """
         found, waiting = {definition, *self.bindings["*"]}, [definition]
         while waiting:
             statement = waiting.pop()
-            if statement.kind == "computed" and not follow:
+            if statement.kind == "computed" and not whole:
                 continue
             when = place if statement.kind == "definition" else self.place[statement]
             for name in statement.needs:
@@ -94,24 +94,28 @@ def read(path: Path) -> Work:
     try:
         if not path.is_file():
             raise ValueError("it is not a file")
-        if path.stat().st_size > MAX_FILE:
+        if (status := path.stat()).st_size > MAX_FILE:
             raise ValueError(f"it is over {MAX_FILE // 10**6} MB")
-        details: dict[str, Any] = {}
-        if path.suffix.lower() == ".py":
-            cells = [decode_source(path.read_bytes())]
-        else:
-            cells, details = notebook_code(path)
-        if sum(map(len, cells)) > MAX_CODE:
-            raise ValueError(f"it has over {MAX_CODE:,} characters of code")
-        return from_cells(path, cells, saved_at=path.stat().st_mtime, **details)
-    except (OSError, ValueError, SyntaxError, RecursionError) as error:
+        return from_bytes(path, path.read_bytes(), status.st_mtime)
+    except (OSError, *UNREADABLE) as error:
         raise Unreadable(f"{path.name} cannot be read: {error}") from error
 
 
-def notebook_code(path: Path) -> tuple[list[str], dict[str, Any]]:
+def from_bytes(path: Path, content: bytes, saved_at: float) -> Work:
+    """Raises one of `UNREADABLE` if it holds no code."""
+    if path.suffix.lower() == ".py":
+        cells, details = [decode_source(content)], dict[str, Any]()
+    else:
+        cells, details = notebook_code(path, content)
+    if sum(map(len, cells)) > MAX_CODE:
+        raise ValueError(f"it has over {MAX_CODE:,} characters of code")
+    return from_cells(path, cells, saved_at=saved_at, **details)
+
+
+def notebook_code(path: Path, content: bytes) -> tuple[list[str], dict[str, Any]]:
     # Not nbformat: a flaw in an output or in the metadata must not cost anyone their answers.
     try:
-        notebook = json.loads(path.read_bytes())
+        notebook = json.loads(content)
         cells = notebook["cells"]
         code = ["".join(cell["source"]) if cell["cell_type"] == "code" else "" for cell in cells]
         tags = [(cell.get("metadata") or {}).get("tags") or [] for cell in cells]

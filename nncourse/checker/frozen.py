@@ -182,7 +182,9 @@ def assignment_in(arrays: dict[str, Array], version: int) -> Assignment:
     return Assignment(description["notebooks"], description["names"], by_name)
 
 
-def load(path: str | Path) -> None:
-    """Make an assignment's frozen exercises known to `check` and `hint`."""
-    for name, exercise in read(path).frozen.items():
+def load(path: str | Path) -> Assignment:
+    """Read it, and make its frozen exercises known to `check` and `hint`."""
+    assignment = read(path)
+    for name, exercise in assignment.frozen.items():
         EXERCISES.setdefault(name, exercise)
+    return assignment

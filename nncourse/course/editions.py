@@ -18,7 +18,7 @@ from typing import Any, Literal
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
-from nncourse.answers.statements import parse, split
+from nncourse.answers.statements import checked_by, nodes_in, split
 from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 
@@ -59,7 +59,7 @@ class Editor:
         if any(not self.exercises[name].stock for name in names if name in self.exercises):
             return self.exercise(cell)  # a teacher's own, whose cell was never tagged
         if defines_exercise(cell):  # later cells may need its imports
-            source = "\n".join(s.text for s in split(source, 0) if s.kind == "import")
+            source = "\n".join(s.text for s in split(source) if s.kind == "import")
         elif "worked" in tags(cell) and self.kind != "key":
             return []
         elif cell.cell_type == "code":
@@ -92,7 +92,7 @@ def attempted(cell: NotebookNode) -> set[str]:
     """The names that an ordinary cell writes out, or checks after writing something."""
     if cell.cell_type != "code" or "worked" in tags(cell) or defines_exercise(cell):
         return set()
-    written = [s for s in split(cell.source, 0) if s.kind in ("definition", "constant")]
+    written = [s for s in split(cell.source) if s.kind in ("definition", "constant")]
     names = {name for statement in written for name in statement.binds}
     return names.union(checked(cell.source)) if written else set()
 
@@ -104,22 +104,14 @@ def notes(cell: NotebookNode) -> dict[str, Any]:
 
 def checked(source: str) -> list[str]:
     """The names that its calls of `check` give, or take from their functions."""
-    trees = filter(None, (parse(statement.text) for statement in split(source, 0)))
-    names = []
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        match node:
-            case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check")):
-                match [*node.args, *(keyword.value for keyword in node.keywords)]:
-                    case [ast.Name(id=name)] | [_, ast.Constant(value=str(name))]:
-                        names.append(name)
-    return names
+    return [name for node in nodes_in(source) for name, _ in checked_by(node)]
 
 
 def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[str]:
     """The exercises that a cell sets, whatever has been typed into it since."""
     noted = [str(notes(cell).get("exercise"))]
     checks = [name for name in checked(cell.source) if name in exercises]
-    defined = [name for s in split(cell.source, 0) if s.kind != "import" for name in s.binds]
+    defined = [name for s in split(cell.source) if s.kind != "import" for name in s.binds]
     if noted[0] in checks:
         return noted
     for names in (checks, noted, defined):
@@ -135,7 +127,7 @@ def defines_exercise(cell: NotebookNode) -> bool:
 
 def heading(source: str) -> str:
     """The stub of an exercise that the checker does not know: its last function, emptied."""
-    statements = [s for s in split(source, 0) if s.kind in ("stub", "definition")]
+    statements = [s for s in split(source) if s.kind in ("stub", "definition")]
     nodes = [ast.parse(s.text).body[0] for s in statements]
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     if not functions:

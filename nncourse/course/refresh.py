@@ -31,7 +31,7 @@ def refuse_answers(path: Path) -> None:
     notebook = notebooks.read(path)
     for index, cell in enumerate(notebook.cells):
         if "exercise" in notebooks.tags(cell) and not defines_exercise(cell):
-            written = [s for s in split(cell.source, index) if s.binds and s.kind != "stub"]
+            written = [s for s in split(cell.source) if s.binds and s.kind != "stub"]
             if written and exercises_in(cell):
                 problem = "the stub would replace this answer. Leave only the `check` in the cell."
                 raise notebooks.cell_error(path, notebook, index, problem)

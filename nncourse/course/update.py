@@ -1,5 +1,6 @@
 """`nncourse update`: the new lessons, with the learner's answers in them."""
 
+import dataclasses
 import os
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from nncourse.answers.backups import keep_copy
 from nncourse.answers.merging import Names, labels, meanings, merge, reserved
 from nncourse.answers.saved import Answer, find_answers, joined
 from nncourse.answers.statements import Statement
-from nncourse.answers.work import Work, from_cells, lesson_of, notebooks_in, read_all
+from nncourse.answers.work import Work, lesson_of, notebooks_in, read, read_all
 from nncourse.course import CourseError, notebooks
 from nncourse.course.folder import (
     VERSION,
@@ -83,18 +84,15 @@ def replace(work: Work, notebook: NotebookNode) -> None:
 
 def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode, list[str]]:
     """A fresh copy with answers in place of its stubs, and their names."""
-    notebook, carried = fresh_copy(lesson), []
-    cells = [cell.source if cell.cell_type == "code" else "" for cell in notebook.cells]
-    fresh = from_cells(lesson, cells)
-    statements, answered = fresh.statements, answers.keys() & fresh.checks.keys()
+    notebook, fresh, carried = fresh_copy(lesson), read(lesson), []
+    answered = answers.keys() & fresh.checks.keys()
     # The lesson's own names are not free for a helper, even where it binds them only later.
-    own = [s for s in statements if s.binds and not answered.issuperset(s.binds)]
+    own = [s for s in fresh.statements if s.binds and not answered.issuperset(s.binds)]
     added: Names = {}
     for i, cell in enumerate(notebook.cells):
-        checks = [(s, name) for s in statements if s.cell == i for name, _ in s.checks]
-        if "exercise" not in notebooks.tags(cell) or not checks or checks[0][1] not in answers:
+        if (name := cell.metadata.get("nncourse", {}).get("exercise")) not in answers:
             continue
-        check, name = checks[0]
+        check = next(statement for statement, _ in fresh.checks[name] if statement.cell == i)
         names = meanings([s for s in own if s.cell < i]) | added
         names |= reserved(n for s in own if s.cell > i and s.kind != "import" for n in labels(s))
         code = merge(answers[name], with_all_it_needs(answers[name]), names)
@@ -106,5 +104,5 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
 
 def with_all_it_needs(answer: Answer) -> list[Statement]:
     """A notebook does run its cells, so here computed variables come along too."""
-    statements = answer.statements(follow=True)
+    statements = dataclasses.replace(answer, whole=True).statements
     return [s for s in statements if s.kind != "borrowed" or s.binds[0] not in ("mine", s.lends)]

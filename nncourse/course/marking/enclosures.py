@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
-from nncourse.answers.statements import parse, without_magics
+from nncourse.answers.statements import nodes_in
 
 LINK = re.compile(r"""\]\(<([^>]+)>|\]\(([^)\s]+)|\b(?:src|href)=["']([^"']+)""")
 WRITES = re.compile(r"save.*|to_.*|write.*|dump|export")
@@ -27,8 +27,7 @@ def written_by(call: ast.Call) -> Iterator[str]:
 def named_in(code: list[str]) -> tuple[set[str], set[str]]:
     """The strings that may name files for it to read, and the files of the modules it imports."""
     strings, written, modules = set(), set[str](), set[str]()
-    trees = filter(None, (parse(without_magics(source)) for source in code))
-    for node in (node for tree in trees for node in ast.walk(tree)):
+    for node in (node for source in code for node in nodes_in(source)):
         match node:
             case ast.Constant(value=str(text)):
                 strings.add(text)

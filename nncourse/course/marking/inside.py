@@ -11,12 +11,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from nncourse.answers.arrays import giving
 from nncourse.answers.saved import Answer
-from nncourse.answers.statements import Statement
 from nncourse.checker import errors
 from nncourse.checker.definition import Args, Exercise
 from nncourse.checker.frozen import to_tree
@@ -30,19 +28,6 @@ from nncourse.course.marking.sandbox import PROCESSES
 
 def refuse(*args: Any, **options: Any) -> None:
     raise RuntimeError("calls-the-answer")
-
-
-class Runnable(Answer):
-    """In a sandbox it is safe to run whatever an answer rests on, as in `x = np.log(2)`."""
-
-    missing: list[str] = []
-
-    def statements(self, follow: bool = True) -> list[Statement]:
-        return super().statements(follow)
-
-    @cached_property
-    def carried(self) -> list[Statement]:
-        return [statement for statement in self.statements() if statement.kind != "borrowed"]
 
 
 @dataclass

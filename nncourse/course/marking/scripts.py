@@ -7,17 +7,15 @@ from contextlib import closing
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 import nncourse as nc
-from nncourse.answers import work
 from nncourse.answers.attempts import stand_in
 from nncourse.answers.saved import Answer, answer_in, find_answers
 from nncourse.answers.statements import UNREADABLE
-from nncourse.answers.work import Work
+from nncourse.answers.work import Work, from_bytes
 from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors
 from nncourse.checker.definition import Args, Cases, copied
 from nncourse.checker.frozen import Assignment, library_shortcuts
@@ -25,7 +23,7 @@ from nncourse.checker.grading import grade
 from nncourse.checker.source import Function
 from nncourse.checker.trials import attempt
 from nncourse.checker.verdict import Prose, Quote, failed
-from nncourse.course.marking.inside import Runnable, Task
+from nncourse.course.marking.inside import Task
 from nncourse.course.marking.remote import Remote
 from nncourse.course.marking.reports import Mark, Script
 from nncourse.course.marking.sandbox import Sandbox
@@ -63,20 +61,19 @@ def unseen(exercise: Exercise) -> Unseen:
 
 def read_works(submission: Submission, assignment: Assignment, problems: list[str]) -> list[Work]:
     works = []
-    with TemporaryDirectory() as scratch:
-        for number, (name, content) in enumerate(submission.contents(problems)):
-            given = PurePosixPath(name)
-            as_set = given.name in assignment.notebooks
-            path = Path(scratch, given.name if as_set else f"file{given.suffix}")
-            path.write_bytes(content)
-            try:
-                works.append(found := work.read(path))
-            except work.Unreadable as error:
-                problems.append(name + str(error).removeprefix(path.name) + ".")
-                continue
-            # Dates do not survive a download. A file with the name that was set beats its copies,
-            # and otherwise the last by name, which is Canvas's latest.
-            found.path, found.saved_at = Path(name), number + (10**9 if as_set else 0)
+    for number, (name, content) in enumerate(submission.contents(problems)):
+        given = PurePosixPath(name)
+        as_set = given.name in assignment.notebooks
+        # Dates do not survive a download. A file with the name that was set beats its copies,
+        # and otherwise the last by name, which is Canvas's latest.
+        rank = number + (10**9 if as_set else 0)
+        try:
+            work = from_bytes(Path(given.name if as_set else f"file{given.suffix}"), content, rank)
+        except UNREADABLE as error:
+            problems.append(f"{name} cannot be read: {error}.")
+        else:
+            work.path = Path(name)
+            works.append(work)
     return works
 
 
@@ -183,10 +180,8 @@ def mark_script(submission: Submission, assignment: Assignment, confinement: lis
     problems: list[str] = []
     works = read_works(submission, assignment, problems)
     found = find_answers(works, {name: EXERCISES[name] for name in assignment.names})
-    answers: dict[str, Answer] = {
-        name: Runnable(name, answer.variable, answer.definition, answer.work)
-        for name, answer in found.items()
-    }
+    # In a sandbox it is safe to run whatever an answer rests on, as in `x = np.log(2)`.
+    answers = {name: replace(answer, whole=True) for name, answer in found.items()}
     if not (answers or problems):
         problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
     marks: dict[str, Mark] = {}
