@@ -28,6 +28,11 @@ TARGETS = (
 )
 
 
+def normal(*shapes: tuple[int, ...]) -> Callable[[Generator], Args]:
+    """A case whose arguments are arrays of these shapes."""
+    return lambda rng: tuple(rng.normal(size=shape) for shape in shapes)
+
+
 def weights(rng: Generator, sizes: Sequence[int]) -> list[Array]:
     return [rng.uniform(0.2, 1.2, s) * rng.choice([-1, 1], s) for s in shapes(sizes)]
 

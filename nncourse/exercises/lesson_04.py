@@ -22,9 +22,7 @@ CORNERS, XNOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [1, 0, 0, 1]
     ],
     mistakes={
         "You have left out the biases. Every hidden unit and every output has one.": lambda: 64,
-        "You gave biases to the units that are read. Those that are fed have them.": lambda: (
-            45 + 32
-        ),
+        "You gave biases to the units that are read. Those that are fed have them.": lambda: 77,
         "The hidden units have their biases, but the outputs need theirs too.": lambda: 72,
         "No weights lead into a bias unit. It adds a column, and never a row.": lambda: 6 * 9 + 27,
         "A bias unit has a weight to each unit of the next layer, not just one.": lambda: 64 + 2,
@@ -88,6 +86,19 @@ def is_xnor(thetas: Parts) -> bool:
     return outputs is not None and outputs.round().tolist() == XNOR
 
 
+def why_not_xnor(thetas: Parts, outputs: Array) -> Finding:
+    if (1 - outputs.round()).tolist() == XNOR:
+        return Finding(None, "That is XOR, the exact opposite. Look at the last neuron.")
+    if is_xnor([np.roll(theta, 1, axis=1) for theta in thetas]):
+        return Finding("bias-unit-wrong", "Your biases come last; column 0 is theirs.")
+    if is_xnor([100 * theta for theta in thetas]):
+        advice = "The gates are right, but too soft for sigmoids. Make all the weights larger."
+        return Finding(None, advice)
+    if len(thetas) == 1:
+        return Finding(None, "One neuron draws one line, and XNOR needs two.")
+    return Finding(None, "Work out by hand which gate each hidden neuron computes.")
+
+
 def computes_xnor(got: Parts) -> list[Finding]:
     if not mistakes.finite(got):
         return [mistakes.NOT_FINITE]
@@ -96,26 +107,11 @@ def computes_xnor(got: Parts) -> list[Finding]:
     if (outputs := truth_table(got)) is None:
         if truth_table(got[::-1]) is not None:
             return [mistakes.REVERSED]
-        return [
-            mistakes.wrong_shape(got, "a chain from 2 inputs to 1 output, such as (2, 3), (1, 3)")
-        ]
-    table = ", ".join(
-        f"({a}, {b}) gives {h:.2f}" for (a, b), h in zip(CORNERS, outputs, strict=True)
-    )
-    evidence = Finding(None, f"The shapes fit, but {table}. Rounded, these should be 1, 0, 0, 1.")
-    if (1 - outputs.round()).tolist() == XNOR:
-        return [
-            evidence,
-            Finding(None, "That is XOR, the exact opposite. Look at the last neuron."),
-        ]
-    if is_xnor([np.roll(theta, 1, axis=1) for theta in got]):
-        return [evidence, Finding("bias-unit-wrong", "Your biases come last; column 0 is theirs.")]
-    if is_xnor([100 * theta for theta in got]):
-        advice = "The gates are right, but too soft for sigmoids. Make all the weights larger."
-        return [evidence, Finding(None, advice)]
-    if len(got) == 1:
-        return [evidence, Finding(None, "One neuron draws one line, and XNOR needs two.")]
-    return [evidence, Finding(None, "Work out by hand which gate each hidden neuron computes.")]
+        wanted = "a chain from 2 inputs to 1 output, such as (2, 3), (1, 3)"
+        return [mistakes.wrong_shape(got, wanted)]
+    rows = (f"({a}, {b}) gives {h:.2f}" for (a, b), h in zip(CORNERS, outputs, strict=True))
+    evidence = f"The shapes fit, but {', '.join(rows)}. Rounded, these should be 1, 0, 0, 1."
+    return [Finding(None, evidence), why_not_xnor(got, outputs)]
 
 
 @exercise(

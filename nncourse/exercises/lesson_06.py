@@ -8,23 +8,26 @@ from numpy.random import Generator
 import nncourse as nc
 from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Args
+from nncourse.checker.mistakes import keep, negate
 from nncourse.exercises import cases, cost_mistakes, mistakes
 from nncourse.neurons import SIGMOID
 from nncourse.propagation import cost_and_gradients
 from nncourse.support.inputs import Array
 
-ADVICE = {
-    "differ by one": "Going back, the bias unit's delta has to be dropped.",
-    "A matrix product needs": "`.T` does nothing to a 1-D array: an outer product is `np.outer`.",
-}
 ONE_HIDDEN_LAYER: dict[str, Any] = cases.penalized() | {"deep": []}
-WHOLE_JOB = [nc.backprop, cost_and_gradients]
+DROP_THE_BIAS = {"differ by one": "Going back, the bias unit's delta has to be dropped."}
+OUTER = "`.T` does nothing to a 1-D array: an outer product is `np.outer`."
+GRADIENTS: dict[str, Any] = {  # for each exercise that returns a network's gradients
+    "advice": DROP_THE_BIAS | {"A matrix product needs": OUTER},
+    "last_part": "The gradient for the output layer",
+    "shortcuts": [nc.backprop, cost_and_gradients],
+}
 RULE_1 = [
     Mistake(
         "sign-flipped",
         "The output's delta has the wrong sign. It is the slope of the cost, so it is positive "
         "when the output is too high.",
-        error=lambda error: -error,
+        error=negate,
     ),
     Mistake(
         "output-delta-times-slope",
@@ -139,7 +142,7 @@ def delta_by_hand() -> float:
         ),
         mistakes.NEGATED,
     ],
-    advice={"differ by one": ADVICE["differ by one"]},
+    advice=DROP_THE_BIAS,
 )
 def hidden_delta(delta: Array, theta: Array, z: Array) -> Array:
     """A hidden layer's deltas (s,), from its total inputs z (s,).
@@ -161,7 +164,7 @@ ONE_EXAMPLE = [
         "The bias unit comes last, or is not 1. Its weights are in column 0, so a 1 goes in front "
         "of each layer's activations, after the sigmoid.",
         a2=[lambda a2: np.roll(a2, -1), lambda a2: np.append(nc.sigmoid(1), a2[1:])],
-        a1=[lambda a1: a1, lambda a1: np.roll(a1, -1)],
+        a1=[keep, lambda a1: np.roll(a1, -1)],
     ),
     mistakes.LAYERS_REVERSED,
 ]
@@ -185,9 +188,7 @@ ONE_EXAMPLE = [
             z3=lambda z3: SIGMOID.g(z3),
         ),
     ],
-    advice=ADVICE,
-    last_part="The gradient for the output layer",
-    shortcuts=WHOLE_JOB,
+    **GRADIENTS,
 )
 def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
     """One example's gradients, with no penalty: a list of matrices shaped like thetas.
@@ -227,9 +228,7 @@ def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
             examples=lambda examples: examples[:1],
         ),
     ],
-    advice=ADVICE,
-    last_part="The gradient for the output layer",
-    shortcuts=WHOLE_JOB,
+    **GRADIENTS,
 )
 def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""
@@ -260,9 +259,8 @@ def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[A
         "and multiply entry by entry by the sigmoid's slope.",
     ],
     mistakes=cost_mistakes.BACKPROP,
-    advice=ADVICE,
-    last_part="The gradient for the output layer",
-    shortcuts=[*WHOLE_JOB, backprop_loop],  # the worked one, which stands in for an unwritten loop
+    # The worked `backprop_loop` stands in for an unwritten one, so it is within reach too.
+    **GRADIENTS | {"shortcuts": [*GRADIENTS["shortcuts"], backprop_loop]},
 )
 def backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""

@@ -10,9 +10,9 @@ from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Args
 from nncourse.checker.mistakes import keep, negate
 from nncourse.exercises import cases, cost_mistakes, mistakes
-from nncourse.exercises.lesson_06 import ADVICE, ONE_HIDDEN_LAYER
+from nncourse.exercises.lesson_06 import GRADIENTS, ONE_HIDDEN_LAYER
 from nncourse.neurons import SIGMOID
-from nncourse.propagation import cost_and_gradients, forward
+from nncourse.propagation import forward
 from nncourse.support.inputs import Array
 
 STILL_SIGMOIDS = "The hidden units are still sigmoids. They should be rectified."
@@ -105,9 +105,7 @@ def relu_feedforward(thetas: list[Array], X: Array) -> Array:
         ),
         mistakes.LAYERS_REVERSED,
     ],
-    advice=ADVICE,
-    last_part="The gradient for the output layer",
-    shortcuts=[nc.backprop, cost_and_gradients],
+    **GRADIENTS,
 )
 def relu_backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J with rectified hidden units: a list of matrices shaped like thetas."""

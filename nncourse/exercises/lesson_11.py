@@ -1,6 +1,7 @@
 """Lesson 11: automatic differentiation."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,9 @@ import numpy as np
 from nncourse import autodiff
 from nncourse.autodiff import Node
 from nncourse.checker import Mistake, exercise
+from nncourse.checker.definition import Draw
+from nncourse.checker.mistakes import keep
+from nncourse.exercises.cases import normal
 from nncourse.support.inputs import Array
 
 
@@ -61,20 +65,16 @@ def swept(answer: Callable[[list[Node]], Any], links: Array, slopes: Array) -> A
     return np.array([node.delta + np.zeros(2) for node in nodes])
 
 
-def too_early(depth_first: bool, once: bool) -> Callable[[list[Node]], None]:
-    """A sweep that follows the links from the cost, and does not wait for a node's other shares."""
-
-    def wrong_sweep(nodes: list[Node]) -> None:
-        waiting, seen = [nodes[-1]], set()
-        while waiting:
-            node = waiting.pop(-1 if depth_first else 0)
-            for source, rule in node.inputs:
-                source.delta = source.delta + rule(node.delta)
-                if not (once and source in seen):
-                    waiting.append(source)
+def as_reached(backwards: list[Node], depth_first: bool) -> list[Node]:
+    """The order of following the links, which does not wait for a node's other shares."""
+    order, waiting, seen = [], backwards[:1], set()
+    while waiting:
+        order.append(waiting.pop(-1 if depth_first else 0))
+        for source, _ in order[-1].inputs:
+            if source not in seen:
+                waiting.append(source)
                 seen.add(source)
-
-    return wrong_sweep
+    return order
 
 
 def by_recursion(nodes: list[Node]) -> None:
@@ -120,8 +120,8 @@ TOO_EARLY = (
             order=lambda order: order[::-1],
         ),
         Mistake("wrong-order", TOO_EARLY, by_recursion),
-        Mistake("wrong-order", TOO_EARLY, too_early(depth_first=True, once=True)),
-        Mistake("wrong-order", TOO_EARLY, too_early(depth_first=False, once=True)),
+        Mistake("wrong-order", TOO_EARLY, order=partial(as_reached, depth_first=True)),
+        Mistake("wrong-order", TOO_EARLY, order=partial(as_reached, depth_first=False)),
         Mistake(
             "rule-on-value",
             "You give each rule a value. A rule takes the δ of the node that it belongs to.",
@@ -161,7 +161,7 @@ def sweep(nodes: list[Node]) -> None:
             source.delta = source.delta + share
 
 
-def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Callable[[Any], Any]:
+def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
     return lambda rng: [(rng.normal(size=large), small) for large, small in pairs]
 
 
@@ -217,17 +217,14 @@ def unbroadcast(delta: Array, shape: tuple[int, ...]) -> Array:
     return total.sum(axis=stretched, keepdims=True)
 
 
-def product(m: int, n: int, p: int) -> Callable[[Any], Any]:
-    return lambda rng: (rng.normal(size=(m, p)), rng.normal(size=(m, n)), rng.normal(size=(n, p)))
-
-
 def for_a_product(own: str, other: str, shape: str, turned: Callable[..., Array]) -> dict[str, Any]:
     """What the exercises on the two factors share."""
+    sizes = [(3, 3, 3), (1, 4, 1), (2000, 400, 25)]
     shapes = f"Only one product of `delta` and `{other}.T` has the shape of `{own}`, {shape}."
     return {
         "lesson": "11",
-        "cases": product(5, 3, 4),
-        "edges": [product(3, 3, 3), product(1, 4, 1), product(2000, 400, 25)],
+        "cases": normal((5, 4), (5, 3), (3, 4)),
+        "edges": [normal((m, p), (m, n), (n, p)) for m, n, p in sizes],
         "hints": [
             f"The slope of a product along one factor is the other: use `delta` and `{other}`.",
             shapes,
@@ -269,17 +266,17 @@ def right_delta(delta: Array, A: Array, B: Array) -> Array:
 
 
 # Softmax is the same after any of these, until another mistake makes the shift show.
-SHIFTS = [lambda top: top, lambda top: 0, lambda top: top.max()]
+SHIFTS = [keep, lambda top: 0, lambda top: top.max()]
 
 
 @exercise(
     lesson="11",
     cases={
-        "for small z": lambda rng: (rng.normal(size=(5, 3)),),
+        "for small z": normal((5, 3)),
         "for large z": lambda rng: (rng.normal(size=(4, 3)) + [[1000], [0], [-1000], [2000]],),
     },
     edges=[
-        lambda rng: (rng.normal(size=(4, 4)),),
+        normal((4, 4)),
         lambda rng: (np.zeros((1, 5)),),
         lambda rng: (np.array([[900.0, 900.0, -900.0], [-900.0, 1.0, 0.0]]),),
     ],

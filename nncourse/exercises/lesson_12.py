@@ -8,6 +8,8 @@ import numpy as np
 from nncourse import convolution
 from nncourse.autodiff import Node, history
 from nncourse.checker import Mistake, exercise
+from nncourse.checker.definition import Draw
+from nncourse.exercises.cases import normal
 from nncourse.support.inputs import Array
 
 ONE_SHORT = (
@@ -20,11 +22,7 @@ ON_NODES = {
 }
 
 
-def shaped(*shapes: tuple[int, ...]) -> Callable[[Any], Any]:
-    return lambda rng: tuple(rng.normal(size=shape) for shape in shapes)
-
-
-def as_in_training(*shapes: tuple[int, ...]) -> Callable[[Any], Any]:
+def as_in_training(*shapes: tuple[int, ...]) -> Draw:
     """Whole numbers, which `float32` holds exactly, and among which there are ties."""
     return lambda rng: tuple(rng.integers(-3, 4, shape).astype(np.float32) for shape in shapes)
 
@@ -42,8 +40,8 @@ def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
 
 @exercise(
     lesson="12",
-    cases=lambda rng: [shaped((6, 8), (3, 3))(rng), shaped((7, 5), (2, 2))(rng)],
-    edges=[shaped((4, 4), (4, 4)), shaped((3, 4), (1, 1)), shaped((20, 20), (5, 5))],
+    cases=lambda rng: [normal((6, 8), (3, 3))(rng), normal((7, 5), (2, 2))(rng)],
+    edges=[normal((4, 4), (4, 4)), normal((3, 4), (1, 1)), normal((20, 20), (5, 5))],
     hints=[
         "Make an array of zeros for the map, and fill it in with two loops, over i and j.",
         "The patch whose top left corner is at (i, j) is `image[i : i + k, j : j + k]`.",
@@ -104,9 +102,9 @@ def convolve_loop(image: Array, weights: Array) -> Array:
 
 @exercise(
     lesson="12",
-    cases=shaped((2, 7, 9, 4), (6, 3, 3, 4)),
+    cases=normal((2, 7, 9, 4), (6, 3, 3, 4)),
     edges=[
-        shaped((1, 4, 4, 1), (1, 4, 4, 1)),
+        normal((1, 4, 4, 1), (1, 4, 4, 1)),
         as_in_training((2, 20, 20, 1), (4, 5, 5, 1)),
         as_in_training((3, 8, 8, 3), (3, 3, 3, 3)),
     ],
@@ -154,8 +152,8 @@ def convolve(images: Any, filters: Any) -> Any:
 
 @exercise(
     lesson="12",
-    cases=shaped((3, 8, 10, 7)),
-    edges=[shaped((1, 2, 2, 1)), as_in_training((2, 16, 16, 4)), as_in_training((2, 6, 6, 6))],
+    cases=normal((3, 8, 10, 7)),
+    edges=[normal((1, 2, 2, 1)), as_in_training((2, 16, 16, 4)), as_in_training((2, 6, 6, 6))],
     through=on_arrays_or_nodes,
     hints=[
         "Try it on one row first: what does `np.arange(6).reshape(3, 2).max(axis=1)` give?",

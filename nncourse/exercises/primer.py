@@ -6,28 +6,19 @@ import numpy as np
 from numpy.random import Generator
 
 from nncourse.checker import Mistake, exercise
-from nncourse.checker.definition import Args
+from nncourse.checker.definition import Args, Draw
 from nncourse.exercises import mistakes
 from nncourse.support.inputs import Array
 
 
-def tables(rng: Generator) -> list[Args]:
-    """The square one lets a wrong axis run, so that it can be named."""
-    return [(rng.uniform(1, 9, shape).round(1),) for shape in [(3, 5), (4, 4), (6, 2)]]
-
-
-def thin_tables(rng: Generator) -> list[Args]:
-    return [(rng.uniform(1, 9, shape).round(1),) for shape in [(1, 4), (4, 1)]]
-
-
-def whole_numbers(rng: Generator) -> Args:
-    return (rng.integers(1, 9, (3, 4)).astype(float),)
+def tables(*shapes: tuple[int, int]) -> Draw:
+    return lambda rng: [(rng.uniform(1, 9, shape).round(1),) for shape in shapes]
 
 
 TABLES: dict[str, Any] = {
     "lesson": "primer",
-    "cases": tables,
-    "edges": [thin_tables, whole_numbers],
+    "cases": tables((3, 5), (4, 4), (6, 2)),  # a square one lets a wrong axis run, and be named
+    "edges": [tables((1, 4), (4, 1)), lambda rng: (rng.integers(1, 9, (3, 4)).astype(float),)],
 }
 NO_AXIS = "Without an `axis`, NumPy boils the whole array down to one number."
 LINE_UP = "Shapes line up on the right, so one number for each row has to be a column, `(m, 1)`."
