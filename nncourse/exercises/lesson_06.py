@@ -20,8 +20,8 @@ OUTER = "`.T` does nothing to a 1-D array: an outer product is `np.outer`."
 GRADIENTS: dict[str, Any] = {  # for each exercise that returns a network's gradients
     "advice": DROP_THE_BIAS | {"A matrix product needs": OUTER},
     "last_part": "The gradient for the output layer",
-    "shortcuts": [nc.backprop, cost_and_gradients],
 }
+WHOLE_JOB = [nc.backprop, cost_and_gradients]
 RULE_1 = [
     Mistake(
         "sign-flipped",
@@ -189,6 +189,7 @@ ONE_EXAMPLE = [
         ),
     ],
     **GRADIENTS,
+    shortcuts=WHOLE_JOB,
 )
 def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
     """One example's gradients, with no penalty: a list of matrices shaped like thetas.
@@ -229,6 +230,7 @@ def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
         ),
     ],
     **GRADIENTS,
+    shortcuts=WHOLE_JOB,
 )
 def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""
@@ -259,8 +261,8 @@ def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[A
         "and multiply entry by entry by the sigmoid's slope.",
     ],
     mistakes=cost_mistakes.BACKPROP,
-    # The worked `backprop_loop` stands in for an unwritten one, so it is within reach too.
-    **GRADIENTS | {"shortcuts": [*GRADIENTS["shortcuts"], backprop_loop]},
+    **GRADIENTS,
+    shortcuts=[*WHOLE_JOB, backprop_loop],  # the worked one, which stands in for an unwritten loop
 )
 def backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""

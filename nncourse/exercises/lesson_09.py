@@ -10,7 +10,7 @@ from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Args
 from nncourse.checker.mistakes import keep, negate
 from nncourse.exercises import cases, cost_mistakes, mistakes
-from nncourse.exercises.lesson_06 import GRADIENTS, ONE_HIDDEN_LAYER
+from nncourse.exercises.lesson_06 import GRADIENTS, ONE_HIDDEN_LAYER, WHOLE_JOB
 from nncourse.neurons import SIGMOID
 from nncourse.propagation import forward
 from nncourse.support.inputs import Array
@@ -106,6 +106,7 @@ def relu_feedforward(thetas: list[Array], X: Array) -> Array:
         mistakes.LAYERS_REVERSED,
     ],
     **GRADIENTS,
+    shortcuts=WHOLE_JOB,
 )
 def relu_backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J with rectified hidden units: a list of matrices shaped like thetas."""
