@@ -4,6 +4,7 @@ A stroke along the border then looks like a desk or a ruled line, and the hole o
 """
 
 import numpy as np
+from scipy import ndimage
 
 from nncourse.reader.paper import darker_than, negative
 from nncourse.support.inputs import Array
@@ -21,8 +22,6 @@ def box_of(marked: Array) -> tuple[slice, slice]:
 
 def areas(marked: Array) -> Array:
     """Of its connected pieces."""
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
-
     return np.bincount(ndimage.label(marked)[0][marked])[1:]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 
 from nncourse.reader.cropping import border, box_of, cropped_writing
 from nncourse.reader.paper import FAINTEST, darkness, negative
@@ -17,8 +18,6 @@ def full_strength(ink: Array) -> Array:
 
 def digit_strokes(ink: Array) -> Array:
     """Where the digit is: the weightiest stroke near the middle, and the strokes beside it."""
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
-
     pieces, count = ndimage.label(ink > EDGE, np.ones((3, 3)))
     boxes = np.array([[[s.start, s.stop] for s in box] for box in ndimage.find_objects(pieces)])
     starts, stops = boxes[..., 0], boxes[..., 1]
@@ -40,8 +39,6 @@ def digit_strokes(ink: Array) -> Array:
 
 def digit_ink(dark: Array) -> Array:
     """The darkness of the digit alone, without specks. All zeros if nothing is dark enough."""
-    from scipy import ndimage
-
     few = max(dark.shape) // 20 + 2
     darkest = np.sort(dark, axis=None)[-few]
     if darkest < FAINTEST:
@@ -55,8 +52,6 @@ def digit_ink(dark: Array) -> Array:
 
 def slenderness(strokes: Array) -> float:
     """Their height, in widths of the pen."""
-    from scipy import ndimage
-
     digit = np.pad(strokes[box_of(strokes)], 1)
     return len(digit) / (2 * ndimage.distance_transform_cdt(digit, "taxicab").max())
 
@@ -76,19 +71,12 @@ def likeness(ink: Array, grey: Array) -> float:
     clear = (1 - border(strokes).mean()) ** 2 * 0.6 ** max(0, contacts - 5)
     rim = min(ink.shape) // 30  # where the ends of ruled lines survive
     inner = strokes[rim : len(ink) - rim, rim : ink.shape[1] - rim].sum() / strokes.sum()
-    return (
-        inner
-        * contrast ** (2 if contacts else 1)
-        * min(slenderness(strokes), 12)
-        * closed**4
-        * clear
-    )
+    strength = contrast**2 if contacts else contrast
+    return inner * strength * min(slenderness(strokes), 12) * closed**4 * clear
 
 
 def guesses(grey: Array) -> Iterator[tuple[float, Array, bool]]:
     """For dark and for light ink, and pens of each width: our trust, the darkness, and if light."""
-    from scipy import ndimage
-
     pens = {0.33: 1.2, None: 1.0}
     if max(grey.shape) > 300:
         pens[0.04] = 1.0  # there is room for a small digit on a large page

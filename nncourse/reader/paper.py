@@ -1,6 +1,7 @@
 """Take away what belongs to the paper: its colour, its shadows and its ruled lines."""
 
 import numpy as np
+from scipy import ndimage
 
 from nncourse.support.inputs import Array
 
@@ -13,8 +14,6 @@ def negative(grey: Array) -> Array:
 
 def smoothed(grey: Array) -> Array:
     """Without its grain, which would pass for the brightest paper."""
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
-
     return ndimage.gaussian_filter(grey, 0.6) if min(grey.shape) > 75 else grey
 
 
@@ -25,8 +24,6 @@ def darker_than(paper: Array, grey: Array) -> Array:
 
 def ruled_lines(dark: Array) -> Array:
     """The darkness of the nearly level lines that cross the picture from border to border."""
-    from scipy import ndimage
-
     height, width = dark.shape
     if min(dark[:, 0].max(), dark[:, -1].max()) < FAINTEST or min(dark.shape) < 48:
         return np.zeros_like(dark)
@@ -62,8 +59,6 @@ def darkness(grey: Array, widest: float | None) -> Array:
     What is wider than `widest`, a share of the picture, is a shadow or a desk and not a stroke.
     With None the paper is plain, as it must be when the digit is cropped so that little shows.
     """
-    from scipy import ndimage
-
     if widest is None:
         return darker_than(np.quantile(grey, 0.9), grey)
     reach = int(max(grey.shape) * widest / 2) + 2

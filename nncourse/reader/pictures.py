@@ -1,6 +1,4 @@
-"""From a file, a PIL image or an array to grey levels. Pillow is imported on first use."""
-
-from __future__ import annotations
+"""From a file, a PIL image or an array to grey levels."""
 
 import io
 import math
@@ -10,23 +8,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, TypeAlias, cast
+from typing import IO, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image, ImageOps
+from scipy import ndimage
 
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
 
-if TYPE_CHECKING:
-    from PIL.Image import Image
-
-Photo: TypeAlias = "str | PathLike[str] | bytes | memoryview | IO[bytes] | Image | ArrayLike"
+Photo = str | PathLike[str] | bytes | memoryview | IO[bytes] | Image.Image | ArrayLike
 
 FORMATS = ["JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM"]
 MOST_PIXELS = 120_000_000
 FEWEST_ROWS = 8
 ENOUGH = 1400 * 1050  # pixels, to see a small digit on a whole page
+DAMAGE = (OSError, SyntaxError, EOFError, RuntimeError, TypeError, ValueError, struct.error)
 TOO_LARGE = f"The limit is {MOST_PIXELS // 10**6} megapixels: crop or shrink the picture."
 
 
@@ -46,8 +44,6 @@ def reduction(width: int, height: int) -> int:
 @contextmanager
 def in_plain_words() -> Iterator[None]:
     """Pillow's complaints about a file, as ValueErrors that say what to do."""
-    from PIL import Image
-
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             yield
@@ -58,22 +54,12 @@ def in_plain_words() -> Iterator[None]:
             "The file is damaged, or is not a picture in a format such as JPEG, PNG, HEIC, WebP, "
             "GIF, BMP or TIFF. If it is PDF or SVG, export it as JPEG or PNG."
         ) from None
-    except (
-        OSError,
-        SyntaxError,
-        EOFError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-        struct.error,
-    ) as error:
+    except DAMAGE as error:
         raise ValueError(f"The picture is damaged or cut off ({error}). Save it again.") from None
 
 
-def pixels_of(image: Image) -> Array:
+def pixels_of(image: Image.Image) -> Array:
     """Upright, and not much larger than ENOUGH: (rows, columns, channels)."""
-    from PIL import ImageOps
-
     check_size(*image.size)
     if image.mode.startswith(("I", "F")):  # more than 8 bits, which RGB would clip
         mode = "F"
@@ -85,8 +71,7 @@ def pixels_of(image: Image) -> Array:
 
 
 def decoded(file: IO[bytes]) -> Array:
-    from pi_heif import register_heif_opener
-    from PIL import Image
+    from pi_heif import register_heif_opener  # only files need it
 
     if file.seekable() and file.seek(0, io.SEEK_END) == 0:
         raise ValueError("The file is empty: it was damaged, or was never saved. Save it again.")
@@ -103,8 +88,6 @@ def decoded(file: IO[bytes]) -> Array:
 
 def as_pixels(picture: Photo) -> Array:
     """(rows, columns, channels), on any scale."""
-    from PIL import Image
-
     if isinstance(picture, str | PathLike):
         with Path(picture).expanduser().open("rb") as file:
             return decoded(file)
@@ -116,18 +99,17 @@ def as_pixels(picture: Photo) -> Array:
         return decoded(cast(IO[bytes], picture))
     shape = np.shape(picture)
     if len(shape) < 2 or shape[2:] not in [(), (1,), (2,), (3,), (4,)]:
+        advice = " For a row of X, pass x.reshape(20, 20)." if shape == (400,) else ""
         raise ValueError(
             "The picture should be a path, a file, a PIL image, or an array of shape (rows, "
             f"columns) or (rows, columns, channels), but it is {type(picture).__name__} of shape "
-            f"{shape}." + (shape == (400,)) * " For a row of X, pass x.reshape(20, 20)."
+            f"{shape}.{advice}"
         )
     check_size(shape[1], shape[0])
     return np.atleast_3d(picture)
 
 
 def resized(image: Array, scale: float) -> Array:
-    from PIL import Image
-
     if scale == 1:
         return image.astype(np.float32)
     size = [max(1, round(side * scale)) for side in image.shape[::-1]]
@@ -153,8 +135,6 @@ def is_sheet(grey: Array, solid: Array) -> bool:
 
 
 def without_transparency(grey: Array, alpha: Array) -> Array:
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
-
     # The rim is left out, since it is often blended with black.
     solid = ndimage.minimum_filter(alpha, 5, mode="nearest") > 0.9
     if not solid.any() or not is_sheet(grey, solid):

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
+from scipy import ndimage
 
 from nncourse.support.inputs import Array
 
@@ -52,10 +53,16 @@ class Mark:
 
 
 def strokes_in(inked: Array) -> list[Mark]:
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
-
     pieces, _ = ndimage.label(inked, np.ones((3, 3)))
     return [Mark(*pixels) for pixels in ndimage.value_indices(pieces, ignore_value=0).values()]
+
+
+def ink_of(marks: list[Mark], ink: Array) -> Array:
+    """The ink of these marks alone, with its soft edges."""
+    chosen = np.zeros(ink.shape, bool)
+    for mark in marks:
+        chosen[mark.rows, mark.columns] = True
+    return ink * ndimage.maximum_filter(chosen, 3)
 
 
 def box_gaps(marks: list[Mark]) -> Array:
@@ -67,7 +74,7 @@ def box_gaps(marks: list[Mark]) -> Array:
 
 
 def gap_between(a: Mark, b: Mark) -> float:
-    from scipy.spatial import KDTree
+    from scipy.spatial import KDTree  # slow to load, and a lone stroke does not need it
 
     points = [np.column_stack([mark.rows, mark.columns]) for mark in (a, b)]
     return KDTree(points[0]).query(points[1][:: len(b.rows) // 500 + 1])[0].min() - 1
@@ -75,8 +82,6 @@ def gap_between(a: Mark, b: Mark) -> float:
 
 def surrounds(outer: Mark, inner: Mark) -> bool:
     """Whether `outer` is a box or a ring drawn round `inner`."""
-    from scipy import ndimage
-
     within = outer.top < inner.top and inner.bottom < outer.bottom
     if not within or not outer.left < inner.left < inner.right < outer.right:
         return False

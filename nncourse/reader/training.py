@@ -120,9 +120,8 @@ def train_digit_reader(
     distortion = as_strength(distortion, "distortion")
 
     rng = np.random.default_rng(seed)
-    Y = (1 - SMOOTHING) * one_hot(labels, len(classes)).astype(np.float32) + SMOOTHING / len(
-        classes
-    )
+    Y = one_hot(labels, len(classes)).astype(np.float32)
+    Y = (1 - SMOOTHING) * Y + SMOOTHING / len(classes)
     steps = -(-len(digits) // BATCH)
 
     def examples(rng: np.random.Generator) -> tuple[Array, Array]:
@@ -139,7 +138,8 @@ def train_digit_reader(
         upcoming = each(examples, [rng])
         for epoch, rates in enumerate(LEARNING_RATES[activation] * schedule(epochs, steps), 1):
             A1, targets = next(upcoming)
-            upcoming = each(examples, [rng] * (epoch < epochs))  # on another core, meanwhile
+            if epoch < epochs:
+                upcoming = each(examples, [rng])  # on another core, meanwhile
             costs.append(run_epoch(thetas, velocities, A1, targets, rates, neuron))
             bar.update()
             try:

@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
+from nncourse.reader.cropping import box_of
 from nncourse.reader.ink import EDGE, find_sample, full_strength
 from nncourse.reader.paper import darkness, negative, smoothed
 from nncourse.reader.pictures import resized
-from nncourse.reader.strokes import Mark, in_reading_order, joined, parted, strokes_in
+from nncourse.reader.strokes import Mark, in_reading_order, ink_of, joined, parted, strokes_in
 from nncourse.support.inputs import Array
 
 WORKING_AREA = 400 * 300  # pixels; a larger picture is searched at this size
@@ -20,6 +22,9 @@ class Writing(NamedTuple):
     grey: Array
     ink: Array  # 0 for paper, up to 1 for a digit
     digits: list[Mark]  # in reading order
+
+    def digits_alone(self) -> Array:
+        return ink_of(self.digits, self.ink)
 
 
 def is_digit(mark: Mark, size: float, dark: Array) -> bool:
@@ -54,17 +59,14 @@ def digits_like(sample: Array, dark: Array, ink: Array) -> list[Mark]:
 
 
 def find_writing(grey: Array) -> Writing:
-    from scipy import ndimage  # SciPy takes longer to import than all the rest
-
     scale = min(1, np.sqrt(WORKING_AREA / grey.size))
     view = resized(grey, scale)
     sample, dark, is_light = find_sample(smoothed(view))
     if max(grey.shape) <= ONE_DIGIT and grey.shape[1] < 1.5 * len(grey):
         return Writing(view, np.minimum(dark / full_strength(dark), 1), [Mark(*sample.nonzero())])
     size = max(stroke.height for stroke in strokes_in(sample))
-    if size < min(
-        max(view.shape) / 4, 0.6 * len(view)
-    ):  # with the size known, narrower shadows can be told from ink
+    # With the size known, narrower shadows can be told from ink.
+    if size < min(max(view.shape) / 4, 0.6 * len(view)):
         zoom = np.clip(CLEAR_HEIGHT / size, 1, min(1, np.sqrt(LARGEST_AREA / grey.size)) / scale)
         view, size = resized(grey, scale * zoom), int(size * zoom)
         sample = ndimage.zoom(sample, np.divide(view.shape, sample.shape), order=0)
@@ -74,3 +76,27 @@ def find_writing(grey: Array) -> Writing:
     # Ink is fainter in some places than others, so each digit is measured against itself.
     ink = np.minimum(dark / ndimage.maximum_filter(dark, size // 2 * 2 + 1).clip(0.5, 1), 1)
     return Writing(view, ink, in_reading_order(digits_like(sample, dark, ink)))
+
+
+def is_frame(ink: Array) -> bool:
+    """Whether this is a box on a form, or a board on a wall: ink all round a wide rectangle."""
+    rim = max(ink.shape) // 25 + 1
+    sides = ink[:rim].T, ink[-rim:].T, ink[:, :rim], ink[:, -rim:]
+    wide = ink.shape[1] > 0.75 * len(ink) > 30
+    return wide and all(side.any(axis=1).mean() > 0.9 for side in sides)
+
+
+def close_up(grey: Array) -> Writing:
+    """The writing, after a second, closer look inside a frame or around a small patch of it."""
+    writing = find_writing(grey)
+    ink = writing.digits_alone()
+    box, scale = box_of(ink), max(grey.shape) / max(ink.shape)
+    if is_frame(ink[box]):
+        margin = -0.07 * min(ink[box].shape)
+    elif scale > 1 and max(ink[box].shape) < max(ink.shape) / 5:
+        margin = max(ink[box].shape) + 10
+    else:
+        return writing
+    edges = [[side.start - margin, side.stop + margin] for side in box]
+    (top, bottom), (left, right) = (scale * np.array(edges)).clip(0).astype(int)
+    return find_writing(grey[top:bottom, left:right])
