@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import ipywidgets
 import numpy as np
@@ -40,16 +41,15 @@ def filter_editor() -> Live:
     seen, grid, heatmap = Gallery(left, 400, columns=1), NumberGrid(middle, GREY), Heatmap(right)
     boxes = [
         ipywidgets.BoundedIntText(
-            min=-9, max=9, tooltip=f"Row {i}, column {j} of the filter", layout={"width": "4.5em"}
+            weight, -9, 9, tooltip=f"Row {i}, column {j} of the filter", layout={"width": "4.5em"}
         )
-        for i, j in np.ndindex(3, 3)
+        for (i, j), weight in np.ndenumerate(FILTERS["upright"])
     ]
-    typed: dict[tuple[int, ...], int] = {}  # the weights that differ from the chosen filter's
 
     def update(job: Job, start: str, digit: int) -> str:
-        weights, x = np.array(FILTERS[start]), data.X_val[data.y_val == digit][1]
-        for place, weight in typed.copy().items():
-            weights[place] = weight
+        # A handout has no boxes to type in, so its frames show the chosen filter as it is.
+        entries = [box.value for box in boxes] if job.publish else FILTERS[start]
+        weights, x = np.reshape(entries, (3, 3)), data.X_val[data.y_val == digit][1]
         M = convolve(x.reshape(1, 20, 20, 1), weights.reshape(1, 3, 3, 1))[0, :, :, 0]
         seen.show(x[None])
         grid.show("The filter", weights)
@@ -62,19 +62,9 @@ def filter_editor() -> Live:
             f"reaches at row {i}, column {j}. Orange is above 0, and blue is below."
         )
 
-    def edit(_: object) -> None:
-        weights = np.reshape([box.value for box in boxes], (3, 3))
-        chosen = np.array(FILTERS[live.selectors["start"].value])
-        typed.clear()
-        typed.update({at: weight for at, weight in np.ndenumerate(weights) if weight != chosen[at]})
-        live.refresh()
-
-    def choose(_: object) -> None:
-        for box, weight in zip(
-            boxes, np.ravel(FILTERS[live.selectors["start"].value]), strict=True
-        ):
+    def choose(change: Any) -> None:
+        for box, weight in zip(boxes, np.ravel(FILTERS[change.new]), strict=True):
             box.value = weight
-        edit(None)
 
     controls = {
         "start": Control("Start from", list(FILTERS), "upright", "menu"),
@@ -82,10 +72,9 @@ def filter_editor() -> Live:
     }
     layout = {"grid_template_columns": "repeat(3, auto)", "margin": "0 12px 0 0"}
     live = Live(picture, update, controls, extras=[ipywidgets.GridBox(boxes, layout=layout)])
-    choose(None)
     live.selectors["start"].observe(choose, "value")
     for box in boxes:
-        box.observe(edit, "value")
+        box.observe(live.refresh, "value")
     return live
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from scipy import signal
-from widgets.sweeps import assert_fits_a_phone, caption, sweep
+from widgets.sweeps import assert_fits_a_phone, caption, plain, sweep
 
 import nncourse as nc
 from nncourse import widgets
@@ -49,6 +49,12 @@ def test_typed_weights_last_until_another_filter_is_chosen(editor):
         box.value = 0
     assert "Every weight is 0" in caption(live)
     assert_describes(caption(live, start="edge"), 7, FILTERS["edge"])
+
+
+def test_each_frame_of_the_handout_shows_its_own_filter(editor):
+    live, _ = editor
+    for settings, (_, text) in zip(live.handout_settings(), live.frames(), strict=True):
+        assert_describes(plain(text), settings["digit"], FILTERS[settings["start"]])
 
 
 def test_the_filters_find_the_strokes_that_the_lesson_says():
