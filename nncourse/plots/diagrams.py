@@ -135,8 +135,9 @@ def neuron_sketch() -> Picture:
     def branch(start: complex, step: complex, depth: int, colour: str) -> None:
         end = start + step
         cell.plot([start.real, end.real], [start.imag, end.imag], color=colour, lw=0.8 + depth)
-        for turn in [0.45, -0.4][: 2 * (depth > 0)]:
-            branch(end, 0.55 * step * np.exp(1j * turn), depth - 1, colour)
+        if depth > 0:
+            for turn in (0.45, -0.4):
+                branch(end, 0.55 * step * np.exp(1j * turn), depth - 1, colour)
 
     for angle in (2.3, 3.1, 3.95):
         branch(0, 1.35 * np.exp(1j * angle), 2, BLUE)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -63,21 +64,15 @@ class Gallery:
         axes.set(xlim=(0, columns * across), ylim=(rows * down, 0))
         axes.set_axis_off()
         style: dict[str, Any] = {"ha": "center", "va": "top", "parse_math": False, "animated": True}
-        self.labels = [
-            axes.text(
-                column * across + self.side / 2,
-                row * down + self.side * 1.05,
-                "",
-                size=size,
-                **style,
-            )
-            for row, column in np.ndindex(rows if labelled else 0, columns)
-        ]
+        self.labels = []
+        for row, column in np.ndindex(rows if labelled else 0, columns):
+            x, y = column * across + self.side / 2, row * down + self.side * 1.05
+            self.labels.append(axes.text(x, y, "", size=size, **style))
         self.seams = [(axes, column * across - self.gap / 2) for column in range(1, columns)]
 
     def show(self, rows: Array, labels: Sequence[object] = (), signed: bool = False) -> None:
         """Draw rows (count, pixels): as ink from 0 to 1, or as signed weights."""
-        for text, words in zip(self.labels, [*labels, *[""] * len(self.labels)], strict=False):
+        for text, words in zip(self.labels, chain(labels, repeat("")), strict=False):
             text.set_text(str(words))
         self.image.set_visible(len(rows) > 0)
         if len(rows):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,7 @@ class UnitMaps:
             for x, bias in zip(xs[l], theta[:, 0], strict=True):
                 notes.append((x, tops[l] + self.SIDE + 2, f"{bias:+.{int(abs(bias) < 9.95)}f}"))
         notes.append((middle, tops[-1] + 2, f"output, bias {thetas[-1][0, 0]:+.1f}"))
-        for text, (x, y, words) in zip(self.texts, notes + [(0, 0, "")] * 99, strict=False):
+        for text, (x, y, words) in zip(self.texts, chain(notes, repeat((0, 0, ""))), strict=False):
             text.set(position=(x, y), text=words.replace("-", "−"))
 
 
@@ -114,9 +115,8 @@ def gates(
         plane = Plane(axes, -0.3, 1.3, side=200, size=11)
         if callable(function):
             plane.show(function(plane.grid))
-        plane.scatter(
-            CORNERS, np.ravel(function(CORNERS) if callable(function) else function) >= 0.5
-        )
+        outputs = function(CORNERS) if callable(function) else function
+        plane.scatter(CORNERS, np.ravel(outputs) >= 0.5)
         label(axes, title, "x₁", "x₂")
         axes.set(xticks=[0, 1], yticks=[0, 1])
     return picture

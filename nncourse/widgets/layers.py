@@ -102,6 +102,5 @@ def cost_slice(thetas: Thetas) -> Live:
             f"data term {fit:.3f} + penalty {price:.3f} = {fit + price:.3f}."
         )
 
-    return Live(
-        picture, update, {"lam": lam_control([0, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 30, 50, 100])}
-    )
+    control = lam_control([0, 0.1, 0.3, 1, 2, 3, 5, 10, 20, 30, 50, 100])
+    return Live(picture, update, {"lam": control})

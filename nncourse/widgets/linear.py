@@ -103,9 +103,5 @@ def one_vs_all() -> Live:
         return draw(net.thetas)
 
     lambdas = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
-    return Live(
-        picture,
-        update,
-        {"lam": lam_control(lambdas, handout=[0.01, 0.1, 1, 3, 10, 100, 1000])},
-        trains=True,
-    )
+    control = lam_control(lambdas, handout=[0.01, 0.1, 1, 3, 10, 100, 1000])
+    return Live(picture, update, {"lam": control}, trains=True)

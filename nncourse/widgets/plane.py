@@ -32,10 +32,8 @@ def playground() -> Live:
     label(left, "Training points and the boundary")
     label(right, "Each hidden unit's output, and its bias")
     left.set(xticks=[-2, 0, 2], yticks=[-2, 0, 2])
-    plane, maps = (
-        Plane(left, -REACH, REACH, side=90),
-        UnitMaps(right, -REACH, REACH, MOST_UNITS, MOST_LAYERS),
-    )
+    plane = Plane(left, -REACH, REACH, side=90)
+    maps = UnitMaps(right, -REACH, REACH, MOST_UNITS, MOST_LAYERS)
 
     def update(
         job: Job, shape: str, noise: float, activation: str, lam: float, units: int, layers: int

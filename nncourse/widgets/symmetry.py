@@ -56,13 +56,5 @@ def init_epsilon() -> Live:
             return draw(nc.gradient_descent(gradient, start, LEARNING_RATE, STEPS), costs, STEPS)
 
     ranges = [0, 1e-6, 1e-4, 0.001, 0.01, 0.12, 0.3, 1, 3, 10]
-    return Live(
-        picture,
-        update,
-        {
-            "init_epsilon": Control(
-                "Starting range ε", ranges, 0, handout=[0, 1e-6, 0.001, 0.12, 1, 3, 10]
-            )
-        },
-        trains=True,
-    )
+    control = Control("Starting range ε", ranges, 0, handout=[0, 1e-6, 0.001, 0.12, 1, 3, 10])
+    return Live(picture, update, {"init_epsilon": control}, trains=True)

@@ -30,6 +30,8 @@ Settings = tuple[float, int, int, int]  # λ, units, layers and examples
 class LabView:
     """Learning curves, the first hidden layer's weights, and some of the mistakes."""
 
+    units: Gallery | Heatmap
+
     def __init__(self, data: Examples, classes: Array) -> None:
         self.data, self.classes, n = data, classes, data.X.shape[1]
         self.images = n >= 64 and math.isqrt(n) ** 2 == n
@@ -45,8 +47,13 @@ class LabView:
             )
             label(mistakes, f"Validation mistakes{': label → answer' if self.labelled else ''}")
             self.mistakes = Gallery(mistakes, n, MISTAKES_SHOWN, labelled=self.labelled)
+            self.units = Gallery(units, n, columns=5, rows=5)
+            title, self.spread = "Weights of the first hidden layer", 1
         else:
             curves, units = self.picture.panels("ab")
+            self.units = Heatmap(units)
+            # In a table, a weight's size says little until it is put in its feature's own units.
+            title, self.spread = "First weights × feature's spread", data.X.std(axis=0)
         label(curves, "Accuracy (stretched near 100%)", "iteration", "% right")
         # A square-root scale, which leaves room for the differences near 100%.
         curves.set_yscale(
@@ -54,15 +61,7 @@ class LabView:
         )
         curves.set(xlim=(0, ITERATIONS), ylim=(0, 100.5), yticks=[0, 50, 70, 80, 90, 95, 100])
         self.curves = Lines(curves, ["training", "validation"], legend="lower right")
-        # In a table, a weight's size says little until it is put in its feature's own units.
-        self.spread = 1 if self.images else data.X.std(axis=0)
-        title = (
-            "Weights of the first hidden layer"
-            if self.images
-            else "First weights × feature's spread"
-        )
         label(units, title, "feature", "hidden unit")
-        self.units = Gallery(units, n, columns=5, rows=5) if self.images else Heatmap(units)
         if n <= 16:
             number_cells(units.xaxis, n)
 
