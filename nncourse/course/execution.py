@@ -47,14 +47,17 @@ async def run_cells(
 ) -> list[tuple[int, NotebookNode]]:
     """The edition's cells, each with the index of the notebook's cell that it comes from."""
     done = []
-    async with start(path, kind) as kernel:
-        editor = Editor(kind, kernel.exercises) if kind else None
+    exercises: dict[str, object] = dict(EXERCISES)  # and those that its cells define
+    editor = Editor(kind, exercises) if kind else None
+    async with fresh_kernel(path, kind) as client:
         for index, cell in enumerate(notebook.cells):
             try:
                 if kind in ("handout", "key") and runs_unseen(cell, kind):
-                    await kernel.execute(with_source(cell, cell.source), seen=False)
+                    exercises.update(
+                        await execute(client, with_source(cell, cell.source), seen=False)
+                    )
                 for new in editor.edit(cell) if editor else [cell]:
-                    await kernel.execute(new)
+                    exercises.update(await execute(client, new))
                     done.append((index, new))
             except CourseError as problem:
                 stubbed = kind and any("exercise" in notebooks.tags(new) for _, new in done)
@@ -71,32 +74,29 @@ def runs_unseen(cell: NotebookNode, kind: Kind) -> bool:
     )
 
 
-class Kernel:
-    def __init__(self, client: NotebookClient) -> None:
-        self.client = client
-        self.exercises: dict[str, object] = dict(EXERCISES)  # and those that its cells define
-
-    async def execute(self, cell: NotebookNode, seen: bool = True) -> None:
-        client = self.client
-        client.nb.cells.append(cell)
-        try:
-            index, count = len(client.nb.cells) - 1, client.code_cells_executed + 1
-            await client.async_execute_cell(cell, index, count, store_history=seen)
-        except DeadKernelError as error:
-            if (task := asyncio.current_task()) and task.cancelling():  # nbclient confuses the two
-                raise asyncio.CancelledError from None
-            raise CourseError("Python stopped.") from error
-        # The outputs, not the cell's status: a cell succeeds even if its widget or figure fails.
-        for output in list(cell.get("outputs", [])):
-            if output.output_type == "error" and "raises-exception" not in notebooks.tags(cell):
-                raise CourseError(f"{output.ename}: {output.evalue}")
-            if defined := output.get("data", {}).get(DEFINED):
-                self.exercises[defined["name"]] = SimpleNamespace(**defined, stock=False)
-                cell.outputs.remove(output)
+async def execute(client: NotebookClient, cell: NotebookNode, seen: bool = True) -> dict[str, Any]:
+    """Give the cell its outputs, and return the exercises that it has defined."""
+    client.nb.cells.append(cell)
+    try:
+        index, count = len(client.nb.cells) - 1, client.code_cells_executed + 1
+        await client.async_execute_cell(cell, index, count, store_history=seen)
+    except DeadKernelError as error:
+        if (task := asyncio.current_task()) and task.cancelling():  # nbclient confuses the two
+            raise asyncio.CancelledError from None
+        raise CourseError("Python stopped.") from error
+    exercises = {}
+    # The outputs, not the cell's status: a cell succeeds even if its widget or figure fails.
+    for output in list(cell.get("outputs", [])):
+        if output.output_type == "error" and "raises-exception" not in notebooks.tags(cell):
+            raise CourseError(f"{output.ename}: {output.evalue}")
+        if defined := output.get("data", {}).get(DEFINED):
+            exercises[defined["name"]] = SimpleNamespace(**defined, stock=False)
+            cell.outputs.remove(output)
+    return exercises
 
 
 @asynccontextmanager
-async def start(path: Path, kind: Kind | None) -> AsyncIterator[Kernel]:
+async def fresh_kernel(path: Path, kind: Kind | None) -> AsyncIterator[NotebookClient]:
     # With no folder of kernels to search, Jupyter starts this very interpreter.
     manager = AsyncKernelManager(
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"
@@ -104,10 +104,7 @@ async def start(path: Path, kind: Kind | None) -> AsyncIterator[Kernel]:
     client = NotebookClient(
         new_notebook(), manager, allow_errors=True, record_timing=False, coalesce_streams=True
     )
-    load = "__import__('importlib').import_module('nncourse.course.{}')".format
-    setup = f"{load('kernel')}.prepare({kind in ('handout', 'key')})"
-    if kind:
-        setup += f"; {load('kernel_exercises')}.prepare({kind!r})"
+    setup = f"__import__('importlib').import_module('nncourse.course.kernel').prepare_for({kind!r})"
     # BLAS's idle threads would spin, and take the cores from the notebooks beside this one.
     environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ, "TQDM_DISABLE": "1"}
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
@@ -119,7 +116,7 @@ async def start(path: Path, kind: Kind | None) -> AsyncIterator[Kernel]:
             channels = await client.async_start_new_kernel_client()
             reply = await client.async_wait_for_reply(channels.execute(setup, silent=True))
             assert reply and reply["content"]["status"] == "ok", reply
-            yield Kernel(client)
+            yield client
             finished = True
         finally:
             if client.kc:

@@ -13,8 +13,11 @@ from nncourse.plots.strips import smallest_text, strips
 from nncourse.widgets.live import Live
 
 
-def record_picture(picture: Picture) -> dict[str, Any]:
-    frames = record_frames(picture, [([], (picture.image(afresh=True), ""))])
+def record(figure: Picture | Live) -> dict[str, Any]:
+    if isinstance(figure, Live):
+        figure.wait(None)
+        return record_widget(figure)
+    frames = record_frames(figure, [([], (figure.image(afresh=True), ""))])
     return frames | {"controls": [], "start": 0, "widget": False}
 
 

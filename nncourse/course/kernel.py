@@ -1,39 +1,53 @@
-"""Runs inside a notebook's kernel, and turns figures and widgets into what a file can hold.
+"""Runs inside a notebook's kernel, and makes its outputs fit for an edition.
 
-It names their classes without importing them, so a notebook with no figures starts sooner.
+It names the figures' classes without importing them, so a notebook with none starts sooner.
 """
 
 import math
 from typing import Any
 
 from IPython import get_ipython
+from IPython.display import display
 
 from nncourse import progress
-from nncourse.course import FIGURE
+from nncourse.answers import attempts
+from nncourse.checker import EXERCISES, Exercise
+from nncourse.course import DEFINED, FIGURE
+
+worked_solution = vars(Exercise)["solution"].func  # even once a handout has blanked them
+reported: set[Exercise] = set()
 
 
-def prepare(frames: bool) -> None:
+def prepare_for(kind: str | None) -> None:
     progress.PATIENCE = math.inf
     shell: Any = get_ipython()
     export = shell.display_formatter.mimebundle_formatter.for_type_by_name
-    export("nncourse.widgets.live", "Live", widget_frames if frames else widget_still)
-    if frames:
-        export("nncourse.plots.picture", "Picture", picture_frames)
+    export("nncourse.widgets.live", "Live", as_still)
+    if kind:
+        shell.events.register("post_run_cell", report_exercises)
+    if kind in ("handout", "key"):
+        export("nncourse.widgets.live", "Live", as_frames)
+        export("nncourse.plots.picture", "Picture", as_frames)
+        attempts.IN_HANDOUT = True
+    if kind == "handout":  # however a cell may ask for one
+        Exercise.solution = property(lambda exercise: "")  # type: ignore[assignment]
 
 
-def widget_still(live: Any) -> Any:
+def report_exercises(_: object) -> None:
+    """Tell the editor of a teacher's exercises, as cells define them."""
+    for name, exercise in EXERCISES.items():
+        if not exercise.stock and exercise not in reported:
+            reported.add(exercise)
+            parts = {"name": name, "stub": exercise.stub, "hints": exercise.hints}
+            display({DEFINED: parts | {"solution": worked_solution(exercise)}}, raw=True)
+
+
+def as_still(live: Any) -> Any:
     live.wait(None)
     return live.still()
 
 
-def widget_frames(live: Any) -> dict[str, Any]:
-    from nncourse.course.frames import record_widget
+def as_frames(figure: Any) -> dict[str, Any]:
+    from nncourse.course.frames import record
 
-    live.wait(None)
-    return {FIGURE: record_widget(live)}
-
-
-def picture_frames(picture: Any) -> dict[str, Any]:
-    from nncourse.course.frames import record_picture
-
-    return {FIGURE: record_picture(picture)}
+    return {FIGURE: record(figure)}
