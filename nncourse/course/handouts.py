@@ -9,10 +9,10 @@ from pathlib import Path
 
 import psutil
 
-from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, links, notebooks
 from nncourse.course.editions import Kind
 from nncourse.course.execution import complete
+from nncourse.course.folder import is_homework
 from nncourse.course.layout import templates
 from nncourse.course.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
@@ -35,7 +35,10 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
     kind: Kind = "key" if solutions else "handout"
     earlier = _pages_in(folder)
     _check_names(paths, folder, earlier)
-    _keep_apart(folder, solutions)
+    if solutions:
+        _refuse_students_folders(folder)
+    else:
+        refuse_keys(folder)
     if problems := [problem for path in paths for problem in bad_formulas(path, kind)]:
         raise CourseError("\n".join(problems))
     notebooks.make_folder(folder)
@@ -101,7 +104,6 @@ def _pages_in(folder: Path) -> dict[str, Page]:
 def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> None:
     sources = {INDEX: "the list of lessons"}
     for path in paths:
-        notebooks.read(path)
         name = f"{path.stem}.html"
         if (other := sources.get(name.casefold())) is not None:
             raise CourseError(f"{path} and {other} would both become {name}. Rename one.")
@@ -114,20 +116,22 @@ def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> N
             )
 
 
-def _keep_apart(folder: Path, solutions: bool) -> None:
+def _refuse_students_folders(folder: Path) -> None:
     """Students are given a whole folder, so no key may be anywhere inside theirs."""
-    if solutions:
-        for place in [folder, *folder.resolve().parents]:
-            pages = _pages_in(place) if place is folder or (place / INDEX).exists() else {}
-            if (place / ASSIGNMENT).exists() or not all(page.key for page in pages.values()):
-                raise CourseError(
-                    f"{place} is for students, and a key must stay out of it. "
-                    "Choose another folder with --out."
-                )
-    else:
-        for place in [folder, *(index.parent for index in folder.rglob(INDEX))]:
-            if any(page.key for page in _pages_in(place).values()):
-                raise CourseError(
-                    f"{place} holds an answer key, which students would get with these pages. "
-                    "Move it, or choose another folder with --out."
-                )
+    for place in [folder, *folder.resolve().parents]:
+        pages = _pages_in(place) if place is folder or (place / INDEX).exists() else {}
+        if is_homework(place) or not all(page.key for page in pages.values()):
+            raise CourseError(
+                f"{place} is for students, and a key must stay out of it. "
+                "Choose another folder with --out."
+            )
+
+
+def refuse_keys(folder: Path) -> None:
+    """The same rule, when the key was there first."""
+    for place in [folder, *(index.parent for index in folder.rglob(INDEX))]:
+        if any(page.key for page in _pages_in(place).values()):
+            raise CourseError(
+                f"{place} holds an answer key, which students would get with these pages. "
+                "Move it, or choose another folder with --out."
+            )

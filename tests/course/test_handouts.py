@@ -211,6 +211,16 @@ def test_keys_and_students_pages_never_share_a_folder(built, out, key, tmp_path)
     assert {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*")} == before
 
 
+def test_homework_is_refused_a_folder_that_holds_a_key(out, key, tmp_path, write_notebook):
+    quiz = str(write_notebook(tmp_path / "quiz.ipynb", tagged("exercise", f"check({NAME})")))
+    shutil.copytree(key, tmp_path / "week5/key")
+    for folder in ("week5", "week5/key"):
+        with pytest.raises(SystemExit, match="holds an answer key"):
+            cli.main(["assign", quiz, "--out", str(tmp_path / folder)])
+    assert not list(tmp_path.rglob("assignment.npz"))
+    cli.main(["assign", quiz, "--out", str(out)])  # students' own pages may go with it
+
+
 def test_every_bad_formula_is_reported_before_anything_runs(tmp_path, write_notebook):
     first = write_notebook(tmp_path / "a.ipynb", "open('ran', 'w')", new_markdown_cell(r"$\bad$"))
     second = write_notebook(tmp_path / "b.ipynb", new_markdown_cell(r"$\worse$"))

@@ -14,6 +14,7 @@ from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import edition, exercises_in
 from nncourse.course.folder import fresh_copy
+from nncourse.course.handouts import refuse_keys
 from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output
@@ -127,6 +128,7 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
             raise CourseError(
                 f"Students get all that is in {out}, and that holds your {path.name}."
             )
+    refuse_keys(out)
     made = {path: homework(path, exercises_file) for path in paths}
     for notebook, _ in made.values():
         unlink(notebook, [path.name for path in paths])
