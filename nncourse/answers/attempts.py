@@ -63,14 +63,13 @@ class Attempts:
     def load(self, answer: Answer) -> Attempt:
         self.loading.add(answer.name)
         try:
-            lent = tuple((name, self.best(name)) for name in answer.borrowed.values())
+            lent = {name: self.best(name) for name in answer.borrowed.values()}
         finally:
             self.loading.discard(answer.name)
-        key = answer.work.path, answer.name, answer.source, tuple(answer.missing)
-        known = LOADED.get(key)
-        if known is None or [id(f) for _, f in known[0]] != [id(f) for _, f in lent]:
-            known = LOADED[key] = lent, attempt_at(answer, dict(lent))
-        return known[1]
+        key = answer.work.path, answer.name, answer.source, *answer.missing, *map(id, lent.values())
+        if key not in LOADED:
+            LOADED[key] = attempt_at(answer, lent), lent  # kept alive, so that no id is used again
+        return LOADED[key][0]
 
     def best(self, name: str) -> Any:
         """What the lessons run: the chosen answer, returning the types that their cells expect."""
@@ -97,7 +96,7 @@ class Attempts:
         return f"lesson {lesson}" if lesson.isdigit() else f"the {lesson or 'notebook'}"
 
 
-LOADED: dict[tuple, tuple[tuple, Attempt]] = {}  # so that a kernel checks each saved answer once
+LOADED: dict[tuple, tuple[Attempt, dict]] = {}  # so that a kernel checks each saved answer once
 
 
 def existing(folder: str | os.PathLike[str]) -> Path:

@@ -6,9 +6,7 @@ import io
 import sys
 from pathlib import Path
 
-from nncourse.course import CourseError
-
-FOLDER = "my-course"
+from nncourse.course import FOLDER, CourseError
 
 
 def parser() -> argparse.ArgumentParser:

@@ -49,7 +49,7 @@ class Editor:
         """What stands in the cell's place."""
         if "solution_of" in notes(cell):  # it is made anew with its exercise
             return []
-        if "exercise" in tags(cell) and cell.cell_type == "code":
+        if is_task(cell):
             return self.exercise(cell)
         if self.kind == "learner":
             return [deepcopy(cell)]
@@ -86,6 +86,10 @@ class Editor:
             from_dict({"tags": sorted({*tags(cell), "exercise"}), "nncourse": about})
         )
         return [stub, folded(solution, names[0], cell)] if self.kind == "learner" else [stub]
+
+
+def is_task(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and "exercise" in tags(cell)
 
 
 def attempted(cell: NotebookNode) -> set[str]:

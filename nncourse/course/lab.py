@@ -8,7 +8,7 @@ from jupyterlab.labapp import LabApp
 from traitlets.config.loader import KVArgParseConfigLoader
 
 from nncourse.answers.work import notebooks_in, read_all
-from nncourse.course import CourseError, notebooks
+from nncourse.course import FOLDER, CourseError, notebooks
 from nncourse.course.folder import VERSION, fresh_copy, is_homework, outdated
 from nncourse.support.files import write_atomically
 
@@ -51,7 +51,7 @@ def split(arguments: list[str]) -> tuple[Path, list[str]]:
     folders = [*reader.extra_args, *([str(root)] if root else [])]
     if len(folders) > 1:
         raise CourseError(f"Give one work folder, not {len(folders)}: {', '.join(folders)}")
-    folder = Path(folders[0] if folders else "my-course").expanduser()
+    folder = Path(folders[0] if folders else FOLDER).expanduser()
     if folder.suffix == ".ipynb":
         raise CourseError(f"Give the folder to work in, not the notebook {folder}.")
     return folder, [argument for argument in arguments if argument not in reader.extra_args]

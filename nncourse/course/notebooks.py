@@ -47,8 +47,12 @@ def to_bytes(notebook: NotebookNode) -> bytes:
 
 
 def cell_error(path: Path, notebook: NotebookNode, index: int, problem: object) -> CourseError:
-    start = notebook.cells[index].source.strip().partition("\n")[0][:60]
+    start = first_line(notebook.cells[index])
     return CourseError(f'{path.name}, cell {index + 1} (it starts "{start}"): {problem}')
+
+
+def first_line(cell: NotebookNode) -> str:
+    return cell.source.strip().partition("\n")[0][:60]
 
 
 def tags(cell: NotebookNode) -> list[str]:

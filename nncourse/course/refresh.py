@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nncourse.answers.statements import split
 from nncourse.course import WIDGET_VIEW, CourseError, notebooks
-from nncourse.course.editions import defines_exercise, exercises_in
+from nncourse.course.editions import defines_exercise, exercises_in, is_task
 from nncourse.course.execution import run
 from nncourse.support.files import write_atomically
 
@@ -30,7 +30,7 @@ def refresh(path: Path) -> bool:
 def refuse_answers(path: Path) -> None:
     notebook = notebooks.read(path)
     for index, cell in enumerate(notebook.cells):
-        if "exercise" in notebooks.tags(cell) and not defines_exercise(cell):
+        if is_task(cell) and not defines_exercise(cell):
             written = [s for s in split(cell.source) if s.binds and s.kind != "stub"]
             if written and exercises_in(cell):
                 problem = "the stub would replace this answer. Leave only the `check` in the cell."

@@ -12,6 +12,7 @@ from nncourse.answers.saved import Answer, find_answers, joined
 from nncourse.answers.statements import Statement
 from nncourse.answers.work import Work, lesson_of, notebooks_in, read, read_all
 from nncourse.course import CourseError, notebooks
+from nncourse.course.editions import notes
 from nncourse.course.folder import (
     VERSION,
     fresh_copy,
@@ -90,7 +91,7 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
     own = [s for s in fresh.statements if s.binds and not answered.issuperset(s.binds)]
     added: Names = {}
     for i, cell in enumerate(notebook.cells):
-        if (name := cell.metadata.get("nncourse", {}).get("exercise")) not in answers:
+        if (name := notes(cell).get("exercise")) not in answers:
             continue
         check = next(statement for statement, _ in fresh.checks[name] if statement.cell == i)
         names = meanings([s for s in own if s.cell < i]) | added

@@ -12,7 +12,7 @@ from nncourse.answers.work import from_cells, lesson_of
 from nncourse.checker import EXERCISES, Exercise, frozen
 from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
-from nncourse.course.editions import edition, exercises_in
+from nncourse.course.editions import edition, exercises_in, is_task
 from nncourse.course.folder import fresh_copy
 from nncourse.course.handouts import refuse_keys
 from nncourse.course.marking.enclosures import enclosures
@@ -29,14 +29,21 @@ METADATA = {
 }
 
 
-def without_module(source: str, module: str) -> str:
+def drop_import(path: Path, cell: NotebookNode, module: str) -> None:
     """The teacher's copy loads the exercises file, and students do not get that."""
     name = re.escape(module)
     loads = rf"^(import {name}|from {name} import .*[^(\n]|%run .*\b{name}(\.py)?) *(#.*)?$\n?"
-    source = re.sub(loads, "", source, flags=re.MULTILINE)
+    source = re.sub(loads, "", cell.source, flags=re.MULTILINE)
     if re.search(rf"^\s*(from|import) {name}\b|(?<![\w.]){name}\.(?!py\b)\w", source, re.MULTILINE):
-        raise CourseError(f"it uses {module}.py, which students do not get. Tag it `worked`.")
-    return source
+        raise spoilt(
+            path, cell, f"it uses {module}.py, which students do not get. Tag it `worked`."
+        )
+    cell.source = source
+
+
+def spoilt(path: Path, cell: NotebookNode, problem: str) -> CourseError:
+    """An edition has lost some cells, so this one is named by its words and not its number."""
+    return CourseError(f'{path.name}, in "{notebooks.first_line(cell)}": {problem}')
 
 
 def strip(node: NotebookNode) -> None:
@@ -63,11 +70,8 @@ def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, lis
         strip(cell)
         if cell.cell_type != "code":
             continue
-        try:
-            if exercises_file:
-                cell.source = without_module(cell.source, exercises_file.stem)
-        except CourseError as problem:
-            raise CourseError(f'{path.name}, in "{first_line(cell)}": {problem}') from None
+        if exercises_file:
+            drop_import(path, cell, exercises_file.stem)
         for name in filter(lambda name: frozen.is_withheld(EXERCISES[name]), names):
             call = rf"^check\({name}\b.*"
             cell.source = re.sub(call, "# Marked after you hand it in.", cell.source, flags=re.M)
@@ -79,14 +83,6 @@ def unlink(notebook: NotebookNode, names: list[str]) -> None:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = LINK.sub(lambda m: m[0] if unquote(m[2]) in names else m[1], cell.source)
-
-
-def is_task(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and "exercise" in notebooks.tags(cell)
-
-
-def first_line(cell: NotebookNode) -> str:
-    return cell.source.strip().partition("\n")[0][:60]
 
 
 def gives_away(cell: NotebookNode, exercise: Exercise, lesson: str) -> bool:
@@ -129,23 +125,21 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
                 f"Students get all that is in {out}, and that holds your {path.name}."
             )
     refuse_keys(out)
-    made = {path: homework(path, exercises_file) for path in paths}
-    for notebook, _ in made.values():
-        unlink(notebook, [path.name for path in paths])
-    files = {path.name: notebooks.to_bytes(notebook) for path, (notebook, _) in made.items()}
+    made, names = {}, []
+    for path in paths:
+        made[path], own = homework(path, exercises_file)
+        unlink(made[path], [other.name for other in paths])
+        names += own
+    files = {path.name: notebooks.to_bytes(notebook) for path, notebook in made.items()}
     if len(files) < len(made):
         raise CourseError("Two of these notebooks have the same name. Rename one.")
-    exercises = list(
-        {name: EXERCISES[name] for _, names in made.values() for name in names}.values()
-    )
-    for path, (notebook, _) in made.items():
+    exercises = [EXERCISES[name] for name in dict.fromkeys(names)]
+    for path, notebook in made.items():
         for cell in notebook.cells:
             if told := [e.name for e in exercises if gives_away(cell, e, lesson_of(path))]:
-                raise CourseError(
-                    f'{path.name}, in "{first_line(cell)}": this cell answers {told[0]}. Tag it '
-                    "`worked`, and the homework will leave it out."
-                )
-    extras = enclosed({path: nb for path, (nb, _) in made.items()}, exercises, exercises_file)
+                advice = "Tag it `worked`, and the homework will leave it out."
+                raise spoilt(path, cell, f"this cell answers {told[0]}. {advice}")
+    extras = enclosed(made, exercises, exercises_file)
     try:
         files = extras | files | {ASSIGNMENT: frozen.to_bytes(list(files), exercises)}
     except ValueError as error:

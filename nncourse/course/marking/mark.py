@@ -20,7 +20,7 @@ from nncourse.course.marking import sandbox, submissions
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output
 from nncourse.course.marking.reports import Reports, Script
-from nncourse.course.marking.scripts import INSIDE, mark_script
+from nncourse.course.marking.scripts import mark_script
 from nncourse.progress import progress_bar
 
 
@@ -96,7 +96,7 @@ def mark(
     ours = [homework, out, *filter(None, [exercises_file])]
     handed_in = submissions.find(source, assignment.notebooks, ours)
     confinement = [] if unconfined else sandbox.confinement([source, *ours])
-    with closing(sandbox.Sandbox(INSIDE, confinement)) as trial:
+    with closing(sandbox.Sandbox(confinement)) as trial:
         trial.start()  # if it cannot, say so before anything is written
 
     output = Output(out)

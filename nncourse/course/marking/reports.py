@@ -53,11 +53,12 @@ class Student(NamedTuple):
     page: str
 
 
-class Common(NamedTuple):
+@dataclass
+class Common:
     exercise: str
     name: str
-    students: int
     example: Mark
+    students: int = 0
 
 
 def figure(number: float) -> str:
@@ -95,22 +96,16 @@ class Reports:
         self.pages: set[str] = set()
 
     def add(self, script: Script) -> None:
-        written = self.output.write(
-            self.page_for(script.student), page("student.html", script=script)
-        )
+        file = self.output.write(self.page_for(script.student), page("student.html", script=script))
         shares = [mark.share for mark in script.marks.values()]
-        self.students.append(
-            Student(script.student, shares, script.total, script.problems, written)
-        )
+        self.students.append(Student(script.student, shares, script.total, script.problems, file))
         for exercise, mark in script.marks.items():
             self.tallies[exercise].update({mark.outcome: 1, "sum": mark.share})
             if mark.outcome in ("part", "none"):
                 for name in mark.mistakes or [""]:
-                    seen = self.mistakes.get((exercise, name), Common(exercise, name, 0, mark))
-                    example = min(seen.example, mark, key=clarity)
-                    self.mistakes[exercise, name] = Common(
-                        exercise, name, seen.students + 1, example
-                    )
+                    seen = self.mistakes.setdefault((exercise, name), Common(exercise, name, mark))
+                    seen.students += 1
+                    seen.example = min(seen.example, mark, key=clarity)
 
     def page_for(self, student: str) -> str:
         """A name that every file system takes, and that is this student's alone."""

@@ -64,10 +64,10 @@ def interpreter() -> str:
 
 
 class Sandbox:
-    """Runs a module's `serve`, which answers each line with a line. It can be started again."""
+    """Runs `inside.serve`, which answers each line with a line. It can be started again."""
 
-    def __init__(self, module: str, confinement: list[str]) -> None:
-        start = f"from {module} import serve; serve()"
+    def __init__(self, confinement: list[str]) -> None:
+        start = "from nncourse.course.marking.inside import serve; serve()"
         self.command = [*confinement, interpreter(), "-P", "-s", "-c", start]
         self.confined = bool(confinement)
         self.process: psutil.Popen | None = None

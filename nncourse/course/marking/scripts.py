@@ -30,7 +30,6 @@ from nncourse.course.marking.sandbox import Sandbox
 from nncourse.course.marking.submissions import Submission
 
 UNSEEN = 1_000_003  # a fixed seed, so that work handed in late meets the same cases
-INSIDE = "nncourse.course.marking.inside"
 SHORTCUT = Finding(
     "calls-the-answer",
     "It calls a function that comes with the course and does the whole job. The exercise is to "
@@ -185,7 +184,7 @@ def mark_script(submission: Submission, assignment: Assignment, confinement: lis
     if not (answers or problems):
         problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
     marks: dict[str, Mark] = {}
-    with closing(Sandbox(INSIDE, confinement)) as sandbox:
+    with closing(Sandbox(confinement)) as sandbox:
         for name in assignment.names:
             marks[name] = mark = mark_answer(name, answers, marks, sandbox)
             others = rivals(answers[name], works) if mark.source else []
