@@ -128,11 +128,11 @@ def typed_here(exercise: Exercise) -> Answer | None:
     """The answer in the cells that this kernel has run, as it will be read once they are saved."""
     if (shell := notebook()) is None:
         return None
-    return answer_in(history(tuple(shell.history_manager.input_hist_raw)), exercise)
+    return answer_in(typed_work(tuple(shell.history_manager.input_hist_raw)), exercise)
 
 
 @lru_cache(maxsize=1)
-def history(cells: tuple[str, ...]) -> Work:
+def typed_work(cells: tuple[str, ...]) -> Work:
     return from_cells(Path("this notebook"), cells)
 
 

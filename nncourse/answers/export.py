@@ -8,7 +8,7 @@ from nncourse.answers.attempts import Attempts, attempt_at, stand_in, typed_here
 from nncourse.answers.backups import keep_copy
 from nncourse.answers.merging import merge, renamed, reserved
 from nncourse.answers.saved import Answer, joined
-from nncourse.answers.statements import Statement, split
+from nncourse.answers.statements import Statement, split_cell
 from nncourse.checker import EXERCISES
 from nncourse.checker.definition import copied
 from nncourse.support.files import write_atomically
@@ -67,9 +67,9 @@ def module(answers: dict[str, Answer], attempts: Attempts) -> str:
             statements.extend(own)
         elif stand_in(EXERCISES[name]) is EXERCISES[name].worked:
             lines = f'from nncourse.exercises import EXERCISES\n{name} = EXERCISES["{name}"].worked'
-            statements.extend(split(lines))
+            statements.extend(split_cell(lines))
         else:
-            statements.extend(split(f"from nncourse import {name}"))
+            statements.extend(split_cell(f"from nncourse import {name}"))
 
     for name in answers:
         add(name)
@@ -89,7 +89,7 @@ def aliases(answer: Answer) -> list[Statement]:
             lines.append(f"{name} = {exercise}")
     for owner, pairs in owners.items():
         lines.append(f"import types\n{owner} = types.SimpleNamespace({', '.join(pairs)})")
-    return split("\n".join(lines))
+    return split_cell("\n".join(lines))
 
 
 def without_stars(statements: list[Statement]) -> list[Statement]:
@@ -102,7 +102,7 @@ def without_stars(statements: list[Statement]) -> list[Statement]:
         given: dict[str, Any] = {}
         exec(star.text, given)
         lines |= {name: star.text.replace("*", name) for name in sorted(free & given.keys())}
-    return [*split("\n".join(lines.values())), *rest]
+    return [*split_cell("\n".join(lines.values())), *rest]
 
 
 def converting(name: str, statements: list[Statement]) -> list[Statement]:
@@ -113,4 +113,4 @@ def converting(name: str, statements: list[Statement]) -> list[Statement]:
         f"    result = {own}(*args, **options)\n"
         f"    return {conversion('result', exercise.worked(*copied(exercise.example)))}"
     )
-    return [*(renamed(statement, {name: own}) for statement in statements), *split(source)]
+    return [*(renamed(statement, {name: own}) for statement in statements), *split_cell(source)]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from nncourse.answers.saved import Answer
-from nncourse.answers.statements import Statement, parse, split
+from nncourse.answers.statements import Statement, parse, split_cell
 
 Names = dict[str, tuple[str, ...]]  # the code that gives each name its meaning; () reserves a name
 
@@ -32,14 +32,14 @@ def merge(answer: Answer, statements: list[Statement], names: Names) -> list[Sta
         if not taken:
             break
         clashes.update(taken)
-    lacking = [s for s in own if not all(name in names for name in labels(s))]
+    lacking = [s for s in own if not all(name in names for name in defined_names(s))]
     if answer.variable != answer.name:
-        lacking += split(f"{answer.name} = {numbered.get(answer.variable, answer.variable)}")
+        lacking += split_cell(f"{answer.name} = {numbered.get(answer.variable, answer.variable)}")
     names |= meanings(lacking)
     return lacking
 
 
-def labels(statement: Statement) -> tuple[str, ...]:
+def defined_names(statement: Statement) -> tuple[str, ...]:
     """The names that it defines. `import a.b` and `import *` never clash, and go by their text."""
     if re.fullmatch(r"import \w+(\.\w+)+|from .* import \*", statement.text):
         return (statement.text,)
@@ -49,7 +49,7 @@ def labels(statement: Statement) -> tuple[str, ...]:
 def meanings(statements: list[Statement]) -> Names:
     names: Names = {}
     for statement in statements:
-        for name in labels(statement):
+        for name in defined_names(statement):
             names[name] = (*names.get(name, ()), statement.code)
     return names
 
@@ -80,10 +80,10 @@ def renamed(statement: Statement, new: dict[str, str]) -> Statement:
     if not new or (tree := parse(statement.text)) is None:
         return statement
     if statement.kind == "import":
-        return split(f"{statement.text.partition(' as ')[0]} as {new[statement.binds[0]]}")[0]
+        return split_cell(f"{statement.text.partition(' as ')[0]} as {new[statement.binds[0]]}")[0]
     places = [place for old in new for place in mentions(tree, old)]
     lines = statement.text.encode().split(b"\n")
     for row, column, old in sorted(places, reverse=True):
         rest = re.sub(rf"\b{old}\b", new[old], lines[row][column:].decode(), count=1)
         lines[row] = lines[row][:column] + rest.encode()
-    return split(b"\n".join(lines).decode())[0]
+    return split_cell(b"\n".join(lines).decode())[0]

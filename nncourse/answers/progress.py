@@ -22,7 +22,8 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
         withheld = [n for n in attempts.assignment.names if frozen.is_withheld(EXERCISES[n])]
         names = [name for name in attempts.assignment.names if name not in withheld]
     verdicts = {name: attempt.verdict for name in names if (attempt := attempts.get(name))}
-    status = {n: verdicts[n].status if n in verdicts else "not attempted" for n in names}
+    status = dict.fromkeys(names, "not attempted")
+    status |= {name: verdict.status for name, verdict in verdicts.items()}
     rows = []
     for lesson in dict.fromkeys(EXERCISES[name].lesson for name in names):
         own = {name: status[name] for name in names if EXERCISES[name].lesson == lesson}

@@ -74,7 +74,7 @@ def parse(source: str) -> ast.Module | None:
             return None
 
 
-def split(source: str, cell: int = 0) -> list[Statement]:
+def split_cell(source: str, cell: int = 0) -> list[Statement]:
     """A syntax error costs only the statement that it is in."""
     source = re.sub(r"\r\n?", "\n", source)
     if (tree := parse(source)) is None:
@@ -99,7 +99,7 @@ def split(source: str, cell: int = 0) -> list[Statement]:
 
 def nodes_in(source: str) -> Iterator[ast.AST]:
     """Every part of a cell that can be read, inside its functions too."""
-    for statement in split(source):
+    for statement in split_cell(source):
         if tree := parse(statement.text):
             yield from ast.walk(tree)
 

@@ -9,7 +9,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from nncourse.answers.statements import UNREADABLE, Statement, split
+from nncourse.answers.statements import UNREADABLE, Statement, split_cell
 from nncourse.support.paths import NOTEBOOKS
 
 MAX_FILE = 200_000_000  # bytes, pictures included
@@ -85,7 +85,7 @@ class Work:
 
 
 def from_cells(path: Path, cells: Iterable[str], **details: Any) -> Work:
-    statements = [s for i, source in enumerate(cells) for s in split(source, i)]
+    statements = [s for i, source in enumerate(cells) for s in split_cell(source, i)]
     return Work(path, statements, **details)
 
 

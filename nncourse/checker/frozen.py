@@ -55,7 +55,7 @@ def fingerprint(args: Args) -> str:
     return json.dumps(to_tree(args, lambda part: np.asarray(part).tolist()))
 
 
-def table(name: str, calls: list[str], results: list[Any]) -> Function:
+def from_results(name: str, calls: list[str], results: list[Any]) -> Function:
     """Stands in for a function, on the arguments that it was frozen with."""
     known = dict(zip(calls, results, strict=True))
 
@@ -130,14 +130,16 @@ def record_of(exercise: Exercise) -> dict[str, Any]:
 def thawed(record: dict[str, Any]) -> Frozen:
     name, (stages, edges, deep) = record["name"], record["cases"]
     calls = [fingerprint(args) for args in chain(*dict(stages).values(), edges, deep)]
-    worked, *also_right = (table(name, calls, results) for results in record["results"])
+    worked, *also_right = (from_results(name, calls, results) for results in record["results"])
     return Frozen(
         name,
         worked,
         cases={label: lambda rng, calls=calls: calls for label, calls in stages},
         deep=[lambda rng: deep] if deep else [],
         also_right=also_right,
-        mistakes=[Mistake(n, text, table(name, calls, r)) for n, text, r in record["mistakes"]],
+        mistakes=[
+            Mistake(n, text, from_results(name, calls, r)) for n, text, r in record["mistakes"]
+        ],
         advice=dict(record["advice"]),
         shortcuts=[pkgutil.resolve_name(shortcut) for shortcut in record["shortcuts"]],
         judge=(lambda parts: [WITHHELD]) if record["withheld"] else None,

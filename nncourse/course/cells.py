@@ -9,7 +9,7 @@ from markupsafe import Markup
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
-from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebooks, tables
+from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebooks, wide_tables
 from nncourse.course.layout import parts
 from nncourse.course.prose import Typesetter
 
@@ -80,5 +80,5 @@ def _self_contained(html: BeautifulSoup) -> BeautifulSoup:
     for image in html.select("img"):
         image["alt"] = image.get("alt") or "An illustration to the text."
     for table in html.select("table:not(.nn-caption *)"):  # a caption scrolls, and gets replaced
-        tables.fit(table, html)
+        wide_tables.fit(table, html)
     return html

@@ -89,7 +89,7 @@ def work_folder(given: Path | None) -> Path:
     return given.expanduser()
 
 
-def run(arguments: argparse.Namespace, rest: list[str]) -> None:
+def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
     """Each command imports only what it needs, so that it starts quickly."""
     match arguments.command:
         case "lab":
@@ -126,7 +126,7 @@ def main(argv: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every file's name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        run(arguments, rest)
+        dispatch(arguments, rest)
     except (CourseError, OSError) as error:
         sys.exit(f"nncourse: {error}")
     except KeyboardInterrupt:

@@ -1,6 +1,6 @@
 """The editions of a lesson. Whatever is done about its answers is decided here.
 
-| Kind     | Exercise's cell         | Worked answers |
+| Edition  | Exercise's cell         | Worked answers |
 |----------|-------------------------|----------------|
 | learner  | The stub, and its check | Folded         |
 | homework | The stub, and its check | Left out       |
@@ -18,11 +18,11 @@ from typing import Any, Literal
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
-from nncourse.answers.statements import checked_by, nodes_in, split
+from nncourse.answers.statements import checked_by, nodes_in, split_cell
 from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 
-Kind = Literal["learner", "homework", "handout", "key"]
+Edition = Literal["learner", "homework", "handout", "key"]
 Exercises = Mapping[str, Any]  # each has `stub`, `hints`, `solution` and `stock`
 
 DECORATOR = re.compile(  # by its name, or under another by its options
@@ -32,7 +32,9 @@ SOLUTION_CALL = re.compile(r"^(?:\w+\.)*solution\([^()\n]*\);? *(?:#.*)?$\n?", r
 YOUR_TURN = "...  # your turn"
 
 
-def edition(notebook: NotebookNode, kind: Kind, exercises: Exercises = EXERCISES) -> NotebookNode:
+def edition(
+    notebook: NotebookNode, kind: Edition, exercises: Exercises = EXERCISES
+) -> NotebookNode:
     editor, made = Editor(kind, exercises), deepcopy(notebook)
     made.cells = [new for cell in notebook.cells for new in editor.edit(cell)]
     return made
@@ -41,7 +43,7 @@ def edition(notebook: NotebookNode, kind: Kind, exercises: Exercises = EXERCISES
 class Editor:
     """Takes a notebook's cells in order. `exercises` may grow meanwhile, as the cells are run."""
 
-    def __init__(self, kind: Kind, exercises: Exercises) -> None:
+    def __init__(self, kind: Edition, exercises: Exercises) -> None:
         self.kind, self.exercises = kind, exercises
         self.set_so_far: set[str] = set()
 
@@ -59,7 +61,7 @@ class Editor:
         if any(not self.exercises[name].stock for name in names if name in self.exercises):
             return self.exercise(cell)  # a teacher's own, whose cell was never tagged
         if defines_exercise(cell):  # later cells may need its imports
-            source = "\n".join(s.text for s in split(source) if s.kind == "import")
+            source = "\n".join(s.text for s in split_cell(source) if s.kind == "import")
         elif "worked" in tags(cell) and self.kind != "key":
             return []
         elif cell.cell_type == "code":
@@ -96,7 +98,7 @@ def attempted(cell: NotebookNode) -> set[str]:
     """The names that an ordinary cell writes out, or checks after writing something."""
     if cell.cell_type != "code" or "worked" in tags(cell) or defines_exercise(cell):
         return set()
-    written = [s for s in split(cell.source) if s.kind in ("definition", "constant")]
+    written = [s for s in split_cell(cell.source) if s.kind in ("definition", "constant")]
     names = {name for statement in written for name in statement.binds}
     return names.union(checked(cell.source)) if written else set()
 
@@ -115,7 +117,7 @@ def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[s
     """The exercises that a cell sets, whatever has been typed into it since."""
     noted = [str(notes(cell).get("exercise"))]
     checks = [name for name in checked(cell.source) if name in exercises]
-    defined = [name for s in split(cell.source) if s.kind != "import" for name in s.binds]
+    defined = [name for s in split_cell(cell.source) if s.kind != "import" for name in s.binds]
     if noted[0] in checks:
         return noted
     for names in (checks, noted, defined):
@@ -131,7 +133,7 @@ def defines_exercise(cell: NotebookNode) -> bool:
 
 def heading(source: str) -> str:
     """The stub of an exercise that the checker does not know: its last function, emptied."""
-    statements = [s for s in split(source) if s.kind in ("stub", "definition")]
+    statements = [s for s in split_cell(source) if s.kind in ("stub", "definition")]
     nodes = [ast.parse(s.text).body[0] for s in statements]
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
     if not functions:

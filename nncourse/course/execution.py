@@ -18,7 +18,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
 from nncourse.course import DEFINED, CourseError, notebooks
-from nncourse.course.editions import Editor, Kind, defines_exercise, with_source
+from nncourse.course.editions import Edition, Editor, defines_exercise, with_source
 from nncourse.exercises import EXERCISES
 from nncourse.support.paths import NOTEBOOKS
 
@@ -29,7 +29,7 @@ UNANSWERED = (
 )
 
 
-def run(path: Path, kind: Kind | None = None) -> NotebookNode:
+def run(path: Path, kind: Edition | None = None) -> NotebookNode:
     """The notebook, or that edition of it, with new outputs. A widget gives a still."""
     notebook = notebooks.read(path)
     notebook.cells = [cell for _, cell in complete(run_cells(path, notebook, kind))]
@@ -43,7 +43,7 @@ def complete(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 async def run_cells(
-    path: Path, notebook: NotebookNode, kind: Kind | None
+    path: Path, notebook: NotebookNode, kind: Edition | None
 ) -> list[tuple[int, NotebookNode]]:
     """The edition's cells, each with the index of the notebook's cell that it comes from."""
     done = []
@@ -66,7 +66,7 @@ async def run_cells(
     return done
 
 
-def runs_unseen(cell: NotebookNode, kind: Kind) -> bool:
+def runs_unseen(cell: NotebookNode, kind: Edition) -> bool:
     """A teacher's exercises exist only once the cell that defines or imports them has run."""
     tags = notebooks.tags(cell)
     return defines_exercise(cell) or (
@@ -96,7 +96,7 @@ async def execute(client: NotebookClient, cell: NotebookNode, seen: bool = True)
 
 
 @asynccontextmanager
-async def fresh_kernel(path: Path, kind: Kind | None) -> AsyncIterator[NotebookClient]:
+async def fresh_kernel(path: Path, kind: Edition | None) -> AsyncIterator[NotebookClient]:
     # With no folder of kernels to search, Jupyter starts this very interpreter.
     manager = AsyncKernelManager(
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"

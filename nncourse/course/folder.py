@@ -29,10 +29,10 @@ def outdated(works: list[Work]) -> list[Work]:
     """The copies of earlier versions of the lessons, under whatever names."""
     lessons = set(map(lesson_of, notebooks.lessons()))
     copies = [w for w in works if w.lesson in lessons and not w.path.parent.samefile(NOTEBOOKS)]
-    return [work for work in copies if numbers(work.version) < numbers(VERSION)]
+    return [work for work in copies if version_parts(work.version) < version_parts(VERSION)]
 
 
-def numbers(version: str) -> list[int]:
+def version_parts(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 

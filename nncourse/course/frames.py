@@ -13,7 +13,7 @@ from nncourse.plots.strips import smallest_text, strips
 from nncourse.widgets.live import Live
 
 
-def record(figure: Picture | Live) -> dict[str, Any]:
+def record_figure(figure: Picture | Live) -> dict[str, Any]:
     if isinstance(figure, Live):
         figure.wait(None)
         return record_widget(figure)

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from nncourse.course import CourseError, links, notebooks
-from nncourse.course.editions import Kind
+from nncourse.course.editions import Edition
 from nncourse.course.execution import complete
 from nncourse.course.folder import is_homework
 from nncourse.course.layout import templates
@@ -18,7 +18,7 @@ from nncourse.course.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
 
 INDEX = "index.html"
-MEMORY = 10**9  # bytes to allow for each notebook that runs
+MEMORY_EACH = 10**9  # bytes to allow for each notebook that runs
 MOST_AT_ONCE = 4  # a container may have far less than the machine reports
 # How every page of ours begins, and no page of anyone else's. Those of 0.1.0 name no edition.
 HEAD = re.compile(
@@ -32,7 +32,7 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
     """Nothing is written until every notebook has run. The index keeps earlier pages too."""
     paths = paths or notebooks.lessons()
     folder = folder or Path("handouts-key" if solutions else "handouts")
-    kind: Kind = "key" if solutions else "handout"
+    kind: Edition = "key" if solutions else "handout"
     earlier = _pages_in(folder)
     _check_names(paths, folder, earlier)
     if solutions:
@@ -44,7 +44,7 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
     notebooks.make_folder(folder)
     converted = complete(_convert_all(paths, kind))
     known = earlier | {page.name: page for page, _ in converted.values()}
-    pages = [known[name] for name in sorted(known, key=notebooks.place) if name != INDEX]
+    pages = [known[name] for name in sorted(known, key=notebooks.course_order) if name != INDEX]
     files = {INDEX: templates.get_template(INDEX).render(pages=pages, key=solutions)}
     for path in paths:
         page, remarks = converted[path]
@@ -61,9 +61,11 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
     print(f"Done. Open {(folder / INDEX).resolve()}")
 
 
-async def _convert_all(paths: list[Path], kind: Kind) -> dict[Path, tuple[Page, list[str]]]:
+async def _convert_all(paths: list[Path], kind: Edition) -> dict[Path, tuple[Page, list[str]]]:
     """The lessons run side by side. Other notebooks run in order: one may read another's files."""
-    at_once = min(os.cpu_count() or 1, psutil.virtual_memory().available // MEMORY, MOST_AT_ONCE)
+    at_once = min(
+        os.cpu_count() or 1, psutil.virtual_memory().available // MEMORY_EACH, MOST_AT_ONCE
+    )
     room = asyncio.Semaphore(max(at_once, 1))
     converted = {}
 

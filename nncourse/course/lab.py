@@ -41,7 +41,7 @@ def copy_lessons(folder: Path) -> list[str]:
     return copied
 
 
-def split(arguments: list[str]) -> tuple[Path, list[str]]:
+def folder_and_options(arguments: list[str]) -> tuple[Path, list[str]]:
     """The work folder, and JupyterLab's options. Only Jupyter knows which of them take a value."""
     settings = [argument for argument in arguments if argument not in QUESTIONS]
     reader = KVArgParseConfigLoader(
@@ -58,7 +58,7 @@ def split(arguments: list[str]) -> tuple[Path, list[str]]:
 
 
 def start(arguments: list[str]) -> None:
-    folder, options = split(arguments)
+    folder, options = folder_and_options(arguments)
     first = notebooks.lessons()[0].name
     # After the first time, JupyterLab reopens whatever the learner left open.
     if first in copy_lessons(folder) and not any("default_url" in option for option in options):

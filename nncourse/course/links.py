@@ -31,14 +31,14 @@ def redirect(body: BeautifulSoup, folder: Path, pages: Collection[str]) -> Itera
         elif name.endswith(".ipynb"):
             link.attrs = {"data-later": target}
             yield f"The link to {path.name} will work once that is built into the same folder."
-        elif problem := why_not(path, folder):
+        elif problem := why_not_carried(path, folder):
             link.unwrap()
             yield f"The link to {unquote(name)} is plain text, as {problem}."
         else:
             link.attrs = {"href": data_address(path), "download": path.name}
 
 
-def why_not(path: Path, folder: Path) -> str:
+def why_not_carried(path: Path, folder: Path) -> str:
     if not path.resolve().is_relative_to(folder.resolve()):
         return "it leads out of the notebook's folder"
     if not path.is_file():

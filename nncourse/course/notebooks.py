@@ -11,10 +11,10 @@ from nncourse.support.paths import NOTEBOOKS
 
 
 def lessons() -> list[Path]:
-    return sorted(NOTEBOOKS.glob("*_*.ipynb"), key=lambda path: place(path.name))
+    return sorted(NOTEBOOKS.glob("*_*.ipynb"), key=lambda path: course_order(path.name))
 
 
-def place(name: str) -> str:
+def course_order(name: str) -> str:
     """Sorts the files of a course into its order, where the primer follows lesson 00."""
     return f"00~{name}" if name.startswith("primer_") else name
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from bs4 import BeautifulSoup, Tag
 
 from nncourse.course import CourseError, cells, notebooks
-from nncourse.course.editions import Editor, Kind, notes
+from nncourse.course.editions import Edition, Editor, notes
 from nncourse.course.execution import run_cells
 from nncourse.course.layout import templates
-from nncourse.course.prose import HEADINGS, Typesetter
+from nncourse.course.prose import HEADING_TAGS, Typesetter
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Page:
         )
 
 
-def bad_formulas(path: Path, kind: Kind) -> list[str]:
+def bad_formulas(path: Path, kind: Edition) -> list[str]:
     """Found without running anything."""
     notebook, typesetter, editor = notebooks.read(path), Typesetter(path.parent), Editor(kind, {})
     problems = []
@@ -49,7 +49,7 @@ def bad_formulas(path: Path, kind: Kind) -> list[str]:
     return problems
 
 
-async def convert(path: Path, kind: Kind) -> tuple[Page, list[str]]:
+async def convert(path: Path, kind: Edition) -> tuple[Page, list[str]]:
     """The page, and what its author should know about it."""
     notebook, typesetter = notebooks.read(path), Typesetter(path.parent)
     body, remarks = BeautifulSoup("", "html.parser"), []
@@ -83,7 +83,7 @@ def _without_links(heading: Tag) -> str:
 
 def _name_headings(body: BeautifulSoup) -> None:
     taken = set()
-    for heading in body.select(HEADINGS):
+    for heading in body.select(HEADING_TAGS):
         name = str(heading.get("id") or "-".join(heading.text.split()))
         while name in taken:
             name += "-"

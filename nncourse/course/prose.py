@@ -23,7 +23,7 @@ FORMULA = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 PLACE = re.compile("\ue000([0-9]+)\ue001([.,;:?)]*)")  # where a formula was, and what follows it
-HEADINGS = "h1, h2, h3, h4, h5, h6"
+HEADING_TAGS = "h1, h2, h3, h4, h5, h6"
 
 
 class _Renderer(IPythonRenderer):
@@ -62,7 +62,7 @@ class Typesetter:
         page = BeautifulSoup(str(to_html(FORMULA.sub(set_aside, markdown))), "html.parser")
         for tag in page.find_all():
             tag.attrs |= {k: as_typed(v) for k, v in tag.attrs.items() if isinstance(v, str)}
-        for heading in page.select(HEADINGS):  # as Jupyter does, so that a link works in both
+        for heading in page.select(HEADING_TAGS):  # as Jupyter does, so that a link works in both
             heading["id"] = heading.get("id") or re.sub(r"\s", "-", as_typed(heading.text))
         for image in page.select("img[src]:not([src^='data:'])"):
             image["src"] = self.embedded(str(image["src"]), attachments or {})

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from nncourse.answers.statements import split
+from nncourse.answers.statements import split_cell
 from nncourse.course import WIDGET_VIEW, CourseError, notebooks
 from nncourse.course.editions import defines_exercise, exercises_in, is_task
 from nncourse.course.execution import run
@@ -31,7 +31,7 @@ def refuse_answers(path: Path) -> None:
     notebook = notebooks.read(path)
     for index, cell in enumerate(notebook.cells):
         if is_task(cell) and not defines_exercise(cell):
-            written = [s for s in split(cell.source) if s.binds and s.kind != "stub"]
+            written = [s for s in split_cell(cell.source) if s.binds and s.kind != "stub"]
             if written and exercises_in(cell):
                 problem = "the stub would replace this answer. Leave only the `check` in the cell."
                 raise notebooks.cell_error(path, notebook, index, problem)

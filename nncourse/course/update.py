@@ -1,13 +1,13 @@
 """`nncourse update`: the new lessons, with the learner's answers in them."""
 
-import dataclasses
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from nncourse.answers.backups import keep_copy
-from nncourse.answers.merging import Names, labels, meanings, merge, reserved
+from nncourse.answers.merging import Names, defined_names, meanings, merge, reserved
 from nncourse.answers.saved import Answer, find_answers, joined
 from nncourse.answers.statements import Statement
 from nncourse.answers.work import Work, lesson_of, notebooks_in, read, read_all
@@ -17,9 +17,9 @@ from nncourse.course.folder import (
     VERSION,
     fresh_copy,
     is_homework,
-    numbers,
     outdated,
     require_notebooks,
+    version_parts,
 )
 from nncourse.exercises import EXERCISES
 from nncourse.support.files import write_atomically
@@ -45,11 +45,11 @@ def update(folder: Path) -> None:
         if name not in {w.lesson for w in works} and not os.path.lexists(folder / lesson.name):
             notebook, carried = with_answers(lesson, answers)
             write_atomically(folder / lesson.name, notebooks.to_bytes(notebook))
-            report("Added", lesson, carried)
+            announce("Added", lesson, carried)
     for work in old:
         notebook, carried = with_answers(lessons[work.lesson], answers | answers_in([work]))
-        replace(work, notebook)
-        report("Updated", work.path, carried)
+        back_up_and_write(work, notebook)
+        announce("Updated", work.path, carried)
     now = find_answers(read_all(notebooks_in(folder))[0], EXERCISES)
     if behind := [f"{name} ({a.work.path.name})" for name, a in answers.items() if name not in now]:
         print("Not carried over, and only in the backup:", ", ".join(behind))
@@ -68,15 +68,15 @@ def answers_in(works: list[Work]) -> dict[str, Answer]:
     }
 
 
-def report(action: str, path: Path, carried: list[str]) -> None:
+def announce(action: str, path: Path, carried: list[str]) -> None:
     print(f"{action} {path.name}" + (f", with your {', '.join(carried)}" if carried else ""))
 
 
 def backup_folder(work: Work) -> Path:
-    return work.path.parent / f"backup-{'.'.join(map(str, numbers(work.version)))}"
+    return work.path.parent / f"backup-{'.'.join(map(str, version_parts(work.version)))}"
 
 
-def replace(work: Work, notebook: NotebookNode) -> None:
+def back_up_and_write(work: Work, notebook: NotebookNode) -> None:
     keep_copy(work.path.read_bytes(), backup_folder(work) / work.path.name)
     if work.path.stat().st_mtime != work.saved_at:
         raise CourseError(f"{work.path.name} was saved just now. Close it, and run this again.")
@@ -95,7 +95,9 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
             continue
         check = next(statement for statement, _ in fresh.checks[name] if statement.cell == i)
         names = meanings([s for s in own if s.cell < i]) | added
-        names |= reserved(n for s in own if s.cell > i and s.kind != "import" for n in labels(s))
+        names |= reserved(
+            n for s in own if s.cell > i and s.kind != "import" for n in defined_names(s)
+        )
         code = merge(answers[name], with_all_it_needs(answers[name]), names)
         added |= meanings(code)
         cell.source = joined([(s.kind, s.text) for s in (*code, check)]).rstrip()
@@ -105,5 +107,5 @@ def with_answers(lesson: Path, answers: dict[str, Answer]) -> tuple[NotebookNode
 
 def with_all_it_needs(answer: Answer) -> list[Statement]:
     """A notebook does run its cells, so here computed variables come along too."""
-    statements = dataclasses.replace(answer, whole=True).statements
+    statements = replace(answer, whole=True).statements
     return [s for s in statements if s.kind != "borrowed" or s.binds[0] not in ("mine", s.lends)]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from nncourse.answers import work
 from nncourse.answers.saved import find_answers
-from nncourse.answers.statements import split
+from nncourse.answers.statements import split_cell
 from nncourse.answers.work import Unreadable, notebooks_in, read, read_all
 from nncourse.checker import Exercise
 from nncourse.exercises import EXERCISES
@@ -213,6 +213,6 @@ PIECES = ["def f(x):", "\n", "    ", "return x", "%%time", "%", "!", "(", "'''",
 
 @given(st.lists(st.sampled_from([*PIECES, ";", "\\", "\f", "\0", "é", "\ud800", "?", "# c"])))
 def test_no_cell_makes_the_reader_fail(pieces):
-    for statement in split("".join(pieces), 0):
+    for statement in split_cell("".join(pieces), 0):
         assert statement.text
         assert all(name.isidentifier() for name in statement.needs)

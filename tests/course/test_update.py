@@ -98,7 +98,7 @@ def test_an_interrupted_update_loses_nothing_and_can_be_finished(untouched, monk
     (untouched / "05_nn_cost.ipynb").touch()  # so that lesson 8 is replaced before it
     for number in ["00", "02", "03", "04", "06", "09", "10"]:
         next(untouched.glob(f"{number}_*")).touch()
-    before, real, count = files(untouched), update.replace, iter(range(writes))
+    before, real, count = files(untouched), update.back_up_and_write, iter(range(writes))
 
     def replace(*arguments):
         if next(count, None) is None:
@@ -108,7 +108,7 @@ def test_an_interrupted_update_loses_nothing_and_can_be_finished(untouched, monk
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(update, "replace", replace)
+    monkeypatch.setattr(update, "back_up_and_write", replace)
     with pytest.raises(SystemExit, match="interrupted"):
         cli.main(["update", str(untouched)])
     assert before.items() <= (files(untouched) | files(untouched / "backup-0.1.0")).items()

@@ -21,7 +21,7 @@ from nncourse.course.marking.output import Output
 from nncourse.support.paths import NOTEBOOKS
 
 TELLING = 30  # characters of a solution that no cell would hold by chance
-LINK = re.compile(r"\[([^][]*)\]\((?:\./)?([^():#]+\.ipynb)(?:#[^()]*)?\)")
+NOTEBOOK_LINK = re.compile(r"\[([^][]*)\]\((?:\./)?([^():#]+\.ipynb)(?:#[^()]*)?\)")
 # Other tools keep anything in metadata, such as a cell's earlier source. Only these keys travel.
 METADATA = {
     *("kernelspec", "language_info", "nncourse", "tags", "version", "lesson", "exercise"),
@@ -82,7 +82,9 @@ def unlink(notebook: NotebookNode, names: list[str]) -> None:
     """Links to notebooks other than these would lead nowhere, and become plain text."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = LINK.sub(lambda m: m[0] if unquote(m[2]) in names else m[1], cell.source)
+            cell.source = NOTEBOOK_LINK.sub(
+                lambda m: m[0] if unquote(m[2]) in names else m[1], cell.source
+            )
 
 
 def gives_away(cell: NotebookNode, exercise: Exercise, lesson: str) -> bool:

@@ -63,20 +63,20 @@ class Task:
             yield
 
 
-def keep(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     if (array := as_array(value)) is not None:
         return {"shape": array.shape, "data": base64.b64encode(array.tobytes()).decode()}
     with suppress(Exception):
         if value.dtype == object:  # matrices of different shapes
-            return {"parts": to_tree(list(value), keep)}
+            return {"parts": to_tree(list(value), as_json)}
     return {"type": type(value).__name__}
 
 
-def report(result: Run) -> dict[str, Any]:
+def reply_for(result: Run) -> dict[str, Any]:
     pairs = zip(result.args, result.after, strict=True)
     reply = {
-        "value": to_tree(result.value, keep),
-        "changed": [None if intact(old, new) else to_tree(new, keep) for old, new in pairs],
+        "value": to_tree(result.value, as_json),
+        "changed": [None if intact(old, new) else to_tree(new, as_json) for old, new in pairs],
         "printed": result.printed,
     }
     if (error := result.error) is not None:
@@ -119,5 +119,5 @@ def serve() -> None:
         else:
             with task.without_shortcuts():
                 result = run(task, answer, request)
-            reply = report(result)
+            reply = reply_for(result)
         print(json.dumps(reply), file=replies, flush=True)

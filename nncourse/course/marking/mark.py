@@ -50,7 +50,7 @@ def read_assignment(folder: Path, own: list[str]) -> frozen.Assignment:
     return assignment._replace(frozen={})
 
 
-def prepare(exercises_file: Path | None) -> None:
+def start_worker(exercises_file: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or after Ctrl-C it would take the next student
     load_exercises(exercises_file)
     threadpool_limits(1)
@@ -67,7 +67,7 @@ def scripts(
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
     workers = min(cores, len(handed_in), 61)  # the most that Windows allows
-    pool = ProcessPoolExecutor(workers, initializer=prepare, initargs=(exercises_file,))
+    pool = ProcessPoolExecutor(workers, initializer=start_worker, initargs=(exercises_file,))
     waiting: deque[Future[Script]] = deque()
     try:
         for submission in handed_in:

@@ -18,14 +18,14 @@ from nncourse.course.marking.inside import Task
 from nncourse.course.marking.sandbox import Sandbox
 
 # The errors that the checker tells apart. Any other comes back as a plain `Exception`.
-KINDS = (NameError, IndexError, TypeError, SystemExit, RecursionError, ValueError)
-KNOWN = {kind.__name__: kind for kind in (*KINDS, NotImplementedError, SyntaxError)}
+ERRORS = (NameError, IndexError, TypeError, SystemExit, RecursionError, ValueError)
+KNOWN = {kind.__name__: kind for kind in (*ERRORS, NotImplementedError, SyntaxError)}
 GARBLED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
 
 
-def fetch(kept: Any) -> Any:
+def from_json(kept: Any) -> Any:
     if "parts" in kept:
-        return from_tree(kept["parts"], fetch)
+        return from_tree(kept["parts"], from_json)
     if "type" in kept:
         return ... if kept["type"] == "ellipsis" else type(kept["type"], (), {})()
     return np.frombuffer(base64.b64decode(kept["data"])).reshape(kept["shape"]).copy()
@@ -63,10 +63,10 @@ class Remote:
             reply = self.ask(args)
             for argument, new in zip(args, reply["changed"], strict=True):
                 if new is not None:
-                    overwrite(argument, from_tree(new, fetch))
+                    overwrite(argument, from_tree(new, from_json))
             print(reply["printed"], end="")
             if "error" not in reply:
-                return from_tree(reply["value"], fetch)
+                return from_tree(reply["value"], from_json)
             if "MemoryError" in reply["error"]["kinds"]:  # what it took may not come back
                 raise Stopped("memory", [])
             error = self.rebuilt(**reply["error"])

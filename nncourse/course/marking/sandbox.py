@@ -21,9 +21,9 @@ from nncourse.support.paths import DATA, NOTEBOOKS, PACKAGE
 GLANCE = 0.1  # seconds between looks at a busy process
 PROCESSES = 16
 LONGEST_REPLY = 2**25  # bytes
-PATIENCE = 6  # times the limit of CPU time, by the clock: a busy machine must cost no marks
+SLOWDOWN = 6  # times the limit of CPU time, by the clock: a busy machine must cost no marks
 SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
-ADVICE = (
+WHAT_TO_DO = (
     "Students' code could read and change your files, so marking needs bubblewrap to confine it.\n"
     "  Linux: install it, as with `sudo apt install bubblewrap`.\n"
     "  Windows: mark inside WSL. macOS: mark in a Linux virtual machine, or on your school's hub.\n"
@@ -39,7 +39,7 @@ def confinement(private: Collection[Path]) -> list[str]:
     """The command that shows a program Python and its libraries, read-only, and nothing else."""
     bwrap = shutil.which("bwrap")
     if not bwrap:
-        raise CourseError(f"There is no sandbox on this machine. {ADVICE}")
+        raise CourseError(f"There is no sandbox on this machine. {WHAT_TO_DO}")
     python = [interpreter(), sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
     shown = [*SYSTEM, *python, *libraries(), str(PACKAGE), str(DATA)]
     command = [bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session"]
@@ -88,7 +88,7 @@ class Sandbox:
         if greeting.strip() != b"ready":
             self.close()
             reason = greeting.decode(errors="replace").strip()
-            raise CourseError(f"The sandbox did not start: {reason}\n{ADVICE}")
+            raise CourseError(f"The sandbox did not start: {reason}\n{WHAT_TO_DO}")
 
     def allow(self) -> None:
         """Give the requests that follow `SECONDS` of CPU time between them."""
@@ -130,7 +130,7 @@ class Sandbox:
         if memory > MEMORY or len(family) > PROCESSES:
             raise Stopped("memory", [])
         used = sum(self.last.values()) - sum(self.first.values())
-        if used > SECONDS or self.waited > PATIENCE * SECONDS:
+        if used > SECONDS or self.waited > SLOWDOWN * SECONDS:
             raise Stopped("time", [])
 
     def family(self) -> list[psutil.Process]:

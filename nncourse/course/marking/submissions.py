@@ -17,7 +17,7 @@ from nncourse.support.archives import BAD_ZIP
 
 LARGEST_ARCHIVE = 20 * 10**9  # bytes, unpacked
 LARGEST_SUBMISSION = 200 * 10**6  # bytes of notebooks, Python files and zips from one student
-CODE = (".ipynb", ".py", ".zip")
+CODE_FILES = (".ipynb", ".py", ".zip")
 STRAY = re.compile(r"\.(?!\.?$).*|__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini")
 MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
 CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_(?P<file>\d{3,})_.+")
@@ -33,7 +33,7 @@ class File:
 
     @property
     def is_code(self) -> bool:
-        return self.parts[-1].lower().endswith(CODE)
+        return self.parts[-1].lower().endswith(CODE_FILES)
 
     def read(self) -> bytes:
         if self.member:
@@ -88,7 +88,7 @@ def unpack(source: ZipFile, member: ZipInfo) -> bytes:
         return stream.read(member.file_size)
 
 
-def printable(name: str) -> str:
+def tidy_name(name: str) -> str:
     name = re.sub(r"(?<=\.ipynb)\.(txt|json)$", "", name)  # as some browsers save a notebook
     return re.sub("[\0-\x1f\ud800-\udfff]", "?", unicodedata.normalize("NFC", name))
 
@@ -99,7 +99,7 @@ def members(source: ZipFile, path: Path) -> Iterator[File]:
         if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode()
-        *folders, last = printable(name).split("/")
+        *folders, last = tidy_name(name).split("/")
         parts = (*(folder for folder in folders if folder not in ("", ".", "..")), last)
         if not any(map(STRAY.fullmatch, parts)):
             yield File(parts, member.file_size, path, member)
@@ -109,7 +109,7 @@ def walk(folder: Path, ours: Collection[Path], above: tuple[str, ...] = ()) -> I
     for path in folder.iterdir():
         if STRAY.fullmatch(path.name) or path in ours:
             continue
-        parts = (*above, printable(path.name))
+        parts = (*above, tidy_name(path.name))
         if path.is_dir():
             yield File((*parts, ""), 0, path)
             if not (above and path.is_symlink()):
@@ -122,7 +122,7 @@ def download(file: File) -> list[File]:
     """What a zip holds, if it is a platform's download of a class and not one student's work."""
     if len(file.parts) == 1 and file.path.suffix.lower() == ".zip" and not file.path.is_symlink():
         with suppress(*BAD_ZIP), ZipFile(file.path) as opened:
-            if len(numbers(inner := list(members(opened, file.path)))) > 1:
+            if len(platform_ids(inner := list(members(opened, file.path)))) > 1:
                 return inner
     return []
 
@@ -146,7 +146,7 @@ def listing(source: Path, ours: Collection[Path]) -> list[File]:
     return files
 
 
-def unwrapped(files: list[File], notebooks: Collection[str]) -> list[File]:
+def without_outer_folder(files: list[File], notebooks: Collection[str]) -> list[File]:
     """Without the folder that holds the whole class, as zipping a folder adds one."""
     code = [file.parts for file in files if file.is_code]
     if len({parts[0] for parts in code}) != 1 or len(code[0]) == 1 or MOODLE.fullmatch(code[0][0]):
@@ -157,14 +157,14 @@ def unwrapped(files: list[File], notebooks: Collection[str]) -> list[File]:
     if flat and (len(names) == 1 or len(renamed) <= 1 and set(names) & set(notebooks)):
         return files  # a class of one
     inside = [file for file in files if file.parts[0] == code[0][0] and len(file.parts) > 1]
-    return unwrapped([replace(file, parts=file.parts[1:]) for file in inside], notebooks)
+    return without_outer_folder([replace(file, parts=file.parts[1:]) for file in inside], notebooks)
 
 
 def from_a_platform(name: str) -> re.Match[str] | None:
     return MOODLE.fullmatch(name) or CANVAS.fullmatch(name)
 
 
-def numbers(files: list[File]) -> set[str]:
+def platform_ids(files: list[File]) -> set[str]:
     """Those that Moodle or Canvas has given the owners of these files."""
     return {match["id"] for file in files if (match := from_a_platform(file.parts[0]))}
 
@@ -181,7 +181,7 @@ def ungrouped(files: list[File]) -> list[File]:
     # One student may well keep old/ and new/. When every folder looks so, they are groups.
     groups = all(map(has_folders_alike, inside.values())) and not any(file.is_code for file in kept)
     for top, own in inside.items():
-        if len(numbers(own)) > 1 or any(MOODLE.fullmatch(file.parts[0]) for file in own):
+        if len(platform_ids(own)) > 1 or any(MOODLE.fullmatch(file.parts[0]) for file in own):
             kept += [file for file in own if file.parts != ("",)]
         elif groups:
             folders = [file for file in own if len(file.parts) > 1]
@@ -198,7 +198,7 @@ def has_folders_alike(files: list[File]) -> bool:
     return all(len(parts) > 1 for parts in code) and len(set(names)) < len(names)
 
 
-def look_alikes(files: list[File]) -> set[str]:
+def not_from_canvas(files: list[File]) -> set[str]:
     """Names such as hw_5_2027_ada and hw_5_2027_bob. Canvas gives each file its own number."""
     matches = [m for f in files if len(f.parts) == 1 and (m := CANVAS.fullmatch(f.parts[0]))]
     counts = Counter(match.group("id", "file") for match in matches)
@@ -225,10 +225,10 @@ def owner(file: File, notebooks: Collection[str], plain: set[str]) -> tuple[str,
 
 def find(source: Path, notebooks: Collection[str], ours: Collection[Path] = ()) -> list[Submission]:
     """Each student's files. `notebooks` are the assignment's, and `ours` the teacher's paths."""
-    files = ungrouped(unwrapped(listing(source, ours), notebooks))
+    files = ungrouped(without_outer_folder(listing(source, ours), notebooks))
     if not any(file.is_code for file in files):
         raise CourseError(f"There is no notebook or Python file in {source}.")
-    owned, plain = defaultdict(list), look_alikes(files)
+    owned, plain = defaultdict(list), not_from_canvas(files)
     for file in sorted(files, key=lambda file: file.parts):
         if who := owner(file, notebooks, plain):
             owned[who].append(file)

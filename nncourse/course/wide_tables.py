@@ -11,7 +11,7 @@ PADDING = 2  # of a cell, in characters
 
 def fit(table: Tag, html: BeautifulSoup) -> None:
     box = table.wrap(html.new_tag("div", attrs={"class": "table"}))
-    rows = grid(table)
+    rows = cells_by_place(table)
     columns = zip_longest(*rows, fillvalue=html.new_tag("td"))
     widths = [PADDING + max(map(longest_word, column)) for column in columns]
     if sum(widths) <= LINE:
@@ -33,7 +33,7 @@ def longest_word(cell: Tag) -> int:
     return max(map(len, cell.text.split()), default=0)
 
 
-def grid(table: Tag) -> list[list[Tag]]:
+def cells_by_place(table: Tag) -> list[list[Tag]]:
     """Its cells by row and column. One that spans several places is repeated in each."""
     rows = table.select(":scope > tr, :scope > * > tr")
     places: list[dict[int, Tag]] = [{} for _ in rows]
