@@ -12,10 +12,11 @@ import numpy as np
 
 from nncourse.checker import edits
 from nncourse.checker.program import Part, Program, blocks, parsed
-from nncourse.checker.trace import Trace, read_by, set_by
+from nncourse.checker.trace import Trace, ancestors, read_by, set_by
 
+SOUND = 2.0  # added to the cost of an edit to a helper that is right in itself
 WHOLE = np.s_[:]
-DIGITS_IN_NAMES = re.compile(r"(?<=[A-Za-z_])\d+")
+DIGITS_IN_NAMES = re.compile(r"(?<=[A-Za-z_])\d+|(?<=\[)\d(?=])")
 NAMES = re.compile(r"(?<![.\w])(?!np\.|nc\.)[A-Za-z_]\w*")
 
 
@@ -28,6 +29,7 @@ class Change(NamedTuple):
     holder: Any  # a list, or a node's attributes
     key: Any
     new: Any
+    made: Any = None  # `new`, parsed once and for all, so that another edit can build on it
 
 
 class Edit(NamedTuple):
@@ -42,17 +44,44 @@ class Edit(NamedTuple):
     def statements(self) -> set[ast.stmt]:
         return {change.statement for change in self.changes}
 
+    @property
+    def copies(self) -> bool:
+        """Whether it may matter though no value changes."""
+        return self.about == edits.COPY
+
+    @property
+    def growth(self) -> int:
+        """How many terms it adds."""
+        written = [change for change in self.changes if isinstance(change.new, str)]
+        return sum(terms(built(change)) - terms(change.node) for change in written)
+
+
+def terms(tree: ast.AST) -> int:
+    return sum(isinstance(node, ast.expr) for node in ast.walk(tree))
+
+
+def built(change: Change, numbered: bool = False) -> Any:
+    _, _, node, _, _, new, made = change
+    if made or not isinstance(new, str):
+        return made or new
+    statement: Any = parsed(new, node) if numbered else ast.parse(new).body[0]
+    made = statement if isinstance(node, ast.stmt) else statement.value
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        for target in [made, *getattr(made, "elts", [])]:
+            target.ctx = ast.Store()
+    return made
+
+
+def numbered(edit: Edit) -> Edit:
+    """With its new code numbered as the old was, which takes time that most edits do not need."""
+    return edit._replace(changes=tuple(c._replace(made=built(c, True)) for c in edit.changes))
+
 
 @contextmanager
-def applied(edit: Edit, numbered: bool = False) -> Iterator[None]:
+def applied(*repair: Edit) -> Iterator[None]:
     with ExitStack() as undo:
-        for _, _, node, holder, key, new in edit.changes:
-            if isinstance(new, str):
-                made: Any = parsed(new, node) if numbered else ast.parse(new).body[0]
-                new = made if isinstance(node, ast.stmt) else made.value
-                if isinstance(getattr(node, "ctx", None), ast.Store):
-                    for target in [new, *getattr(new, "elts", [])]:
-                        target.ctx = ast.Store()
+        for change in (change for edit in repair for change in edit.changes):
+            new, holder, key = built(change), change.holder, change.key
             undo.callback(holder.__setitem__, key, holder[key])
             holder[key] = new
         yield
@@ -69,20 +98,13 @@ def slots(node: ast.AST) -> Iterator[tuple[ast.expr, Any, Any, ast.AST]]:
                 yield from slots(child) if not isinstance(child, ast.JoinedStr) else ()
 
 
-def value_of(node: ast.expr, variables: dict[str, Any]) -> Any:
-    """`...` if it raises."""
-    try:
-        return eval(compile(ast.Expression(node), "<edit>", "eval"), variables)
-    except Exception:
-        return ...
-
-
 def edits_to(
-    part: Part, block: list[ast.stmt], statement: ast.stmt, trace: Trace
+    part: Part, block: list[ast.stmt], statement: ast.stmt, trace: Trace, helpers: list[str]
 ) -> Iterator[Edit]:
     if not trace.snapshots.get(statement):
         return
-    own = {name: v for name, v in trace.snapshots[statement][0].items() if name != "event_"}
+    visible = part.function.__globals__ | trace.snapshots[statement][0]
+    own = {n: v for n, v in trace.snapshots[statement][0].items() if edits.kind_of(v) != "other"}
     for cost, about, new in edits.restatements(statement, own):
         change = Change(part, statement, statement, block, block.index(statement), new)
         yield Edit(cost, about, (change,))
@@ -90,12 +112,12 @@ def edits_to(
     in_a_call = read_by(statement) if isinstance(statement, ast.Expr) else set()
     for node, holder, key, parent in slots(statement):
         stored = isinstance(getattr(node, "ctx", None), ast.Store)
-        value = (
-            own.get(getattr(node, "id", ""), ...)
-            if stored
-            else value_of(node, part.function.__globals__ | own)
-        )
+        value = own.get(getattr(node, "id", ""), ...) if stored else edits.value_of(node, visible)
         options = edits.replacements(node, value, own)
+        if isinstance(node, ast.Name) and node.id in helpers:
+            options = chain(
+                options, ((1.3, edits.FUNCTION, name) for name in helpers if name != node.id)
+            )
         if not (stored or isinstance(node, ast.Constant | ast.Slice | ast.Starred)):
             options = chain(options, edits.additions(node, value, own, parent is statement))
         for cost, about, new in options:
@@ -124,11 +146,21 @@ def moves(part: Part) -> Iterator[Edit]:
             if not isinstance(here, ast.For | ast.While | ast.If):
                 continue
             body, name = here.body, f"the `{type(here).__name__.lower()}` of line {here.lineno}"
+            if isinstance(here, ast.For) and isinstance(inner := body[0], ast.For):
+                swaps = [(here, inner), (inner, here)]
+                changes = [
+                    Change(part, a, a, vars(a), key, vars(b)[key])
+                    for a, b in swaps
+                    for key in ("target", "iter")
+                ]
+                words = f"swap the loops of lines {here.lineno} and {inner.lineno}"
+                yield Edit(1.2, "which loop is inside which", tuple(changes), words, inner)
             for k in range(1, len(body)):
                 new = [*before, here, *body[-k:], *after]
                 yield move(1.1, body[-k:], f"out of {name}", (body, body[:-k]), (block, new))
-                new, inside = [*before, body[k - 1], here, *after], body[: k - 1] + body[k:]
-                yield move(1.3, [body[k - 1]], f"above {name}", (body, inside), (block, new))
+                for j in range(max(0, k - 2), k):
+                    new, inside = [*before, *body[j:k], here, *after], body[:j] + body[k:]
+                    yield move(1.3, body[j:k], f"above {name}", (body, inside), (block, new))
             for k in range(1, len(after) + 1):
                 new = [*before, here, *after[k:]]
                 yield move(1.1, after[:k], f"into {name}", (body, body + after[:k]), (block, new))
@@ -155,7 +187,9 @@ def handovers(part: Part, trace: Trace) -> Iterator[Edit]:
             text, last = f"{old} {sign} {new}", body[-1]
             change = Change(part, last, last, body, WHOLE, [*body, parsed(text, last)])
             words = f"after line {last.end_lineno}, add `{text}`"
-            yield Edit(2, "what one round of the loop hands on to the next", (change,), words)
+            reader = next((s for s in body if old in read_by(s)), None)
+            about = "what one round of the loop hands on to the next"
+            yield Edit(2, about, (change,), words, beside=reader)
 
 
 def endings(part: Part) -> Iterator[Edit]:
@@ -175,6 +209,10 @@ def renamings(part: Part) -> Iterator[Edit]:
             match statement:
                 case ast.Assign(targets=[ast.Name(id=name) as target] as targets):
                     first, scope = (target, targets, 0), block[i + 1 :]
+                case ast.Assign(
+                    targets=[ast.Tuple(elts=[ast.Name(id=name) as target, *_] as targets)]
+                ):
+                    first, scope = (target, targets, 0), block[i + 1 :]
                 case ast.For(target=ast.Name(id=name) as target):
                     first, scope = (target, vars(statement), "target"), statement.body  # type: ignore[assignment]
                 case _:
@@ -187,37 +225,57 @@ def renamings(part: Part) -> Iterator[Edit]:
             yield Edit(1.7, "whether it overwrites something", tuple(changes), words)
 
 
+def blurred(code: str) -> tuple[str, str]:
+    """Without what tells one layer from another, and then without any names."""
+    plain = DIGITS_IN_NAMES.sub("", code)
+    return plain, NAMES.sub("v", plain)
+
+
 def twins(singles: list[Edit]) -> Iterator[Edit]:
     """The same edit in each of a few like places, such as for Theta1 and for Theta2."""
     groups: dict[Any, dict[Any, Edit]] = defaultdict(dict)
     texts: dict[ast.AST, tuple[str, str]] = {}
-    for edit in singles:
-        _, statement, node, _, _, new = edit.changes[0]
+    for edit in sorted(singles, key=lambda edit: edit.cost):  # the likelier of Theta1 and Theta2
+        _, statement, node, _, _, new, _ = edit.changes[0]
         for tree in {statement, node} - texts.keys():
-            texts[tree] = DIGITS_IN_NAMES.sub("", t := ast.unparse(tree)), NAMES.sub("v", t)
+            texts[tree] = blurred(ast.unparse(tree))
         (line, form), (old, old_form) = texts[statement], texts[node]
-        groups[line, old, DIGITS_IN_NAMES.sub("", new)].setdefault(node, edit)
-        groups[statement, getattr(node, "id", node), new].setdefault(node, edit)
+        plain, new_form = blurred(new)
+        groups[line, old, plain].setdefault(node, edit)
+        groups[statement, getattr(node, "id", old), new].setdefault(node, edit)
         if not isinstance(node, ast.Name | ast.Constant) or node is getattr(statement, "value", 0):
-            groups[form, old_form, NAMES.sub("v", new), None].setdefault(node, edit)
-            groups[old, DIGITS_IN_NAMES.sub("", new)].setdefault(node, edit)
+            groups[form, old_form, new_form, None].setdefault(node, edit)
+            groups[old, plain].setdefault(node, edit)
     alike = {tuple(map(id, g.values())): [*g.values()] for g in groups.values()}
     for group in alike.values():
-        if 2 <= len(group) <= 4:
-            cost = min(edit.cost for edit in group) + 0.6
+        if 2 <= len(group) <= 6:
+            cost = min(edit.cost for edit in group) + 0.4
             yield Edit(cost, group[0].about, tuple(edit.changes[0] for edit in group))
 
 
-def candidates(
-    program: Program, trace: Trace, suspicion: dict[ast.stmt, float], banned: list[str]
-) -> list[Edit]:
+def innocence(trace: Trace) -> dict[ast.stmt, float]:
+    """What it adds to an edit's cost to stand in each statement."""
+    loops = {s: 0.3 for s in trace.runs if isinstance(s, ast.For | ast.While | ast.If)}
+    firsts = trace.astray[:1] or trace.unfinished
+    weight = 1 if firsts else 0.4
+    firsts = firsts or trace.unusual[:1]
+    upstream = {event.statement: 0.6 for event in ancestors(firsts)}
+    near = {event.statement: 0.3 for first in firsts for event in first.parents}
+    costs = dict.fromkeys(trace.runs, 0.8) | upstream | near | loops
+    costs |= {first.statement: 0 for first in firsts}
+    return {statement: weight * cost for statement, cost in costs.items()}
+
+
+def candidates(program: Program, trace: Trace, banned: list[str]) -> list[Edit]:
     """The likeliest first. No edit brings in a `banned` piece of code."""
+    extra, helpers = innocence(trace), [part.tree.name for part in program.parts[1:]]
+    program.start_clock()
     singles = [
-        edit._replace(cost=edit.cost + suspicion[statement])
+        edit._replace(cost=edit.cost + extra[statement] + (SOUND if part.sound else 0))
         for part in program.parts
         for _, block in blocks(part.tree)
         for statement in block
-        for edit in edits_to(part, block, statement, trace)
+        for edit in edits_to(part, block, statement, trace, helpers)
         if not any(piece in edit.changes[0].new for piece in banned)
     ]
     others = [

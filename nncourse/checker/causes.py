@@ -8,7 +8,7 @@ import numpy as np
 from nncourse.checker import errors, evidence
 from nncourse.checker.definition import EXERCISES, Exercise, drawn
 from nncourse.checker.diagnosis import Diagnosis, diagnose
-from nncourse.checker.results import describe, shapes_of
+from nncourse.checker.results import describe, readings, shapes_of
 from nncourse.checker.source import Function, is_own, namespace, unwrapped
 from nncourse.checker.trials import Trial, attempt
 from nncourse.checker.verdict import Finding
@@ -76,7 +76,9 @@ def failing_helpers(answer: Function, trial: Trial) -> list[Finding]:
         trials = attempt(other, helper, calls)
         if all(t.right for t in trials):
             continue
-        if trials[0].run.value is None or mended_by(other, answer, trial):
+        error = trials[0].run.error
+        unwritten = isinstance(error, NotImplementedError) if error else trials[0].run.value is None
+        if unwritten or mended_by(other, answer, trial):
             text = (
                 f"It calls your `{name}`, from lesson {other.lesson}, which does not pass yet. "
                 f"Start with `check({name})`: this one may be right already."
@@ -117,7 +119,7 @@ def one_at_a_time(answer: Function, stages: Stages, first: Trial) -> list[Findin
 
 def only_for_digits(answer: Function, first: Trial) -> list[Finding]:
     """`hard-coded-size`, and whatever else shows at those sizes."""
-    exercise, broke = first.exercise, first.run.error is not None or first.misshapen
+    exercise, broke = first.exercise, first.got is None or not any(readings(first.got, first.want))
     if not exercise.digits or (exercise.judge and not broke):
         return []
     stages = [attempt(exercise, answer, drawn(draw, 0)) for draw in exercise.digits]

@@ -1,11 +1,15 @@
 """The small changes that might repair a line. A cost says how unlikely each is to be the fault."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
 import numpy as np
+
+from nncourse.checker.program import Endless
+from nncourse.checker.values import is_array
 
 Option = tuple[float, str, str]  # the cost, what to look at, and the new code
 
@@ -14,6 +18,7 @@ VARIABLE, FUNCTION, ORDER = "which variable it uses", "which function it calls",
 INDEX, AXIS, SHAPES = "the index or slice", "the axis", "its shape"
 BIAS, MISSING = "whether the bias belongs in it", "what is still to be done to it"
 EXTRA, PLACE = "whether all of it is needed", "where it stands, and its indentation"
+ADDING, START = "whether it should add to what is there", "what it should start from"
 COPY, KEPT = "whether it makes a copy", "what becomes of the value"
 
 SYMBOLS = {
@@ -27,7 +32,7 @@ LOOK_ALIKE_SYMBOLS = {
 LOOK_ALIKES = [
     group.split()
     for group in (
-        "sum mean prod", "max maximum min argmax amax", "minimum maximum", "argmin argmax",
+        "sum mean prod trace", "max maximum min argmax amax", "minimum maximum", "argmin argmax",
         "log log10 log2 exp log1p", "zeros ones", "zeros_like ones_like",
         "dot multiply outer matmul inner", "hstack vstack column_stack concatenate", "c_ r_",
         "sigmoid sigmoid_gradient", "tanh sigmoid",
@@ -43,7 +48,6 @@ ON_NUMBERS: list[Option] = [
     *((1.7, MISSING, f"{function}({{0}})") for function in ("nc.sigmoid", "nc.sigmoid_gradient")),
     *((2.2, MISSING, text) for text in ("np.log({0})", "np.exp({0})", "{0} + 1", "{0} - 1")),
     (2.2, MISSING, "{0} * (1 - {0})"),
-    (2, "what it should start from", "0 * {0}"),
 ]
 ON_COUNTS: list[Option] = [
     *((1.4, NUMBER, text) for text in ("{0} + 1", "{0} - 1")),
@@ -56,10 +60,14 @@ ON_SEQUENCES: list[Option] = [
     (2, INDEX, "{0}[0]"),
     (2, INDEX, "{0}[-1]"),
 ]
-ON_LISTS: list[Option] = [(1.6, SHAPES, "np.array({0})"), (1.6, COPY, "[np.copy(v) for v in {0}]")]
+ON_LISTS: list[Option] = [
+    (1.6, SHAPES, "np.array({0})"),
+    (1.6, COPY, "[np.copy(v) for v in {0}]"),
+    (1.6, START, "[0 * v for v in {0}]"),
+]
 ON_ARRAYS: list[Option] = [
-    *((1.6, SHAPES, text) for text in ("{0}.ravel()", "{0}[:, None]", "{0}[None]")),
-    *((1.9, MISSING, text) for text in ("np.sum({0})", "np.mean({0})", "{0}.astype(float)")),
+    *((1.6, SHAPES, text) for text in ("np.ravel({0})", "{0}[:, None]", "{0}[None]")),
+    *((1.9, MISSING, text) for text in ("np.sum({0})", "np.mean({0})")),
 ]
 ON_VECTORS: list[Option] = [
     (1.4, BIAS, "np.append(1, {0})"),
@@ -70,6 +78,7 @@ ON_MATRICES: list[Option] = [
     *((1.4, BIAS, text) for text in ("{0}[:, 1:]", "nc.with_bias({0})", "nc.with_bias({0}.T).T")),
     (1.8, BIAS, "np.insert({0}[:, 1:], 0, 0, axis=1)"),
     (1.8, BIAS, "np.insert({0}, 0, 0, axis=1)"),
+    (1.8, BIAS, "nc.with_bias({0}[:, 1:])"),
     *((2.2, MISSING, f"{{0}}.{name}(axis={a})") for name in ("sum", "argmax") for a in (0, 1)),
 ]
 KEYWORDS: list[Option] = [
@@ -84,12 +93,37 @@ def text(node: ast.AST) -> str:
     return ast.unparse(node) if plain else f"({ast.unparse(node)})"
 
 
+def value_of(code: ast.expr | str, variables: dict[str, Any]) -> Any:
+    """`...` if it raises."""
+    try:
+        tree = code if isinstance(code, str) else ast.Expression(code)
+        return eval(compile(tree, "<edit>", "eval"), variables)
+    except (Exception, Endless):
+        return ...
+
+
 def kind_of(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return "count"
-    if isinstance(value, float | np.floating | np.ndarray):
+    if isinstance(value, float | np.floating) or is_array(value):
         return "numbers"
     return "list" if isinstance(value, list | tuple) else "other"
+
+
+def is_whole(value: Any) -> bool:
+    """Whether it is an array of labels or of truth values."""
+    return isinstance(value, np.ndarray) and value.dtype.kind in "biu"
+
+
+def like_shaped(value: Any, variables: dict[str, Any]) -> Iterator[str]:
+    """The arrays at hand that have this one's shape, in lists and without their bias too."""
+    counts = [name for name, other in variables.items() if kind_of(other) == "count"]
+    places = ["0", "1", "-1", "-2", *counts, *(f"{count} - 1" for count in counts)]
+    for name, other in variables.items() if isinstance(value, np.ndarray) else ():
+        for item in [f"{name}[{p}]" for p in places] if kind_of(other) == "list" else [name]:
+            for code in (item, f"{item}[1:]", f"{item}[:, 1:]"):
+                if getattr(value_of(code, dict(variables)), "shape", None) == value.shape:
+                    yield code
 
 
 def additions(
@@ -102,23 +136,28 @@ def additions(
     elif kind == "list":
         options += ON_SEQUENCES + ON_LISTS
     elif kind == "numbers" or value is ...:  # `...` stands for a value that was not seen
-        options += ON_NUMBERS
+        options += [*ON_NUMBERS, (1.5 if whole else 2, START, "0 * {0}")]
         if value is ... or value.__class__ is not float and value.ndim:
             ndim = getattr(value, "ndim", None)
             options += ON_SEQUENCES + ON_ARRAYS
             options += (ON_VECTORS if ndim != 2 else []) + (ON_MATRICES if ndim != 1 else [])
+        if is_whole(value):
+            options.append((0.8, "its type", "{0}.astype(float)"))
     elif isinstance(value, dict):
         options.append((1, KEPT, "{0}.x"))
     for name, other in variables.items() if kind == "numbers" or value is ... else ():
+        if kind_of(other) == "count" and is_whole(value):
+            options.append((1.5, MISSING, f"1 * ({{0}} == {name})"))
         if kind_of(other) == "count" and not whole:
             options += [(2.2, MISSING, f"{{0}} / {name}")]
             options += [(2.2, INDEX, f"{{0}}[{name}]")] if isinstance(node, ast.Name) else []
         elif kind_of(other) in ("count", "numbers") and whole:
             options += [(1.8, MISSING, f"{{0}} {symbol} {name}") for symbol in "+-*/"]
             if np.ndim(other):
-                slopes = [f"nc.sigmoid_gradient({name})", f"{name} * (1 - {name})"]
-                options += [(2, MISSING, f"{{0}} * {slope}") for slope in slopes]
                 options.append((2.3, MISSING, f"{{0}} / len({name})"))
+    for name in like_shaped(value, variables) if whole else ():
+        slopes = [f"nc.sigmoid_gradient({name})", f"{name} * (1 - {name})"]
+        options += [(2, MISSING, f"{{0}} * {slope}") for slope in slopes]
     inner = text(node)
     return ((cost, about, template.format(inner)) for cost, about, template in options)
 
@@ -127,12 +166,16 @@ def arithmetic(node: ast.BinOp) -> Iterator[Option]:
     a, symbol, b = text(node.left), SYMBOLS.get(type(node.op), "+"), text(node.right)
     yield from ((1, OPERATOR, f"{a} {other} {b}") for other in LOOK_ALIKE_SYMBOLS[symbol].split())
     yield from [(1.3, EXTRA, a), (1.3, EXTRA, b)]
+    for side in (node.left, node.right):
+        if isinstance(side, ast.BinOp):
+            yield from [(1.7, EXTRA, text(side.left)), (1.7, EXTRA, text(side.right))]
     if symbol not in "+*":
         yield 1.1, ORDER, f"{b} {symbol} {a}"
     if symbol == "*" and b == "2":
         yield 1, OPERATOR, f"{a} ** 2"
     if symbol in "*@":
         yield from products(a, b)
+        yield 1.3, "the kind of product", f"np.multiply({a}, {b})"  # for an `np.matrix`
     if isinstance(left := node.left, ast.BinOp) and (inner := SYMBOLS.get(type(left.op))):
         yield 1, BRACKETS, f"{text(left.left)} {inner} ({text(left.right)} {symbol} {b})"
         yield 1.6, BRACKETS, f"({text(left.left)} {symbol} {b}) {inner} {text(left.right)}"
@@ -178,6 +221,11 @@ def calls(node: ast.Call) -> Iterator[Option]:
         a, symbol, b = text(inner.left), SYMBOLS.get(type(inner.op), "+"), text(inner.right)
         yield 1.2, BRACKETS, f"{call(node, [a])} {symbol} {b}"
         yield 1.2, BRACKETS, f"{a} {symbol} {call(node, [b])}"
+    if args and isinstance(nested := node.args[0], ast.Call) and nested.args:
+        innermost, *others = map(ast.unparse, nested.args)
+        yield 1.2, ORDER, call(nested, [call(node, [innermost, *args[1:]]), *others])
+    if len(args) == 1 and re.search("grad|prime|deriv|slope", text(node.func), re.I):
+        yield 1.5, "whether it is given z or g(z)", f"({args[0]}) * (1 - ({args[0]}))"
     if len(operands) == 2 and text(node.func).endswith(("dot", "matmul", "multiply", "outer")):
         yield from products(*map(text, operands))
     if owner and text(node.func).endswith(".append") and len(args) == 1:
@@ -212,7 +260,8 @@ def substitutes(value: Any, variables: dict[str, Any]) -> Iterator[tuple[float, 
     kind = kind_of(value)
     for name, other in variables.items():
         if value is ... or kind_of(other) == kind:
-            yield (0 if np.shape(value) == getattr(other, "shape", ()) else 0.2), name
+            cost = 0 if np.shape(value) == getattr(other, "shape", ()) else 0.2
+            yield cost + (0.5 if is_whole(value) and not is_whole(other) else 0), name
         elif {kind, kind_of(other)} == {"count", "numbers"} and not np.ndim(other):
             yield 0.3, name
         if kind == "numbers" and np.ndim(value) and kind_of(other) == "list":
@@ -279,12 +328,9 @@ def restatements(statement: ast.stmt, variables: dict[str, Any]) -> Iterator[Opt
     """Another kind of statement, around the same expression."""
     match statement:
         case ast.Assign(targets=[target], value=value) if not isinstance(target, ast.Tuple):
-            for symbol in "+-":
-                yield (
-                    1.1,
-                    "whether it should add to what is there",
-                    f"{text(target)} {symbol}= {text(value)}",
-                )
+            yield from ((1.1, ADDING, f"{text(target)} {sign}= {text(value)}") for sign in "+-")
+        case ast.Assign(targets=[first, second], value=value):
+            yield 1, COPY, f"{text(first)}, {text(second)} = {text(value)}, np.copy({text(value)})"
         case ast.AugAssign(target=target, op=op, value=value):
             a, symbol, b = text(target), SYMBOLS.get(type(op), "+"), text(value)
             yield from (
@@ -293,17 +339,13 @@ def restatements(statement: ast.stmt, variables: dict[str, Any]) -> Iterator[Opt
             yield from [(1.1, OPERATOR, f"{a} = {b}"), (1.1, COPY, f"{a} = {a} {symbol} {b}")]
         case ast.Expr(value=ast.Constant()):
             return
-        case ast.Expr(
-            value=ast.UnaryOp() | ast.BinOp() as rest
-        ):  # meant to continue the line above
+        case ast.Expr(value=ast.UnaryOp() | ast.BinOp() as rest):  # continues the line above
             yield from ((1, KEPT, f"{name} += {text(rest)}") for name in variables)
             yield 1, KEPT, f"return {text(rest)}"
         case ast.Expr(value=value):
             shown = value.args[-1] if isinstance(value, ast.Call) and value.args else value
             yield from ((1, KEPT, f"return {text(result)}") for result in (value, shown))
-            for name in {node.id for node in ast.walk(value) if isinstance(node, ast.Name)} & {
-                *variables
-            }:
-                yield 1, KEPT, f"{name} = {text(value)}"
+            names = {node.id for node in ast.walk(value) if isinstance(node, ast.Name)}
+            yield from ((0.4, KEPT, f"{n} = {text(value)}") for n in variables if n in names)
     if not isinstance(statement, ast.Return | ast.FunctionDef | ast.For | ast.While):
         yield 1.4, "whether it is needed", "pass"

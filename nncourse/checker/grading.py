@@ -1,6 +1,7 @@
 """From an answer to a verdict: run it, and look for the cause of what goes wrong."""
 
 import dis
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -10,12 +11,13 @@ import numpy as np
 
 from nncourse.checker import errors, evidence, runner
 from nncourse.checker.causes import borrowed, causes, failing_helpers
-from nncourse.checker.definition import Exercise, drawn
+from nncourse.checker.definition import Args, Exercise, drawn
 from nncourse.checker.locating import Leak, Location, leaks, listed, located, locations
 from nncourse.checker.source import Function, unwrapped
 from nncourse.checker.trials import Run, Trial, attempt
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
 
+SECONDS = 2.0  # of the processor's time, after which the search for the line is given up
 IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
 
 
@@ -78,7 +80,11 @@ def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
 
 
 def faults(
-    answer: Function, stages: list[list[Trial]], wrong: list[Trial], locate: bool
+    answer: Function,
+    stages: list[list[Trial]],
+    edges: list[Args],
+    wrong: list[Trial],
+    deadline: float | None,
 ) -> Iterator[Verdict]:
     first = min(wrong, key=lambda trial: (trial.run.error is None, trial.values_right))
     exercise, leaked = first.exercise, leaks(answer, first)
@@ -89,19 +95,20 @@ def faults(
     else:
         findings = failing_helpers(answer, first) or causes(answer, stages, wrong, first)
         yield explain(findings, stages, first)
-        edges = [Trial(exercise, Run(args, args)) for args in exercise.draw().edges]
-        trials = [*chain(*stages), *edges]
-        for location in locations(answer, first, trials, bool(findings)) if locate else ():
+        if deadline is None:
+            return
+        trials = [*chain(*stages), *(Trial(exercise, Run(args, args)) for args in edges)]
+        for location in locations(answer, first, trials, bool(findings), deadline):
             if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
                 yield reads_the_notebook(culprits, exercise)
             else:
                 yield explain(findings, stages, first, location)
 
 
-def commend(exercise: Exercise, answer: Function) -> Iterator[Verdict]:
+def commend(exercise: Exercise, answer: Function, deep: list[Args]) -> Iterator[Verdict]:
     texts = [f"`{exercise.name}` is right."]
     yield Verdict("passed", (), (Prose(texts[0]),))  # whatever the optional cases do to it
-    wrong = [trial for trial in attempt(exercise, answer, exercise.draw().deep) if not trial.right]
+    wrong = [trial for trial in attempt(exercise, answer, deep) if not trial.right]
     if wrong:
         texts[0] += " It handles one hidden layer, which is enough, but not yet any depth."
         if all(trial.got is not None and not trial.misshapen for trial in wrong):
@@ -124,6 +131,7 @@ def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]
     """Ever better verdicts, so that there is one to give if a limit cuts the search short."""
     if not callable(value := answer):
         answer = lambda: value  # noqa: E731
+    deadline = time.process_time() + SECONDS if locate and not exercise.by_hand else None
     cases = exercise.draw()
     with np.errstate(all="ignore"):  # wrong answers, and the mistakes tried on them, overflow
         stages = [attempt(exercise, answer, calls) for calls in cases.stages.values()]
@@ -133,9 +141,9 @@ def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]
         if findings := borrowed(answer, trials):
             yield failed(findings, Prose(findings[0].text))
         elif wrong := [trial for trial in trials if not trial.right]:
-            yield from faults(answer, stages, wrong, locate and not exercise.by_hand)
+            yield from faults(answer, stages, cases.edges, wrong, deadline)
         else:
-            yield from commend(exercise, answer)
+            yield from commend(exercise, answer, cases.deep)
 
 
 def grade(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
@@ -157,6 +165,9 @@ def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) ->
     except runner.NotPortable:
         found = [grade(exercise, answer, locate=False)]
     except Exception:
+        import traceback
+
+        traceback.print_exc()
         if not found:  # else it is only the search for the line that met code it cannot edit
             raise
     return found[-1]

@@ -6,24 +6,23 @@ import linecache
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from nncourse.checker import errors
-from nncourse.checker.candidates import Change, Edit
+from nncourse.checker.candidates import Change, Edit, built
 from nncourse.checker.definition import EXERCISES
+from nncourse.checker.editor import Editor, Failure
 from nncourse.checker.edits import VARIABLE
 from nncourse.checker.program import Part, Program
 from nncourse.checker.repair import Found, Search
 from nncourse.checker.source import Function, is_own, namespace
-from nncourse.checker.trace import Event, Trace, ancestors
+from nncourse.checker.trace import IDLE_HOOKS, Event, Trace, set_by
 from nncourse.checker.trials import Trial, contained
 from nncourse.checker.verdict import Block, Marked, Prose
-
-SECONDS = 1.8  # of the processor's time, for the search
 
 
 class Location(NamedTuple):
@@ -70,9 +69,9 @@ def marked(part: Part, node: Any) -> Marked:
     return Marked(node.lineno, line, node.col_offset, end)
 
 
-def where(program: Program, part: Part, node: Any) -> str:
+def where(program: Program, part: Part, place: Marked) -> str:
     helper = f" of `{part.tree.name}`" if part is not program.parts[0] else ""
-    return f"line {node.lineno}{helper.replace('`anonymous`', 'your lambda')}"
+    return f"line {place.number}{helper.replace('`anonymous`', 'your lambda')}"
 
 
 def located(text: str, *places: Marked) -> Location:
@@ -85,15 +84,23 @@ def listed(names: list[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def right_up_to(trace: Trace, statement: ast.stmt, doubted: Event | None = None) -> str:
-    names = [n for n in trace.right_before(statement) if not (doubted and n in doubted.names)]
+def right_up_to(trace: Trace, statement: ast.stmt, blamed: list[Marked]) -> str:
+    """Nothing that a blamed line sets is called right."""
+    lines = {place.number for place in blamed}
+    doubted = {
+        n
+        for s in trace.runs
+        if lines & {*range(s.lineno, (s.end_lineno or 0) + 1)}
+        for n in set_by(s)
+    }
+    names = [name for name in trace.right_before(statement) if name not in doubted][-3:]
     return f"{listed(names)} {'are' if names[1:] else 'is'} right. " if names else ""
 
 
 def in_words(program: Program, edit: Edit) -> str:
     def one(change: Change) -> str:
-        old, new = ast.unparse(change.node), ast.unparse(ast.parse(change.new))
-        place = where(program, change.part, change.node)
+        old, new = ast.unparse(change.node), ast.unparse(built(change))
+        place = where(program, change.part, marked(change.part, change.node))
         return f"remove {place}" if new == "pass" else f"on {place}, change `{old}` to `{new}`"
 
     if edit.move:
@@ -107,46 +114,59 @@ def shown(event: Event) -> Marked:
     return marked(event.part, getattr(event.statement, "value", None) or event.statement)
 
 
-def worked_round(trace: Trace, edit: Edit, complete: bool) -> Event | None:
-    """An edit may only make up for a doubtful value that reaches it from another line."""
+def upstream(trace: Trace, edit: Edit) -> Event | None:
+    """An edit that only gets further may be making up for a doubtful value from another line."""
     edited = [e for e in trace.events + trace.unfinished if e.statement in edit.statements]
-    feeding = {event for event in ancestors(edited) if event.statement not in edit.statements}
-    if trace.astray and trace.astray[0] in feeding:
-        return trace.astray[0]
-    if not complete:
-        first = next(iter(trace.astray + trace.unfinished[::-1]), None)
-        return trace.source_of(first, wary=True) if first in edited and first else first
-    name = getattr(edit.changes[0].node, "id", None)
-    makers = [e for e in trace.events if e in feeding and name in e.names and trace.computes(e)]
-    return makers[-1] if makers and not makers[-1].exact else None
+    first = next(iter(trace.astray + trace.unfinished[::-1]), None)
+    return trace.source_of(first, wary=True) if first and first in edited else first
+
+
+def spot(change: Change) -> Marked:
+    """In a sum of several lines, a new operator belongs to the line of its right-hand term."""
+    match change.node, built(change):
+        case ast.BinOp(left, _, right), ast.BinOp(new) if ast.dump(new) == ast.dump(left):
+            return marked(change.part, right if right.lineno > left.lineno else change.node)
+    return marked(change.part, change.node)
+
+
+def second_place(program: Program, trace: Trace, found: Found) -> tuple[Marked, str] | None:
+    """Another line that has a part in the first edit, and what to say of it."""
+    edit = found.edits[0]
+    rewritten = isinstance(edit.changes[0].node, ast.stmt)
+    if edit.copies and not rewritten and (event := trace.writer(edit.statements)):
+        place = marked(event.part, event.statement)
+        return place, f" It is written into on {where(program, event.part, place)}."
+    if found.other:
+        part, place = found.other.changes[0].part, spot(found.other.changes[0])
+        return place, f" A change on {where(program, part, place)} could make up for it too."
+    if len({change.node.lineno for change in edit.changes}) > 1 and not edit.move:
+        return spot(edit.changes[-1]), ""
+    if edit.beside:
+        return marked(edit.changes[0].part, edit.beside), ""
+    if event := found.bypassed if found.complete else upstream(trace, edit):
+        place = shown(event)
+        return place, f" The cause may also lie on {where(program, event.part, place)}."
+    return None
 
 
 def by_repair(program: Program, trace: Trace, found: Found) -> Location:
     edit = found.edits[0]
-    part, statement, node, *_ = edit.changes[0]
+    places = [spot(edit.changes[0]) for edit in found.edits]
+    place = where(program, edit.changes[0].part, places[0])
     changes = [c for e in found.edits for c in (e.changes[:1] if e.move else e.changes)]
-    places, place = [marked(c.part, c.node) for c in changes], where(program, part, node)
-    doubted, count = None, {2: "two", 3: "three"}.get(len(changes), "a few")
     if not found.complete:
         text = f"One fault seems to be on {place}: a small change there gets it further."
     elif changes[1:]:
+        count = {2: "two", 3: "three"}.get(len(changes), "a few")
         text = f"A fault is on {place}. In all, {count} small changes make every test pass."
     else:
         text = f"The fault is on {place}: one small change there makes every test pass."
     text += f" Look at {edit.about}." if found.complete else ""
-    if len({place.number for place in places}) == 1:
-        if found.other:
-            part, _, node, *_ = found.other.changes[0]
-            places.append(marked(part, node))
-            text += f" A change on {where(program, part, node)} could make up for it too."
-        elif edit.beside:
-            places.append(marked(part, edit.beside))
-        elif doubted := worked_round(trace, edit, found.complete):
-            places.append(shown(doubted))
-            text += f" The cause may also lie on {where(program, doubted.part, doubted.statement)}."
+    if len({p.number for p in places}) == 1 and (second := second_place(program, trace, found)):
+        places, text = [*places, second[0]], text + second[1]
     steps = "; then ".join(in_words(program, edit) for edit in found.edits)
     names = {c.node.id for c in changes if isinstance(c.node, ast.Name) and edit.about == VARIABLE}
-    return located(right_up_to(trace, statement, doubted) + text, *places)._replace(
+    return located(right_up_to(trace, edit.changes[0].statement, places) + text, *places)._replace(
         repair=f"In your code, {steps}." if found.complete else None, replaced=frozenset(names)
     )
 
@@ -154,21 +174,26 @@ def by_repair(program: Program, trace: Trace, found: Found) -> Location:
 def by_values(
     program: Program, trace: Trace, error: BaseException | None, named: bool
 ) -> Location | None:
+    if spoiler := trace.spoiler:
+        write = marked(spoiler.part, spoiler.statement)
+        text = f"It first writes into an argument on {where(program, spoiler.part, write)}."
+        return located(text, write)
     if not (trace.astray or trace.unfinished):  # it may have stopped in the head of a loop or `if`
         frames = errors.own_frames(error)[-1:] if error else []
         lines = tuple(linecache.getline(f.f_code.co_filename, n).strip() for f, n in frames)
         return Location([], lines) if lines else None
     first = trace.astray[0] if trace.astray else trace.unfinished[-1]
     source = trace.source_of(first, wary=named or trace.runs[first.statement] > 1)
-    text = right_up_to(trace, (first.caller or first).statement, source)
+    places = [shown(event) for event in (first, source) if event]
+    text = right_up_to(trace, (first.caller or first).statement, places)
     if trace.astray:
-        place = where(program, first.part, first.statement)
+        place = where(program, first.part, places[0])
         text += f"`{first.names[0]}`, on {place}," if first.names else f"What {place} gives"
         text += " is the first value that I cannot match with any step of a right solution. "
     if source:
-        place = where(program, source.part, source.statement)
+        place = where(program, source.part, places[1])
         text += f"The cause may also lie on {place}, which feeds it."
-    location = located(text.strip(), *map(shown, filter(None, (first, source))))
+    location = located(text.strip(), *places)
     if not trace.astray:  # the line that stops is quoted already, with its error
         return location._replace(blocks=[Prose(text.strip()), *location.blocks[2:]] if text else [])
     return location
@@ -189,27 +214,27 @@ def by_reading(program: Program) -> Location | None:
                     text = "This `return` is inside the loop, so it ends the very first round."
                 case _:
                     continue
-            return located(
-                f"One fault is on {where(program, part, node)}. {text}", marked(part, node)
-            )
+            place = marked(part, node)
+            return located(f"One fault is on {where(program, part, place)}. {text}", place)
     return None
 
 
 def locations(
-    answer: Function, first: Trial, trials: list[Trial], named: bool
+    answer: Function, first: Trial, trials: list[Trial], named: bool, deadline: float
 ) -> Iterator[Location]:
     """Ever better ones, and none if the source cannot be had."""
-    program, error = Program(answer, first.run.reached), first.run.error
-    if not program.parts:
-        return
-    with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), program.lent():
-        search, plain = Search(program, answer, trials, SECONDS), by_reading(program)
-        trace = search.trace(first)
-        if not first.values_right and (
+    with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), ExitStack() as undo:
+        program, error = Program(answer, first.run.reached), first.run.error
+        if not program.parts:
+            return
+        undo.enter_context(program.lent(**IDLE_HOOKS))
+        editor, plain = Editor(program, answer, trials), by_reading(program)
+        trace = editor.trace(first)
+        if (trace.spoiler or not first.values_right) and (
             location := plain or by_values(program, trace, error, named)
         ):
             yield location
         lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
-        found = None if lacking else search.repair(first, trace)
-        if found and (found.complete or not plain):
+        found = None if lacking else Search(editor, Failure(first, trace), deadline).run()
+        if found and (found.complete or not (plain or trace.spoiler)):
             yield by_repair(program, trace, found)

@@ -13,7 +13,9 @@ import numpy as np
 
 import nncourse as nc
 from nncourse.checker import source
+from nncourse.checker.definition import EXERCISES
 from nncourse.checker.source import Function
+from nncourse.checker.trials import Trial, bare_run
 
 Rewrite = Callable[[ast.AST, list[ast.stmt]], list[ast.stmt]]  # (its owner, a block) -> a block
 PATIENCE = 1.0  # seconds of the processor's time, for one run of an edited copy
@@ -29,6 +31,7 @@ class Part(NamedTuple):
     function: Any
     tree: ast.FunctionDef
     code: CodeType  # as the learner wrote it
+    sound: bool  # it is a helper that is right in itself, as most learners' own sigmoid is
 
     def line(self, number: int) -> str:
         return linecache.getline(self.code.co_filename, number).rstrip()
@@ -59,6 +62,15 @@ def with_ticks(owner: ast.AST, block: list[ast.stmt]) -> list[ast.stmt]:
     return [TICK, *block] if isinstance(owner, ast.For | ast.While) else block
 
 
+def is_sound(helper: Function) -> bool:
+    """Whether it would pass as the answer to an exercise that works entry by entry."""
+    if helper.__code__.co_argcount != 1:
+        return False
+    each = np.vectorize(helper, otypes=[float])
+    alike = (e for e in EXERCISES.values() if len(e.parameters) == 1 and not (e.judge or e.through))
+    return any(Trial(e, bare_run(e, each, e.example)).right for e in alike)
+
+
 class Program:
     """Edits act on the functions themselves, so aliases, decorators and closures all follow."""
 
@@ -79,7 +91,9 @@ class Program:
                 for node in ast.walk(tree):  # what `empty` leaves in memory could pass by luck
                     if isinstance(node, ast.Attribute) and node.attr in ("empty", "empty_like"):
                         node.attr = node.attr.replace("empty", "zeros")
-                self.parts.append(Part(function, tree, code))
+                self.parts.append(
+                    Part(function, tree, code, bool(self.parts) and is_sound(function))
+                )
                 waiting += filter(callable, source.namespace(function).values())
 
     def tick(self) -> None:
@@ -108,14 +122,18 @@ class Program:
         part.function.__code__ = code
 
     @contextmanager
-    def lent(self, **names: Any) -> Iterator[None]:
-        """The functions can see these names for now, and get their own code back afterwards."""
+    def lent(self, **hooks: Function) -> Iterator[None]:
+        """The functions can see these hooks for now, and get their own code back afterwards."""
         with ExitStack() as undo:
-            for function, _, _ in self.parts:
+            for function, *_ in self.parts:
                 undo.callback(setattr, function, "__code__", function.__code__)
                 visible = function.__globals__
-                for name, value in ({"np": np, "nc": nc, "tick_": self.tick} | names).items():
+                for name, value in ({"np": np, "nc": nc, "tick_": self.tick} | hooks).items():
                     if name not in visible:
-                        visible[name] = value
                         undo.callback(visible.pop, name)
+                    elif name in hooks:
+                        undo.callback(visible.__setitem__, name, visible[name])
+                    else:
+                        continue
+                    visible[name] = value
             yield

@@ -1,175 +1,179 @@
-"""Diagnosis by repair: if one small edit makes every case pass, that is where the fault is."""
+"""Diagnosis by repair: if one small edit makes every case pass, that is where the fault is.
 
-import ast
+The search is best first. An edit that gets part of the way is a lead, and the edits that could
+follow it join the queue, a little behind those that stand alone.
+"""
+
+import heapq
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from nncourse.checker import edits
-from nncourse.checker.candidates import Edit, applied, candidates, value_of
-from nncourse.checker.program import PATIENCE, Program
-from nncourse.checker.source import Function
-from nncourse.checker.trace import SNAPSHOTS, Trace, ancestors
-from nncourse.checker.trials import Trial, bare_run
-from nncourse.checker.values import RightValues, numbers_in
+from nncourse.checker.candidates import Edit, applied, candidates, numbered
+from nncourse.checker.editor import Editor, Failure, Gain, hashable
+from nncourse.checker.trace import Event
 
-WINDOW = 0.9  # once there is a repair, edits that cost up to this much more are still tried
-NEARLY_AS_LIKELY = 0.5  # a second repair within this much of the best is worth a mention
-WRONG_VALUE = 0.6  # added to a repair's cost for each statement that it leaves off the usual path
-MOST_LEADS = 30  # edits that may be half a repair, to be traced
-PASSES, MENDS_ONE_CASE, MENDS_A_VALUE, RUNS_FURTHER, NO_USE = range(4, -1, -1)
+Repair = tuple[Edit, ...]
+MOST_EDITS, MOST_REPAIRS = 3, 20
+WINDOW = 1.3  # once there is a repair, edits that cost up to this much more are still tried
+RIVAL = 0.15  # added to a lead's cost for each of its kind that is open already
+AFTERWARDS = 0.7  # seconds, in which to look for other repairs
+GRACE = 0.3  # seconds past the deadline, to choose among the repairs
+NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a senseless edit raises
+# A repair that only makes up for a fault gives itself away, and each sign adds to its cost.
+ODD_VALUE = 1.0  # for each statement that it leaves off the usual path
+BYPASS = 0.8  # if it does without the result of another statement
+GROWTH = 0.4  # for each term that it adds, up to three; taken off for each that it removes
+SHALLOW = 0.5  # if it holds for one hidden layer only
+NEARLY_AS_LIKELY = 1.3  # a second repair within this much of the best is worth a mention
 
 
 class Found(NamedTuple):
-    edits: tuple[Edit, ...]
+    edits: Repair
     complete: bool  # every case passes; otherwise it only gets further
-    other: Edit | None = None  # another place where one edit would do
+    other: Edit | None = None  # another place where an edit would do, in place of the first
+    bypassed: Event | None = None  # a step whose result the repair does without
 
 
-def fingerprint(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return tuple(map(fingerprint, value))
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype.kind, value.tobytes()
-    return repr(value)
+@dataclass(eq=False)
+class Lead:
+    """The answer with these edits made, and how far the search for the next one has got."""
 
+    edits: Repair
+    cost: float
+    gain: Gain
+    failure: Failure  # its parent's, until it is opened
+    waiting: list[Edit] | None = None  # the likeliest is last
+    equals: list[Edit] = field(default_factory=list)  # give the same result as its last edit
+    leads: dict[Any, "Lead"] = field(default_factory=dict)  # its own, by their results
 
-def suspicion(trace: Trace) -> dict[ast.stmt, float]:
-    """What it adds to an edit's cost to stand in each statement."""
-    loops = {s: 0.3 for s in trace.runs if isinstance(s, ast.For | ast.While | ast.If)}
-    firsts = trace.astray[:1] or trace.unfinished
-    weight = 1 if firsts else 0.4
-    firsts = firsts or trace.unusual[:1]
-    upstream = {event.statement: 0.6 for event in ancestors(firsts)}
-    near = {event.statement: 0.3 for first in firsts for event in first.parents}
-    costs = dict.fromkeys(trace.runs, 0.8) | upstream | near | loops
-    costs |= {first.statement: 0 for first in firsts}
-    return {statement: weight * cost for statement, cost in costs.items()}
+    @property
+    def turn(self) -> float:
+        return self.cost + (self.waiting[-1].cost if self.waiting else 1)
+
+    def __lt__(self, other: "Lead") -> bool:
+        return self.turn < other.turn
 
 
 class Search:
-    """Tries the likeliest edits first, for at most `seconds` of the processor's time."""
+    """Tries the likeliest edits first, until the processor's clock reaches `deadline`."""
 
-    def __init__(
-        self, program: Program, answer: Function, trials: list[Trial], seconds: float
-    ) -> None:
-        self.program, self.answer, self.exercise = program, answer, trials[0].exercise
-        self.trials, self.deadline = trials, time.process_time() + seconds
-        self.right: dict[int, RightValues] = {}
+    def __init__(self, editor: Editor, failure: Failure, deadline: float) -> None:
+        self.editor, self.failure, self.deadline = editor, failure, deadline
+        self.queue = [Lead((), 0, Gain.PASSES, failure)]
+        self.opened: list[Lead] = []
+        self.repairs: list[Repair] = []
+        self.limit = np.inf  # on the cost of a repair
 
-    def trace(self, trial: Trial) -> Trace:
-        args = trial.run.args
-        if id(args) not in self.right:
-            self.right[id(args)] = RightValues(self.exercise, args)
-        return Trace(self.program, self.exercise, self.answer, args, self.right[id(args)])
+    def goes_on(self, turn: float) -> bool:
+        enough = turn > self.limit or len(self.repairs) >= MOST_REPAIRS
+        return not enough and time.process_time() < self.deadline
 
-    def rerun(self, trial: Trial, patience: float = PATIENCE) -> Trial:
-        self.program.start_clock(patience)
-        return trial.again(bare_run(self.exercise, self.answer, trial.run.args))
+    def open(self, lead: Lead) -> None:
+        """List what could follow it, unless it proves to have made no more right values."""
+        editor, before = self.editor, lead.failure
+        if lead.edits:
+            trial = editor.first_to_fail() if lead.gain is Gain.MENDS_ONE_CASE else None
+            trial = trial or editor.rerun(before.trial)
+            lead.failure = Failure(trial, editor.trace(trial))
+            doubtful = lead.gain >= Gain.MENDS_A_VALUE and not editor.exercise.judge
+            if doubtful and len(lead.failure.trace.made) <= len(before.trace.made):
+                return
+            lead.cost += RIVAL * sum(other.gain is lead.gain for other in self.opened)
+            self.opened.append(lead)
+        banned = [f"nc.{function.__name__}(" for function in editor.exercise.shortcuts]
+        lead.waiting = candidates(editor.program, lead.failure.trace, banned)[::-1]
 
-    @contextmanager
-    def installed(self, edit: Edit) -> Iterator[None]:
-        """The trees must hold the edit already."""
-        with ExitStack() as undo:
-            for part in {id(change.part): change.part for change in edit.changes}.values():
-                undo.callback(setattr, part.function, "__code__", part.function.__code__)
-                self.program.install(part)
-            yield
+    def extend(self, lead: Lead, edit: Edit) -> None:
+        if not (outcome := self.editor.attempt(edit, lead.failure)):
+            return
+        gain, trial = outcome
+        if gain is Gain.PASSES:
+            self.repairs.append((*lead.edits, edit))
+            self.limit = min(self.limit, lead.cost + edit.cost + WINDOW)
+            self.deadline = min(self.deadline, time.process_time() + AFTERWARDS)
+        elif len(lead.edits) + 1 < MOST_EDITS:
+            # Edits that all mend one case may still differ on the next.
+            result = hashable(trial.got) if trial.got and not trial.right else id(edit)
+            if result in lead.leads:
+                lead.leads[result].equals.append(edit)
+                return
+            cost = lead.cost + gain + edit.cost / 3
+            lead.leads[result] = Lead((*lead.edits, numbered(edit)), cost, gain, lead.failure)
+            heapq.heappush(self.queue, lead.leads[result])
 
-    def preview(self, edit: Edit, trace: Trace) -> list[Any]:
-        """What the edited right-hand side gives, which is far quicker to find than a whole run."""
-        part, statement, *_ = edit.changes[0]
-        if not (edit.in_value and isinstance(statement, ast.Assign | ast.AugAssign | ast.Return)):
-            return []
-        assert statement.value
-        snapshots = trace.snapshots[statement][: 1 if trace.runs[statement] > SNAPSHOTS else None]
-        return [value_of(statement.value, part.function.__globals__ | own) for own in snapshots]
-
-    def attempt(self, edit: Edit, first: Trial, trace: Trace, useless: set[Any]) -> int:
-        statement = edit.changes[0].statement
-        with applied(edit):
-            values = self.preview(edit, trace)
-            outcome = (statement, fingerprint(values), edit.about == edits.COPY)
-            if (values and values[0] is ...) or outcome in useless:
-                return NO_USE
-            with self.installed(edit):
-                if (again := self.rerun(first, trace.patience)).right:
-                    passes = all(self.rerun(trial).right for trial in self.trials)
-                    return PASSES if passes else MENDS_ONE_CASE
-        if values and trace.runs[statement] <= SNAPSHOTS:
-            useless.add(outcome)
-        if again.values_right and not first.values_right:
-            return MENDS_ONE_CASE
-        suspect = any(event.statement is statement for event in trace.astray[:1] + trace.unfinished)
-        if values and suspect and trace.is_news(numbers_in(values[0])):
-            return MENDS_A_VALUE
-        before, now = first.run.error, again.run.error
-        return RUNS_FURTHER if before and (now is None or str(now) != str(before)) else NO_USE
-
-    def repair(self, first: Trial, trace: Trace, more: int = 2) -> Found | None:
-        """`first` fails, and `trace` is its run. `more` edits may follow the first."""
-        halfway = (time.process_time() + self.deadline) / 2
-        useless: set[Any] = set()
-        repairs: list[Edit] = []
-        leads: list[tuple[int, Edit]] = []
-        banned = [f"nc.{function.__name__}(" for function in self.exercise.shortcuts]
-        for edit in candidates(self.program, trace, suspicion(trace), banned):
-            hurry = repairs or (
-                more and any(worth > RUNS_FURTHER or trace.unfinished for worth, _ in leads)
-            )
-            if time.process_time() > (halfway if hurry else self.deadline):
-                break
-            if repairs and (edit.cost > repairs[0].cost + WINDOW or len(repairs) == 6):
-                break
-            if any(edit.statements & known.statements for known in repairs):
+    def run(self) -> Found | None:
+        while self.queue and self.goes_on(self.queue[0].turn):
+            lead = heapq.heappop(self.queue)
+            if self.repairs and len(lead.edits) >= len(self.repairs[0]):
                 continue
-            with suppress(SyntaxError, ValueError, AttributeError):  # the edit is not Python
-                if (worth := self.attempt(edit, first, trace, useless)) == PASSES:
-                    repairs.append(edit)
-                elif worth:
-                    leads.append((worth, edit))
-        if repairs:
-            return self.likeliest(repairs, first)
-        return self.follow(leads, first, trace, more - 1) if more else None
+            with applied(*lead.edits), self.editor.installed(*lead.edits):
+                if lead.waiting is None:
+                    self.open(lead)
+                until = lead.turn + 0.1
+                while lead.waiting and lead.turn <= until and self.goes_on(lead.turn):
+                    with suppress(*NOT_PYTHON):
+                        self.extend(lead, lead.waiting.pop())
+            if lead.waiting:
+                heapq.heappush(self.queue, lead)
+        return self.likeliest() if self.repairs else self.furthest()
 
-    def likeliest(self, repairs: list[Edit], first: Trial) -> Found:
-        """An edit that only makes up for a fault leaves wrong values between the two."""
+    def furthest(self) -> Found | None:
+        """Half a repair is worth telling if it mends a case, or helps where things go wrong."""
+        trace = self.failure.trace
+        at_error = {e.statement for last in trace.unfinished for e in (last, *last.parents)}
+        inputs = {event.statement for first in trace.astray[:1] for event in first.parents}
+        for lead in self.opened:
+            edit, *more = lead.edits
+            near = at_error | inputs if lead.gain is Gain.LEAVES_A_KNOWN_MISTAKE else at_error
+            if not more and (lead.gain is Gain.MENDS_ONE_CASE or edit.statements & near):
+                return Found((edit,), False)
+        return None
 
-        def cost(edit: Edit) -> float:
-            with applied(edit):
-                odd = {e.statement for e, exact in self.trace(first).exact.items() if not exact}
-            return edit.cost + WRONG_VALUE * len(odd)
+    def variants(self, repair: Repair) -> list[Repair]:
+        """With no change that it can do without, and with the equals of its lead."""
+        *first, last = repair
+        for change in last.changes if not last.move else ():
+            fewer = last._replace(changes=tuple(c for c in last.changes if c is not change))
+            if fewer.changes and self.editor.passes(*first, fewer):
+                last = fewer
+        found = [(*first, last)]
+        equals = next((lead.equals for lead in self.opened if lead.edits == repair[:-1]), [])
+        for edit in equals[:5]:
+            with suppress(*NOT_PYTHON):
+                if self.editor.passes(*first[:-1], edit, last):
+                    found.append((*first[:-1], edit, last))
+        return found
 
-        if len(repairs) == 1:
-            return Found((repairs[0],), True)
-        (least, best), (next_least, other), *_ = sorted(
-            ((cost(edit), edit) for edit in repairs), key=lambda pair: pair[0]
+    def weighed(self, repair: Repair) -> tuple[float, Found]:
+        before = self.failure.trace
+        with applied(*repair):
+            after = self.editor.trace(self.failure.trial)
+        odd = {event.statement for event, exact in after.exact.items() if not exact}
+        kept = {event.statement for event in after.feeding}.union(*(e.statements for e in repair))
+        steps = (
+            e
+            for e in (before.events + before.unfinished)[::-1]
+            if e in before.feeding and (e.writes or before.computes(e))
         )
-        return Found((best,), True, other if next_least < least + NEARLY_AS_LIKELY else None)
+        bypassed = next((event for event in steps if event.statement not in kept), None)
+        growth = np.clip(sum(edit.growth for edit in repair), -3, 3)
+        signs = ODD_VALUE * len(odd) + GROWTH * growth + (BYPASS if bypassed else 0)
+        signs += 0 if self.editor.passes_deep(*repair) else SHALLOW
+        if repair[0].copies:  # best made just before it is written into
+            signs -= 0.01 * repair[0].changes[0].node.lineno
+        return sum(edit.cost for edit in repair) + signs, Found(repair, True, None, bypassed)
 
-    def follow(
-        self, leads: list[tuple[int, Edit]], first: Trial, trace: Trace, more: int
-    ) -> Found | None:
-        """Keep the edit that gets furthest, and look for the next fault."""
-        ranked = []
-        for worth, edit in sorted(leads, key=lambda lead: -lead[0])[:MOST_LEADS]:
-            gain = np.inf if worth == MENDS_ONE_CASE else 0
-            if not gain and time.process_time() < self.deadline:
-                with applied(edit):
-                    gain = len(self.trace(first).made) - len(trace.made)
-            if gain > 0:
-                ranked.append((gain, edit))
-        ranked.sort(key=lambda lead: -lead[0])
-        for _, edit in ranked[:2]:
-            if time.process_time() < self.deadline:
-                with applied(edit, numbered=True), self.installed(edit):
-                    wrong = next((t for t in map(self.rerun, self.trials) if not t.right), first)
-                    rest = self.repair(wrong, self.trace(wrong), more)
-                if rest and rest.complete:
-                    return Found((edit, *rest.edits), True)
-        near = {e.statement for last in trace.unfinished for e in (last, *last.parents)}
-        sure = [edit for gain, edit in ranked[:1] if gain == np.inf or edit.statements & near]
-        return Found((sure[0],), False) if sure else None
+    def likeliest(self) -> Found:
+        weighed: list[tuple[float, Found]] = []
+        for repair in self.repairs:
+            weighed += map(self.weighed, self.variants(repair))
+            if time.process_time() > self.deadline + GRACE:
+                break
+        (least, best), *rest = sorted(weighed, key=lambda pair: pair[0])
+        rivals = (found.edits[0] for cost, found in rest if cost < least + NEARLY_AS_LIKELY)
+        elsewhere = (edit for edit in rivals if not edit.statements & best.edits[0].statements)
+        return best._replace(other=next(elsewhere, None))

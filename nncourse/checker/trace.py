@@ -5,21 +5,26 @@ import sys
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from nncourse.checker.definition import Args, Exercise, copied
+from nncourse.checker.definition import Args, copied
 from nncourse.checker.program import Part, Program, parsed, with_ticks
 from nncourse.checker.source import Function
-from nncourse.checker.trials import bare_run
+from nncourse.checker.trials import Trial, bare_run, intact
 from nncourse.checker.values import RightValues, among, numbers_in
 from nncourse.support.inputs import Array
 
 MOST_EVENTS = 4000
 COMPUTING = (ast.BinOp, ast.Call, ast.Slice)
 SNAPSHOTS = 3  # of each statement's variables
+# A nested function in a snapshot still calls the hooks, long after its trace is over.
+IDLE_HOOKS: dict[str, Function] = {
+    "before_": lambda index, variables: None,
+    "after_": lambda event, variables, value=None: value,
+}
 
 
 @dataclass(eq=False)
@@ -35,6 +40,12 @@ class Event:
     caller: "Event | None" = None  # the statement that called its function, if that is a helper
     lasting: bool = False  # it changes an object, which may be read from anywhere
 
+    @property
+    def writes(self) -> bool:
+        """Whether it changes an array in place."""
+        target = getattr(self.statement, "targets", [None])[0]
+        return isinstance(self.statement, ast.AugAssign) or isinstance(target, ast.Subscript)
+
 
 def read_by(statement: ast.stmt) -> set[str]:
     header = getattr(statement, "iter", getattr(statement, "test", statement))
@@ -42,6 +53,19 @@ def read_by(statement: ast.stmt) -> set[str]:
         n.id for n in ast.walk(header) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)
     }
     return names | set(set_by(statement) if isinstance(statement, ast.AugAssign) else ())
+
+
+@lru_cache(256)
+def passed_to(function: str, statement: ast.stmt) -> set[str] | None:
+    """The variables that the statement gives that function. None if it does not call it by name."""
+    calls = [
+        n
+        for n in ast.walk(statement)
+        if isinstance(n, ast.Call) and ast.unparse(n.func) == function
+    ]
+    if not calls or any(isinstance(n, ast.comprehension | ast.Lambda) for n in ast.walk(statement)):
+        return None
+    return {n.id for call in calls for n in ast.walk(call) if isinstance(n, ast.Name)}
 
 
 def set_by(statement: ast.stmt) -> list[str]:
@@ -64,8 +88,15 @@ class Trace:
     """What each statement of the learner's did, on one call's arguments."""
 
     def __init__(
-        self, program: Program, exercise: Exercise, answer: Function, args: Args, right: RightValues
+        self, program: Program, answer: Function, trial: Trial, right: RightValues
     ) -> None:
+        exercise, args = trial.exercise, trial.run.args
+        self.given: Args = ()  # the answer's own copies of them
+
+        def given(*copies: Any) -> Any:
+            self.given = copies
+            return answer(*copies)
+
         self.right, self.events, self.answer_part = right, list[Event](), program.parts[0]
         self.telling = not exercise.judge  # where many results are right, values prove nothing
         self.snapshots: dict[ast.stmt, list[dict[str, Any]]] = defaultdict(list)
@@ -73,12 +104,14 @@ class Trace:
         self.statements: list[tuple[Part, ast.stmt, set[str], list[str]]] = []
         self.latest: dict[Any, dict[str, Event]] = defaultdict(dict)  # by frame, and then by name
         self.unfinished: list[Event] = []
+        self.spoiler: Event | None = None  # the first to write into an argument that it should not
+        self.args = args if trial.changed else ()
         with program.lent(before_=self.before, after_=self.after):
             for part in program.parts:
                 program.install(part, partial(self.watched, part))
             program.start_clock()
             start = time.process_time()
-            self.run = bare_run(exercise, answer, args)
+            self.run = bare_run(exercise, given if self.args else answer, args)
         # An edit has this long for the same call. One that gets past an error has more to do.
         self.patience = 3 * (time.process_time() - start) + (0.2 if self.unfinished else 0.02)
 
@@ -110,10 +143,18 @@ class Trace:
             self.snapshots[statement].append({n: copied(v, False) for n, v in variables.items()})
         if len(self.events) + len(self.unfinished) >= MOST_EVENTS:
             return None
-        latest = self.latest[sys._getframe(1)]
+        frame = sys._getframe(1)
+        outer = self.latest[part.code]
+        latest = {n: outer[n] for n in frame.f_code.co_freevars if n in outer} | self.latest[frame]
         parents = [latest[name] for name in reads if name in latest]
         if self.unfinished and reads - set(latest):  # a helper reads its arguments
-            parents += self.unfinished[-1].parents
+            call = self.unfinished[-1]
+            passed = passed_to(frame.f_code.co_name, call.statement)
+            parents += [
+                e
+                for e in call.parents
+                if passed is None or passed & {*e.names} or e.part is not call.part
+            ]
         event = Event(part, statement, list(dict.fromkeys(parents)), names)
         event.caller = self.unfinished[0] if self.unfinished else None
         self.unfinished.append(event)
@@ -132,10 +173,15 @@ class Trace:
             for holder in [value for value in values if type(value).__module__ == home]:
                 values.append(getattr(holder, "__dict__", None))
                 event.lasting = True
-            event.numbers = numbers_in(values)
+            # A setting, such as 0.1, is not wrong until it is used, nor is a sound helper's work.
+            if (event.parents or self.computes(event)) and not event.part.sound:
+                event.numbers = numbers_in(values)
             telling = event.numbers.size > 0 and all(np.isfinite(event.numbers))
             event.exact = telling and self.right.has_exactly(values)
-            self.latest[sys._getframe(1)].update(dict.fromkeys(event.names, event))
+            for scope in (sys._getframe(1), event.part.code):  # the second is for closures
+                self.latest[scope].update(dict.fromkeys(event.names, event))
+            if event.writes and not self.spoiler and not all(map(intact, self.args, self.given)):
+                self.spoiler = event
             self.events.append(event)
         return value
 
@@ -149,7 +195,9 @@ class Trace:
         """Likewise, but in any usual form. Broadcasting by accident repeats right numbers."""
 
         def usual(numbers: Array) -> bool:
-            return numbers.size < 1.4 * len(np.unique(numbers)) and all(self.right.has(numbers))
+            different = len(np.unique(numbers))
+            repeats = different > 1 and numbers.size >= 1.4 * different
+            return not repeats and all(self.right.has(numbers))
 
         return {event: exact or usual(event.numbers) for event, exact in self.exact.items()}
 
@@ -164,13 +212,18 @@ class Trace:
         fresh = numbers.size and not among(abs(numbers), self.made).all()
         return bool(fresh and self.right.has(numbers).all())
 
+    @cached_property
+    def feeding(self) -> set[Event]:
+        """The events that lead to the outcome."""
+        last = (self.unfinished or self.events[-1:]) + [e for e in self.events if e.lasting]
+        return ancestors(last) | set(last)
+
     def first_wrong(self, right: dict[Event, bool]) -> list[Event]:
         """The events that are not right, lead to the outcome, and lead to nothing that is right."""
         if not self.telling:
             return []
         excused = ancestors([event for event in right if right[event] and self.computes(event)])
-        last = (self.unfinished or self.events[-1:]) + [e for e in self.events if e.lasting]
-        suspects = (ancestors(last) | set(last)) - excused
+        suspects = self.feeding - excused
         return [event for event in right if not right[event] and event in suspects]
 
     def computes(self, event: Event) -> bool:
@@ -210,8 +263,15 @@ class Trace:
         made = (e for e in event.parents if self.computes(e) and e.statement is not event.statement)
         return max(made, key=self.events.index, default=None)
 
+    def writer(self, statements: set[ast.stmt]) -> Event | None:
+        """The first event to write into an array that came from one of these."""
+        writers = (event for event in self.events if event.writes)
+        return next(
+            (w for w in writers if statements & {e.statement for e in ancestors([w])}), None
+        )
+
     def right_before(self, statement: ast.stmt) -> list[str]:
-        """The last few arrays of the answer's own to get just the right values before it runs."""
+        """The arrays of the answer's own that get just the right values before it runs."""
         names: dict[str, bool] = {}
         for event in self.events:
             if event.statement is statement:
@@ -219,8 +279,7 @@ class Trace:
             if event.part is self.answer_part and isinstance(event.statement, ast.Assign):
                 right = self.telling and event.exact and event.numbers.size > 1
                 names |= dict.fromkeys(event.names, right and self.computes(event))
-        later = set(set_by(statement))  # "`J` is right" would be confusing, beside a wrong `J`
-        return [name for name, right in names.items() if right and name not in later][-3:]
+        return [name for name, right in names.items() if right]
 
 
 def ancestors(events: list[Event]) -> set[Event]:

@@ -21,11 +21,16 @@ CLOSE = 1e-8  # relative
 MOST_NUMBERS = 5000  # in one value
 
 
+def is_array(value: Any) -> bool:
+    """NumPy's, or a table of pandas'."""
+    return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
+
+
 def arrays_in(value: Any) -> Iterator[Array]:
     if isinstance(value, list | tuple | dict):
         for part in [*(value.values() if isinstance(value, dict) else value)][:MOST_NUMBERS]:
             yield from arrays_in(part)
-    elif isinstance(value, np.ndarray | np.floating | float):
+    elif is_array(value) or isinstance(value, np.floating | float):
         array = np.asarray(value)
         if array.dtype.kind == "f" and array.size <= MOST_NUMBERS:
             yield array

@@ -243,7 +243,7 @@ BACKPROP = [
     *IN_A_NETWORK,
     *LOGISTIC_GRADIENT,
     Mistake(
-        None,
+        "no-hidden-delta",
         "No error reaches the hidden layer yet, so the first matrix gets nothing from the data. "
         "The next stage is rule 2: the hidden units' deltas.",
         delta=lambda delta, blame: 0 * delta,

@@ -49,7 +49,7 @@ def last_of_equals(W: Array, x: Array, label: int) -> Array:
             ],
         ),
         Mistake(
-            None,
+            "guess-after-update",
             "You guess with weights that you have already changed. Guess first, and then update.",
             guess=lambda guess, W, x, label: np.argmax(W @ x + np.eye(len(W))[label] * (x @ x)),
         ),

@@ -23,6 +23,11 @@ ALWAYS_YES = Finding(
     "Every classifier says yes to everything, as if it had seen only its own class. It needs all "
     "the examples, with a target of 0 for those of the other classes.",
 )
+INVERTED = Finding(
+    "sign-flipped",
+    "Each classifier says no to its own class, and yes to the others. Look at which examples get "
+    "the target 1.",
+)
 
 
 def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
@@ -103,6 +108,8 @@ def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list
         for shift, rows in [(-1, np.s_[:-1]), (1, np.s_[1:]), (0, np.s_[1:])]
     ) and not at_rest(Y, W, np.s_[:1]):
         return [Finding("labels-from-one", mistakes.COUNTED_FROM_ONE)]
+    if at_rest(1 - Y, W):
+        return [INVERTED]
     fits = "Your weights are the best ones for a cost"
     if at_rest(Y, 0 * W):
         return [Finding("no-penalty", f"{fits} with no penalty. Does `lam` reach it?")]

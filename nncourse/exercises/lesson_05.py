@@ -35,7 +35,7 @@ from nncourse.support.inputs import Array
             ],
         ),
         Mistake(
-            None,
+            "whole-columns",
             "Every example gets a 1 for every label that occurs, as with `Y[:, y]`, which picks "
             "whole columns. Each row should be paired with its own column.",
             result=lambda Y: np.tile(Y.max(axis=0), (len(Y), 1)),

@@ -153,13 +153,13 @@ def left_nudged(up: int, down: int) -> Change:
             result=lambda gradient, epsilon: gradient * epsilon**2,
         ),
         Mistake(
-            None,
+            "ignores-epsilon",
             "Your slopes are accurate, but they do not change with `epsilon`. The caller chooses "
             "the step, so use the one that you are given.",
             epsilon=lambda epsilon: 1e-4,
         ),
         Mistake(
-            None,
+            "same-point-twice",
             "Every slope is 0, as if `f` saw the same point twice. An assignment such as "
             "`plus = theta` makes no copy, so a step up and a step down would cancel.",
             layers="all",

@@ -38,7 +38,7 @@ MATRICES = {
         ("no-decrement", "new[guess] -= x", "pass"),
         ("tie-ignored", "    new = ", "    if (W @ x)[label] == max(W @ x): return W\n    new = "),
         ("changes-input", "W.copy()", "W"),
-        (None, "new[guess] -= x", "new[np.argmax(new @ x)] -= x"),
+        ("guess-after-update", "new[guess] -= x", "new[np.argmax(new @ x)] -= x"),
         (None, "new[guess] -= x", "new[guess] = W[guess] - x"),
     ],
     "count_features": [
@@ -75,6 +75,7 @@ MATRICES = {
         ("no-penalty", "k, lam)", "k, 0)"),
         ("penalty-scale", "k, lam)", "k, 1 / lam)"),
         ("wrong-shape", "np.array(rows)", "np.array(rows).T"),
+        ("sign-flipped", "y == k", "y != k"),
         (None, "y == k", "y >= k"),
     ],
     "predict_one_vs_all": [
@@ -112,6 +113,7 @@ MATRICES = {
         ("labels-from-one", "[y]", "[y + 1]"),
         ("hard-coded-size", "eye(num_classes)", "eye(10)"),
         ("wrong-shape", "eye(num_classes)", "eye(y.max() + 1)"),
+        ("whole-columns", "[y]", "[y].any(axis=0) * np.ones((len(y), 1))"),
     ],
     "cost": [
         ("log-base-10", "np.log", "np.log10"),
@@ -153,6 +155,7 @@ MATRICES = {
         ("penalty-scale", "lam / m * R2", "lam * R2"),
         ("changes-input", ".copy()", ""),
         ("raises", "T2)[:, 1:]", "T2)"),
+        ("no-hidden-delta", SLOPE, "0"),
         (None, SLOPE, "0.25"),
         (None, SLOPE, "nc.sigmoid(Z2)"),
         (None, "* R1", "* R1**2"),
@@ -168,8 +171,9 @@ MATRICES = {
         ("missing-two", "(2 * epsilon)", "epsilon"),
         ("perturbs-all", "np.eye(len(theta))", "np.ones((len(theta), len(theta)))"),
         ("perturbation-kept", "np.eye", "np.tri"),
+        ("same-point-twice", "theta - e", "theta + e"),
         ("sign-flipped", "return ", "return -"),
-        (None, "    E =", "    epsilon = 1e-4; E ="),
+        ("ignores-epsilon", "    E =", "    epsilon = 1e-4; E ="),
     ],
     "random_weights": [
         ("symmetric", DRAW, "np.zeros(s)"),
@@ -198,6 +202,7 @@ LOOPS = {
     "template_update": [
         ("no-decrement", " - x * (k == guess)", ""),
         ("tie-ignored", "W[k].dot(x))", "(W[k].dot(x), k == label))"),
+        ("guess-after-update", "W[k].dot(x))", "(W[k] + x * (k == label)).dot(x))"),
     ],
     "count_features": [("exact-degree-only", "range(degree + 1)", "[degree]")],
     "logistic_cost": [
@@ -234,7 +239,10 @@ LOOPS = {
         ("labels-from-one", "argmax()", "argmax() + 1"),
         ("wrong-axis", "a.argmax())\n    return rows", "a)\n    return np.argmax(rows, 0)"),
     ],
-    "one_hot": [("labels-from-one", "range(num_classes)", "range(1, num_classes + 1)")],
+    "one_hot": [
+        ("labels-from-one", "range(num_classes)", "range(1, num_classes + 1)"),
+        ("whole-columns", "label == k", "k in y"),
+    ],
     "cost": [
         ("missing-negative-term", " - (1 - y) @ np.log(1 - a)", ""),
         ("squared-error", "-y @ np.log(a) - (1 - y) @ np.log(1 - a)", "(a - y) @ (a - y) / 2"),
@@ -265,6 +273,7 @@ LOOPS = {
         ("no-penalty", "+= lam", "+= 0"),
         ("bias-penalized", "[:, 1:]", ""),
         ("penalty-scale", "lam * t", "lam / len(X) * t"),
+        ("no-hidden-delta", "(thetas[l].T @ d *", "(0 * thetas[l].T @ d *"),
         (None, "a - y", "a"),
     ],
     "unroll": [("row-major", "theta.T", "theta")],
@@ -277,6 +286,8 @@ LOOPS = {
         ("one-sided", "(up - down) / 2", "(f(theta) - down)"),
         ("missing-two", " / 2 / ", " / "),
         ("perturbs-all", "t[i] ", "t "),
+        ("same-point-twice", "up - down", "up - up"),
+        ("ignores-epsilon", "    t = theta", "    epsilon = 1e-4; t = theta"),
         ("perturbation-kept", "t[i] += epsilon  # back", "pass"),
     ],
     "random_weights": [
