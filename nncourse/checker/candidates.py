@@ -104,7 +104,7 @@ def edits_to(
     if not trace.snapshots.get(statement):
         return
     visible = part.function.__globals__ | trace.snapshots[statement][0]
-    own = {n: v for n, v in trace.snapshots[statement][0].items() if edits.kind_of(v) != "other"}
+    own = {n: v for n, v in trace.snapshots[statement][0].items() if edits.category(v) != "other"}
     for cost, about, new in edits.restatements(statement, own):
         change = Change(part, statement, statement, block, block.index(statement), new)
         yield Edit(cost, about, (change,))
@@ -179,7 +179,7 @@ def handovers(part: Part, trace: Trace) -> Iterator[Edit]:
         if not isinstance(owner, ast.For | ast.While | ast.If) or not trace.snapshots.get(owner):
             continue
         outer = trace.snapshots[owner][0]
-        olds = [name for name in outer if edits.kind_of(outer[name]) in ("count", "numbers")]
+        olds = [name for name in outer if edits.category(outer[name]) in ("count", "numbers")]
         news = [name for statement in body for name in set_by(statement)]
         if isinstance(test := getattr(owner, "test", None), ast.Compare):
             news += map(ast.unparse, [test.left, *test.comparators])

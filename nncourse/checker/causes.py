@@ -144,7 +144,7 @@ def wrong_values(answer: Function, stages: Stages, first: Trial) -> list[Finding
     if error is not None:
         return found or [Finding("raises", errors.advice(error, exercise))]
     if first.got is None:
-        kind = "a list of matrices" if exercise.several else "numbers"
+        kind = "a list of matrices" if exercise.gives_list else "numbers"
         return [Finding(None, f"You give {describe(first.run.value)}, and it should be {kind}.")]
     if not exercise.judge and (misshapen or (first.misshapen and not found)):
         return [*found, Finding("wrong-shape", evidence.shape_report(first))]

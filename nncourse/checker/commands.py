@@ -43,8 +43,8 @@ def show(*things: object) -> None:
         sys.modules["IPython.display"].display(*hidden, *things)
 
 
-def is_homework() -> bool:
-    return Path(ASSIGNMENT).is_file()
+def is_homework(folder: Path = Path()) -> bool:
+    return (folder / ASSIGNMENT).is_file()
 
 
 def exercise_for(which: str | Function) -> Exercise:

@@ -39,6 +39,12 @@ def no_arguments(rng: np.random.Generator) -> Args:
     return ()
 
 
+def home_of(worked: Function) -> str:
+    """Such as "06" for a solution in the course's `lesson_06.py`, and "" for a teacher's own."""
+    package, _, module = (getattr(worked, "__module__", "") or "").rpartition(".")
+    return module.removeprefix("lesson_") if package == "nncourse.exercises" else ""
+
+
 def drawn(draw: Draw, seed: int | Sequence[int], times: int = 1) -> list[Args]:
     rng = np.random.default_rng(seed)
     calls = draw(rng)
@@ -74,7 +80,7 @@ class Exercise:
 
     @property
     def stock(self) -> bool:
-        return (getattr(self.worked, "__module__", "") or "").startswith("nncourse.exercises.")
+        return bool(home_of(self.worked))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         if self.stock and EXERCISES.get(self.name) is self:  # the other process has its own
@@ -142,7 +148,7 @@ class Exercise:
         return self.through(answer, *args) if self.through else answer(*args)
 
     @cached_property
-    def several(self) -> bool:
+    def gives_list(self) -> bool:
         """Whether the result is a list of arrays."""
         result = self.call(self.worked, deepcopy(self.example))
         return isinstance(result, list | tuple) and any(isinstance(r, np.ndarray) for r in result)
@@ -164,7 +170,7 @@ class Exercise:
         function = self.fallible.varied(variation) if variation.forms else self.worked
         try:
             with np.errstate(all="ignore"):
-                return as_parts(self.call(function, copied(args)), self.several) or []
+                return as_parts(self.call(function, copied(args)), self.gives_list) or []
         except (ArithmeticError, LookupError, ValueError, TypeError, RecursionError):
             return []
 
@@ -204,7 +210,7 @@ def try_out(new: Exercise) -> None:
     """A teacher hears of a fault in an exercise at once, and not from a student."""
     stages, edges, _ = new.draw()
     for args in [*(args for stage in stages.values() for args in stage), *edges]:
-        first, second = (as_parts(new.call(new.worked, copied(args)), new.several) for _ in "12")
+        first, second = (as_parts(new.call(new.worked, copied(args)), new.gives_list) for _ in "12")
         if first is None or second is None:
             raise ValueError(f"{new.name} should return a number, an array, or a list of arrays.")
         if not (new.judge or same(first, second, new.tolerance)):
@@ -241,7 +247,7 @@ def exercise(
     last_part   what to call the last array of the result
     by_hand     the learner types a value, and writes no function
     tolerance   relative; 1e-5 by default
-    lesson      the start of its notebook's name
+    lesson      the start of its notebook's name; the course's own take it from their file
     """
     if isinstance(mistakes, Mapping):
         mistakes = [Mistake(None, text, version) for text, version in mistakes.items()]
@@ -249,7 +255,8 @@ def exercise(
     hints = (hints,) if isinstance(hints, str) else tuple(hints)
 
     def register(worked: Worked) -> Worked:
-        new = Exercise(worked.__name__, worked, stages, hints=hints, mistakes=mistakes, **options)
+        fields = {"lesson": home_of(worked), "hints": hints, "mistakes": mistakes, **options}
+        new = Exercise(worked.__name__, worked, stages, **fields)
         if not new.stock:
             if new.name in EXERCISES and EXERCISES[new.name].stock:
                 raise ValueError(f"The course has an exercise called {new.name}. Rename yours.")

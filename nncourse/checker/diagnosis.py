@@ -33,7 +33,7 @@ def best_factor(exercise: Exercise, forms: tuple[Form, ...], args: Args, got: Pa
     return (target - base) @ (unit - base) / np.sum((unit - base) ** 2)
 
 
-def fit(exercise: Exercise, forms: tuple[Form, ...], stage: Stage) -> Variation | None:
+def fitted(exercise: Exercise, forms: tuple[Form, ...], stage: Stage) -> Variation | None:
     free = any(form.free for form in forms)
     theory = Variation(forms, best_factor(exercise, forms, *stage[0]) if free else 1)
     for args, got in stage:
@@ -49,7 +49,9 @@ def extend(
     """The theories that fit this stage with the fewest mistakes added."""
     pairs = [(a, b) for a, b in combinations(new, 2) if not a.excludes(b)]
     for additions in ([()], [(form,) for form in new], pairs):
-        tried = (fit(exercise, old.forms + more, stage) for old in theories for more in additions)
+        tried = (
+            fitted(exercise, old.forms + more, stage) for old in theories for more in additions
+        )
         if found := [theory for theory in tried if theory is not None]:
             return sorted(found, key=complexity)[:MOST_THEORIES]
     return []

@@ -102,7 +102,7 @@ def value_of(code: ast.expr | str, variables: dict[str, Any]) -> Any:
         return ...
 
 
-def kind_of(value: Any) -> str:
+def category(value: Any) -> str:
     if isinstance(value, int | np.integer):
         return "count"
     if isinstance(value, float | np.floating) or is_array(value):
@@ -117,10 +117,10 @@ def is_whole(value: Any) -> bool:
 
 def like_shaped(value: Any, variables: dict[str, Any]) -> Iterator[str]:
     """The arrays at hand that have this one's shape, in lists and without their bias too."""
-    counts = [name for name, other in variables.items() if kind_of(other) == "count"]
+    counts = [name for name, other in variables.items() if category(other) == "count"]
     places = ["0", "1", "-1", "-2", *counts, *(f"{count} - 1" for count in counts)]
     for name, other in variables.items() if isinstance(value, np.ndarray) else ():
-        for item in [f"{name}[{p}]" for p in places] if kind_of(other) == "list" else [name]:
+        for item in [f"{name}[{p}]" for p in places] if category(other) == "list" else [name]:
             for code in (item, f"{item}[1:]", f"{item}[:, 1:]"):
                 if getattr(value_of(code, dict(variables)), "shape", None) == value.shape:
                     yield code
@@ -130,7 +130,7 @@ def additions(
     node: ast.expr, value: Any, variables: dict[str, Any], whole: bool
 ) -> Iterator[Option]:
     """Something left out: a sign, a transpose, a slice, a call, or a term."""
-    kind, options = kind_of(value), list[Option]()
+    kind, options = category(value), list[Option]()
     if kind == "count":
         options += ON_COUNTS
     elif kind == "list":
@@ -146,12 +146,12 @@ def additions(
     elif isinstance(value, dict):
         options.append((1, KEPT, "{0}.x"))
     for name, other in variables.items() if kind == "numbers" or value is ... else ():
-        if kind_of(other) == "count" and is_whole(value):
+        if category(other) == "count" and is_whole(value):
             options.append((1.5, MISSING, f"1 * ({{0}} == {name})"))
-        if kind_of(other) == "count" and not whole:
+        if category(other) == "count" and not whole:
             options += [(2.2, MISSING, f"{{0}} / {name}")]
             options += [(2.2, INDEX, f"{{0}}[{name}]")] if isinstance(node, ast.Name) else []
-        elif kind_of(other) in ("count", "numbers") and whole:
+        elif category(other) in ("count", "numbers") and whole:
             options += [(1.8, MISSING, f"{{0}} {symbol} {name}") for symbol in "+-*/"]
             if np.ndim(other):
                 options.append((2.3, MISSING, f"{{0}} / len({name})"))
@@ -257,15 +257,15 @@ def subscripts(node: ast.Subscript, counts: list[str]) -> Iterator[Option]:
 
 def substitutes(value: Any, variables: dict[str, Any]) -> Iterator[tuple[float, str]]:
     """Other variables, and sizes, that could stand where this value does."""
-    kind = kind_of(value)
+    kind = category(value)
     for name, other in variables.items():
-        if value is ... or kind_of(other) == kind:
+        if value is ... or category(other) == kind:
             cost = 0 if np.shape(value) == getattr(other, "shape", ()) else 0.2
             yield cost + (0.5 if is_whole(value) and not is_whole(other) else 0), name
-        elif {kind, kind_of(other)} == {"count", "numbers"} and not np.ndim(other):
+        elif {kind, category(other)} == {"count", "numbers"} and not np.ndim(other):
             yield 0.3, name
-        if kind == "numbers" and np.ndim(value) and kind_of(other) == "list":
-            places = ["-1", "0", "1", *(n for n, v in variables.items() if kind_of(v) == "count")]
+        if kind == "numbers" and np.ndim(value) and category(other) == "list":
+            places = ["-1", "0", "1", *(n for n, v in variables.items() if category(v) == "count")]
             yield from ((0.6, f"{name}[{place}]") for place in places)
         if (value is ... or kind == "count") and isinstance(other, np.ndarray):
             yield from ((0.8, f"{name}.shape[{axis}]") for axis in range(other.ndim))
@@ -273,7 +273,7 @@ def substitutes(value: Any, variables: dict[str, Any]) -> Iterator[tuple[float, 
 
 def replacements(node: ast.expr, value: Any, variables: dict[str, Any]) -> Iterator[Option]:
     """Something written wrongly. `value` is what the node gave, and `...` if that was not seen."""
-    if kind_of(value) == "list":
+    if category(value) == "list":
         value = []  # a ragged one has no shape
     match node:
         case ast.BinOp():
@@ -283,7 +283,7 @@ def replacements(node: ast.expr, value: Any, variables: dict[str, Any]) -> Itera
         case ast.Subscript(value=ast.Attribute(attr="c_" | "r_")):
             pass  # not an array, and NumPy would read items from it for ever
         case ast.Subscript():
-            yield from subscripts(node, [n for n, v in variables.items() if kind_of(v) == "count"])
+            yield from subscripts(node, [n for n, v in variables.items() if category(v) == "count"])
         case ast.UnaryOp(operand=operand):
             yield 1, SIGN, text(operand)
         case ast.Compare(left=left, comparators=[right]):
@@ -306,10 +306,10 @@ def replacements(node: ast.expr, value: Any, variables: dict[str, Any]) -> Itera
             yield 1, "the transpose", text(owner)
         case ast.Attribute(value=owner, attr="size"):
             yield 1.2, "which size it takes", f"len({text(owner)})"
-        case ast.Name() if kind_of(value) != "other" or value is ...:
+        case ast.Name() if category(value) != "other" or value is ...:
             cost = 1.1 if node.id in variables or value is ... else 0.4  # the notebook's is suspect
             yield from ((cost + c, VARIABLE, new) for c, new in substitutes(value, variables))
-    if isinstance(node, ast.Subscript | ast.Call) and kind_of(value) == "numbers":
+    if isinstance(node, ast.Subscript | ast.Call) and category(value) == "numbers":
         yield from ((1.5, VARIABLE, new) for cost, new in substitutes(value, variables) if not cost)
     if isinstance(node, ast.Name | ast.Attribute):
         yield from look_alikes(node, callable(value))

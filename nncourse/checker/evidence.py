@@ -88,7 +88,9 @@ def value_report(trial: Trial) -> list[Block]:
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
         wrong = differs(got, want, exercise.tolerance)
         label = (
-            f"{'matrix' if want.ndim == 2 else 'array'} {l}" if exercise.several else "your result"
+            f"{'matrix' if want.ndim == 2 else 'array'} {l}"
+            if exercise.gives_list
+            else "your result"
         )
         pictures[label.capitalize()] = wrong
         if not wrong.any():
@@ -125,7 +127,7 @@ def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
         return "It passes the ordinary tests, but not one with ties, zeros, or unusual sizes."
     if stage:
         good.append(f"It is right {labels[stage - 1]}, but not yet {labels[stage]}.")
-    if exercise.several:
+    if exercise.gives_list:
         right = [
             not differs(a, b, exercise.tolerance).any()
             for a, b in zip(first.got, first.want, strict=True)

@@ -110,7 +110,7 @@ def record_of(exercise: Exercise) -> dict[str, Any]:
 
     def wrong_result(theory: Variation, args: Args) -> Any:
         parts = exercise.result(theory, args)
-        return parts if exercise.several else next(iter(parts), None)
+        return parts if exercise.gives_list else next(iter(parts), None)
 
     return {
         **{k: getattr(exercise, k) for k in ("name", "lesson", "hints", "last_part", "by_hand")},

@@ -12,7 +12,7 @@ import numpy as np
 from nncourse.checker import errors, evidence, runner
 from nncourse.checker.causes import borrowed, causes, failing_helpers
 from nncourse.checker.definition import Args, Exercise, drawn
-from nncourse.checker.locating import Leak, Location, leaks, listed, located, locations
+from nncourse.checker.locating import Leak, Location, enumerated, leaks, located, locations
 from nncourse.checker.source import Function, unwrapped
 from nncourse.checker.trials import Run, Trial, attempt
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
@@ -69,7 +69,7 @@ def explain(
 
 
 def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
-    names = listed([leak.name for leak in leaked])
+    names = enumerated([leak.name for leak in leaked])
     text = (
         f"Your function reads {names} from the notebook, and not from its arguments. That may "
         "suit the notebook's own data, but the tests bring their own, as later lessons will. "
@@ -165,9 +165,6 @@ def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) ->
     except runner.NotPortable:
         found = [grade(exercise, answer, locate=False)]
     except Exception:
-        import traceback
-
-        traceback.print_exc()
         if not found:  # else it is only the search for the line that met code it cannot edit
             raise
     return found[-1]

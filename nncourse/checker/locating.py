@@ -15,8 +15,8 @@ import numpy as np
 from nncourse.checker import errors
 from nncourse.checker.candidates import Change, Edit, built
 from nncourse.checker.definition import EXERCISES
-from nncourse.checker.editor import Editor, Failure
 from nncourse.checker.edits import VARIABLE
+from nncourse.checker.mender import Failure, Mender
 from nncourse.checker.program import Part, Program
 from nncourse.checker.repair import Found, Search
 from nncourse.checker.source import Function, is_own, namespace
@@ -45,8 +45,8 @@ def leaks(answer: Function, first: Trial) -> list[Leak]:
     usual = {name.lower() for name in [*exercise.worked.__code__.co_varnames, "m", "n", "k"]}
     for code in sorted(first.run.reached, key=lambda code: code.co_firstlineno):
         for op in dis.get_instructions(code) if is_own(code.co_filename) else ():
-            name, at = op.argval, op.positions
-            if op.opname != "LOAD_GLOBAL" or name in found or not (at and at.lineno):
+            name, span = op.argval, op.positions
+            if op.opname != "LOAD_GLOBAL" or name in found or not (span and span.lineno):
                 continue
             value = outside.get(name)
             parts = value if isinstance(value, list | tuple) and value else [value]
@@ -54,8 +54,8 @@ def leaks(answer: Function, first: Trial) -> list[Leak]:
             numbers = all(isinstance(part, int | float | np.number) for part in parts)
             constant = name.isupper() and len(name) > 2
             if exercise.parameters and (data or numbers):
-                line = linecache.getline(code.co_filename, at.lineno).rstrip()
-                place = Marked(at.lineno, line, at.col_offset or 0, at.end_col_offset or 0)
+                line = linecache.getline(code.co_filename, span.lineno).rstrip()
+                place = Marked(span.lineno, line, span.col_offset or 0, span.end_col_offset or 0)
                 if not place.pieces()[2].startswith(".append"):  # a log of the learner's own
                     found[name] = Leak(
                         name, place, not constant and (data or name.lower() in usual)
@@ -79,7 +79,7 @@ def located(text: str, *places: Marked) -> Location:
     return Location([Prose(text), *shown], tuple(place.line.strip() for place in shown))
 
 
-def listed(names: list[str]) -> str:
+def enumerated(names: list[str]) -> str:
     *others, last = (f"`{name}`" for name in names)
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -94,7 +94,7 @@ def right_up_to(trace: Trace, statement: ast.stmt, blamed: list[Marked]) -> str:
         for n in set_by(s)
     }
     names = [name for name in trace.right_before(statement) if name not in doubted][-3:]
-    return f"{listed(names)} {'are' if names[1:] else 'is'} right. " if names else ""
+    return f"{enumerated(names)} {'are' if names[1:] else 'is'} right. " if names else ""
 
 
 def in_words(program: Program, edit: Edit) -> str:
@@ -228,13 +228,13 @@ def locations(
         if not program.parts:
             return
         undo.enter_context(program.lent(**IDLE_HOOKS))
-        editor, plain = Editor(program, answer, trials), by_reading(program)
-        trace = editor.trace(first)
+        mender, plain = Mender(program, answer, trials), by_reading(program)
+        trace = mender.trace(first)
         if (trace.spoiler or not first.values_right) and (
             location := plain or by_values(program, trace, error, named)
         ):
             yield location
         lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
-        found = None if lacking else Search(editor, Failure(first, trace), deadline).run()
+        found = None if lacking else Search(mender, Failure(first, trace), deadline).run()
         if found and (found.complete or not (plain or trace.spoiler)):
             yield by_repair(program, trace, found)

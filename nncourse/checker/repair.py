@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nncourse.checker.candidates import Edit, applied, candidates, numbered
-from nncourse.checker.editor import Editor, Failure, Gain, hashable
+from nncourse.checker.mender import Failure, Gain, Mender, hashable
 from nncourse.checker.trace import Event
 
 Repair = tuple[Edit, ...]
@@ -61,8 +61,8 @@ class Lead:
 class Search:
     """Tries the likeliest edits first, until the processor's clock reaches `deadline`."""
 
-    def __init__(self, editor: Editor, failure: Failure, deadline: float) -> None:
-        self.editor, self.failure, self.deadline = editor, failure, deadline
+    def __init__(self, mender: Mender, failure: Failure, deadline: float) -> None:
+        self.mender, self.failure, self.deadline = mender, failure, deadline
         self.queue = [Lead((), 0, Gain.PASSES, failure)]
         self.opened: list[Lead] = []
         self.repairs: list[Repair] = []
@@ -74,21 +74,21 @@ class Search:
 
     def open(self, lead: Lead) -> None:
         """List what could follow it, unless it proves to have made no more right values."""
-        editor, before = self.editor, lead.failure
+        mender, before = self.mender, lead.failure
         if lead.edits:
-            trial = editor.first_to_fail() if lead.gain is Gain.MENDS_ONE_CASE else None
-            trial = trial or editor.rerun(before.trial)
-            lead.failure = Failure(trial, editor.trace(trial))
-            doubtful = lead.gain >= Gain.MENDS_A_VALUE and not editor.exercise.judge
+            trial = mender.first_to_fail() if lead.gain is Gain.MENDS_ONE_CASE else None
+            trial = trial or mender.rerun(before.trial)
+            lead.failure = Failure(trial, mender.trace(trial))
+            doubtful = lead.gain >= Gain.MENDS_A_VALUE and not mender.exercise.judge
             if doubtful and len(lead.failure.trace.made) <= len(before.trace.made):
                 return
             lead.cost += RIVAL * sum(other.gain is lead.gain for other in self.opened)
             self.opened.append(lead)
-        banned = [f"nc.{function.__name__}(" for function in editor.exercise.shortcuts]
-        lead.waiting = candidates(editor.program, lead.failure.trace, banned)[::-1]
+        banned = [f"nc.{function.__name__}(" for function in mender.exercise.shortcuts]
+        lead.waiting = candidates(mender.program, lead.failure.trace, banned)[::-1]
 
     def extend(self, lead: Lead, edit: Edit) -> None:
-        if not (outcome := self.editor.attempt(edit, lead.failure)):
+        if not (outcome := self.mender.attempt(edit, lead.failure)):
             return
         gain, trial = outcome
         if gain is Gain.PASSES:
@@ -110,7 +110,7 @@ class Search:
             lead = heapq.heappop(self.queue)
             if self.repairs and len(lead.edits) >= len(self.repairs[0]):
                 continue
-            with applied(*lead.edits), self.editor.installed(*lead.edits):
+            with applied(*lead.edits), self.mender.installed(*lead.edits):
                 if lead.waiting is None:
                     self.open(lead)
                 until = lead.turn + 0.1
@@ -138,20 +138,20 @@ class Search:
         *first, last = repair
         for change in last.changes if not last.move else ():
             fewer = last._replace(changes=tuple(c for c in last.changes if c is not change))
-            if fewer.changes and self.editor.passes(*first, fewer):
+            if fewer.changes and self.mender.passes(*first, fewer):
                 last = fewer
         found = [(*first, last)]
         equals = next((lead.equals for lead in self.opened if lead.edits == repair[:-1]), [])
         for edit in equals[:5]:
             with suppress(*NOT_PYTHON):
-                if self.editor.passes(*first[:-1], edit, last):
+                if self.mender.passes(*first[:-1], edit, last):
                     found.append((*first[:-1], edit, last))
         return found
 
     def weighed(self, repair: Repair) -> tuple[float, Found]:
         before = self.failure.trace
         with applied(*repair):
-            after = self.editor.trace(self.failure.trial)
+            after = self.mender.trace(self.failure.trial)
         odd = {event.statement for event, exact in after.exact.items() if not exact}
         kept = {event.statement for event in after.feeding}.union(*(e.statements for e in repair))
         steps = (
@@ -162,7 +162,7 @@ class Search:
         bypassed = next((event for event in steps if event.statement not in kept), None)
         growth = np.clip(sum(edit.growth for edit in repair), -3, 3)
         signs = ODD_VALUE * len(odd) + GROWTH * growth + (BYPASS if bypassed else 0)
-        signs += 0 if self.editor.passes_deep(*repair) else SHALLOW
+        signs += 0 if self.mender.passes_deep(*repair) else SHALLOW
         if repair[0].copies:  # best made just before it is written into
             signs -= 0.01 * repair[0].changes[0].node.lineno
         return sum(edit.cost for edit in repair) + signs, Found(repair, True, None, bypassed)

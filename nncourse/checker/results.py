@@ -20,11 +20,11 @@ def as_array(value: Any) -> Array | None:
         return None
 
 
-def as_parts(value: Any, several: bool) -> Parts | None:
-    """None if it is not made of numbers. `several` says that a list of matrices was asked for."""
+def as_parts(value: Any, list_wanted: bool) -> Parts | None:
+    """None if it is not made of numbers. `list_wanted` says that a list of matrices was asked for."""
     stacked = isinstance(value, np.ndarray) and (value.ndim == 3 or value.dtype == object)
     listed = isinstance(value, list | tuple) or (stacked and value.ndim > 0)
-    whole = None if several and listed else as_array(value)
+    whole = None if list_wanted and listed else as_array(value)
     if whole is not None:
         return [whole]
     parts = [as_array(part) for part in value] if listed else [None]

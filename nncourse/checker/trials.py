@@ -124,10 +124,10 @@ def run(exercise: Exercise, answer: Function, args: Args) -> Run:
 
 def intact(before: Any, after: Any) -> bool:
     """Up to rounding, as an entry may be nudged and put back."""
-    several = isinstance(before, list)
-    if not isinstance(before, list | np.ndarray) or (given := as_parts(before, several)) is None:
+    is_list = isinstance(before, list)
+    if not isinstance(before, list | np.ndarray) or (given := as_parts(before, is_list)) is None:
         return True
-    left = as_parts(after, several)
+    left = as_parts(after, is_list)
     return left is not None and same(left, given, 1e-9)
 
 
@@ -142,7 +142,7 @@ class Trial:
 
     def __init__(self, exercise: Exercise, result: Run, rights: list[Run] | None = None) -> None:
         self.exercise, self.run = exercise, result
-        self.got = as_parts(result.value, exercise.several)
+        self.got = as_parts(result.value, exercise.gives_list)
         if rights:
             self.rights = rights
 
@@ -181,7 +181,7 @@ class Trial:
 
     @cached_property
     def want(self) -> Parts:
-        return as_parts(self.expected, self.exercise.several) or []
+        return as_parts(self.expected, self.exercise.gives_list) or []
 
     @cached_property
     def faults(self) -> list[Finding]:
@@ -200,7 +200,7 @@ class Trial:
             return False
         if self.exercise.judge:
             return not self.faults
-        wants = (as_parts(right.value, self.exercise.several) or [] for right in self.rights)
+        wants = (as_parts(right.value, self.exercise.gives_list) or [] for right in self.rights)
         return any(same(self.got, want, self.exercise.tolerance) for want in wants)
 
     @property

@@ -26,10 +26,10 @@ def is_array(value: Any) -> bool:
     return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
 
 
-def arrays_in(value: Any) -> Iterator[Array]:
+def float_arrays(value: Any) -> Iterator[Array]:
     if isinstance(value, list | tuple | dict):
         for part in [*(value.values() if isinstance(value, dict) else value)][:MOST_NUMBERS]:
-            yield from arrays_in(part)
+            yield from float_arrays(part)
     elif is_array(value) or isinstance(value, np.floating | float):
         array = np.asarray(value)
         if array.dtype.kind == "f" and array.size <= MOST_NUMBERS:
@@ -38,7 +38,7 @@ def arrays_in(value: Any) -> Iterator[Array]:
 
 def numbers_in(value: Any) -> Array:
     """Without the whole numbers, such as 0 and 1, which prove nothing."""
-    numbers = np.concatenate([np.empty(0), *arrays_in(value)], axis=None)
+    numbers = np.concatenate([np.empty(0), *float_arrays(value)], axis=None)
     return numbers[np.isinf(numbers) | (numbers != numbers.round())]
 
 
@@ -85,12 +85,12 @@ class RightValues:
     """The numbers of the worked solution, on one call's arguments."""
 
     def __init__(self, exercise: Exercise, args: Args) -> None:
-        exact, related = [*arrays_in(args)], [a**2 for a in arrays_in(args)]
+        exact, related = [*float_arrays(args)], [a**2 for a in float_arrays(args)]
         outer_products = []
         totals = defaultdict(list)  # of one calculation, each time round its loop
 
         def note(value: Any, place: int = 0) -> Any:
-            for array in arrays_in(value):
+            for array in float_arrays(value):
                 exact.append(array.copy())
                 related.extend([*sums_of(array), array**2, 1 - array, SIGMOID.g(array)])
                 totals[place].append(array.sum())
@@ -125,7 +125,7 @@ class RightValues:
 
     def has_exactly(self, value: Any) -> bool:
         """Whether each array in it is a value of the solution's, with the same sign and size."""
-        parts = [signatures(array) for array in arrays_in(value)]
+        parts = [signatures(array) for array in float_arrays(value)]
         found = np.concatenate([np.empty(0), *parts])
         return bool((among(found, self.forms) | (found == 0)).all())
 

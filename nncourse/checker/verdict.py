@@ -89,13 +89,15 @@ class Differences(NamedTuple):
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        grids = "".join(grid(label, np.atleast_2d(wrong)) for label, wrong in self.wrong.items())
+        grids = "".join(
+            entry_map(label, np.atleast_2d(wrong)) for label, wrong in self.wrong.items()
+        )
         return (
             f"<div>{grids}</div><small>Large orange squares differ. Small ones are right.</small>"
         )
 
 
-def grid(label: str, wrong: Array) -> str:
+def entry_map(label: str, wrong: Array) -> str:
     squares = ""
     for (row, column), bad in np.ndenumerate(wrong):
         inset, fill = (1, ORANGE) if bad else (4, GREY)  # size as well as colour tells them apart

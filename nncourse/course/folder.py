@@ -8,7 +8,6 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from nncourse.answers.work import Work, lesson_of, notebooks_in
-from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
 from nncourse.support.paths import NOTEBOOKS
 
@@ -19,10 +18,6 @@ def fresh_copy(lesson: Path) -> NotebookNode:
     notebook = notebooks.read(lesson)
     notebook.metadata["nncourse"] = {"version": VERSION, "lesson": lesson_of(lesson)}
     return notebook
-
-
-def is_homework(folder: Path) -> bool:
-    return (folder / ASSIGNMENT).exists()
 
 
 def outdated(works: list[Work]) -> list[Work]:

@@ -8,8 +8,9 @@ from jupyterlab.labapp import LabApp
 from traitlets.config.loader import KVArgParseConfigLoader
 
 from nncourse.answers.work import notebooks_in, read_all
+from nncourse.checker.commands import is_homework
 from nncourse.course import FOLDER, CourseError, notebooks
-from nncourse.course.folder import VERSION, fresh_copy, is_homework, outdated
+from nncourse.course.folder import VERSION, fresh_copy, outdated
 from nncourse.support.files import write_atomically
 
 QUESTIONS = ["--version", "-V", "--help-all"]  # Jupyter answers these before it reads the rest

@@ -66,7 +66,9 @@ class Typesetter:
             heading["id"] = heading.get("id") or re.sub(r"\s", "-", as_typed(heading.text))
         for image in page.select("img[src]:not([src^='data:'])"):
             image["src"] = self.embedded(str(image["src"]), attachments or {})
-        return PLACE.sub(lambda at: _with_punctuation(typeset[int(at[1])], at[2]), str(page))
+        return PLACE.sub(
+            lambda found: _with_punctuation(typeset[int(found[1])], found[2]), str(page)
+        )
 
     def embedded(self, address: str, attachments: dict[str, dict[str, str]]) -> str:
         """A pasted or saved picture as a data address. Any other address stays as it is."""

@@ -11,12 +11,12 @@ from nncourse.answers.merging import Names, defined_names, meanings, merge, rese
 from nncourse.answers.saved import Answer, find_answers, joined
 from nncourse.answers.statements import Statement
 from nncourse.answers.work import Work, lesson_of, notebooks_in, read, read_all
+from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import notes
 from nncourse.course.folder import (
     VERSION,
     fresh_copy,
-    is_homework,
     outdated,
     require_notebooks,
     version_parts,

@@ -4,7 +4,7 @@ import pkgutil
 from importlib import import_module
 
 from nncourse.answers.mine import my_answers, ready
-from nncourse.answers.progress import progress
+from nncourse.answers.overview import progress
 from nncourse.checker import EXERCISES, Mistake, Verdict, exercise, runner
 from nncourse.checker.commands import check, hint, notebook, solution
 from nncourse.exercises.bugs import BACKPROP_BUGS

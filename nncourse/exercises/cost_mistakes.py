@@ -20,8 +20,8 @@ from nncourse.support.inputs import Array
 
 def exempt(*places: object) -> list[Change]:
     return [
-        lambda W, theta, at=at: filled(np.atleast_2d(theta), at).reshape(theta.shape)
-        for at in places
+        lambda W, theta, place=place: filled(np.atleast_2d(theta), place).reshape(theta.shape)
+        for place in places
     ]
 
 

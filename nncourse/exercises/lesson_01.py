@@ -17,7 +17,6 @@ SCALARS = "Good to know: it needs an array of floats, and trips on a plain numbe
 def neuron(bounded: bool) -> dict[str, Any]:
     remarks = {SCALARS: lambda rng: [(0.5,), (-2.0,), (np.arange(-2, 3),)]}
     return {
-        "lesson": "01",
         "cases": lambda rng: [(cases.totals(rng),), (1.5 * cases.totals(rng)[::-1].reshape(3, 4),)],
         "edges": [] if bounded else [lambda rng: [(EXTREME,), (1e-5 * cases.totals(rng),)]],
         "remarks": remarks | ({cases.OVERFLOW: lambda rng: (EXTREME,)} if bounded else {}),

@@ -24,7 +24,6 @@ def last_of_equals(W: Array, x: Array, label: int) -> Array:
 
 
 @exercise(
-    lesson="02",
     cases=lambda rng: templates(rng, 3, 5) + templates(rng, 4, 7),
     edges=[
         lambda rng: templates(rng, 12, 403)[-2:],
@@ -83,7 +82,6 @@ def template_update(W: Array, x: Array, label: int) -> Array:
 
 
 @exercise(
-    lesson="02",
     cases=lambda rng: [(3, 2), (2, 5), (5, 3), (1, 4), (7, 1), (int(rng.integers(80, 120)), 2)],
     edges=[lambda rng: (4, 0)],
     hints=[

@@ -36,7 +36,6 @@ def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
 
 
 @exercise(
-    lesson="03",
     **cases.penalized(first_neuron, overflows=True),
     hints=[
         "Start with h, one probability for each example. `theta[0]` is the bias; X has no ones.",
@@ -61,7 +60,6 @@ def logistic_cost(theta: Array, X: Array, y: Array, lam: float) -> float:
 
 
 @exercise(
-    lesson="03",
     **cases.penalized(first_neuron),
     hints=[
         "Put a column of ones before X. A weight's slope is the average of error times its input.",
@@ -154,7 +152,6 @@ def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Fi
 
 
 @exercise(
-    lesson="03",
     cases=lambda rng: clusters(rng, 4, 3),
     digits=[lambda rng: clusters(rng, 400, 10)],
     judge=near_the_best,
@@ -187,7 +184,6 @@ def one_layer(rng: Generator, sizes: list[int]) -> Args:
 
 
 @exercise(
-    lesson="03",
     **cases.sized(one_layer, deep=False),
     hints=[
         "Score every example with every classifier: an `(m, K)` matrix. Remember the bias.",

@@ -14,7 +14,6 @@ CORNERS, XNOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [1, 0, 0, 1]
 
 
 @exercise(
-    lesson="04",
     by_hand=True,
     hints=[
         "There are two matrices. Write down the shape of each.",
@@ -35,7 +34,6 @@ def weights_by_hand() -> int:
 
 
 @exercise(
-    lesson="04",
     by_hand=True,
     tolerance=5e-3,
     hints=[
@@ -115,7 +113,6 @@ def computes_xnor(got: Parts) -> list[Finding]:
 
 
 @exercise(
-    lesson="04",
     judge=computes_xnor,
     hints=[
         "XNOR is on when both inputs are on, or when neither is. That sentence has three gates.",
@@ -132,7 +129,6 @@ def xnor_weights() -> list[Array]:
 
 
 @exercise(
-    lesson="04",
     **cases.sized(lambda rng, sizes: cases.network(rng, sizes, 13, 0)[:2]),
     hints=[
         "Every layer does the same three things: add the bias unit, weigh, and squash.",
@@ -160,7 +156,6 @@ def feedforward(thetas: list[Array], X: Array) -> Array:
 
 
 @exercise(
-    lesson="04",
     **cases.sized(cases.classifier),
     hints=[
         "`feedforward` gives each example a row of K outputs. Which one does the network believe?",

@@ -10,7 +10,6 @@ from nncourse.support.inputs import Array
 
 
 @exercise(
-    lesson="05",
     cases=lambda rng: [
         (cases.labels(rng, 7, 4), 4),
         (cases.labels(rng, 9, 3), 6),
@@ -52,7 +51,6 @@ def one_hot(y: Array, num_classes: int) -> Array:
 
 
 @exercise(
-    lesson="05",
     by_hand=True,
     tolerance=5e-3,
     hints=[
@@ -91,7 +89,6 @@ def cost_by_hand() -> float:
 
 
 @exercise(
-    lesson="05",
     by_hand=True,
     tolerance=1e-3,
     hints=[
@@ -127,7 +124,6 @@ def penalty_by_hand() -> float:
 
 
 @exercise(
-    lesson="05",
     **cases.penalized(overflows=True),
     hints=[
         "Get it right at `lam = 0` first: it is the logistic cost, once for each of the K outputs.",

@@ -75,7 +75,6 @@ def two_layers(rng: Generator, s: int, t: int) -> Args:
 
 
 @exercise(
-    lesson="06",
     cases=lambda rng: [(rng.uniform(-3, 3, K), rng.permutation(np.eye(K)[0])) for K in (4, 7)],
     edges=[lambda rng: (np.array([0.0, 12, -12]), np.array([1.0, 0, 1]))],
     hints=[
@@ -92,7 +91,6 @@ def output_delta(z: Array, y: Array) -> Array:
 
 
 @exercise(
-    lesson="06",
     by_hand=True,
     tolerance=5e-3,
     hints=[
@@ -125,7 +123,6 @@ def delta_by_hand() -> float:
 
 
 @exercise(
-    lesson="06",
     cases=lambda rng: [two_layers(rng, s, t) for s, t in [(5, 3), (2, 6), (4, 4)]],
     edges=[lambda rng: [two_layers(rng, s, t) for s, t in [(1, 3), (3, 1), (27, 12)]]],
     digits=[lambda rng: two_layers(rng, 25, 10)],
@@ -171,7 +168,6 @@ ONE_EXAMPLE = [
 
 
 @exercise(
-    lesson="06",
     **cases.sized(one_example, deep=False),
     hints=[
         "The forward pass is the one that we ran on the tiny network. Take the matrices from "
@@ -207,7 +203,6 @@ def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
 
 
 @exercise(
-    lesson="06",
     **ONE_HIDDEN_LAYER,
     hints=[
         "Start each total as `np.zeros_like` its matrix. Row i of X goes with row i of Y.",
@@ -251,7 +246,6 @@ def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[A
 
 
 @exercise(
-    lesson="06",
     **cases.penalized(),
     hints=[
         "Run forward and keep each layer's activations. The output layer's delta is h - y.",

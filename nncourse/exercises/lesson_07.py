@@ -29,7 +29,6 @@ def overlaid(vector: Array, pieces: list[Array]) -> Array:
 
 
 @exercise(
-    lesson="07",
     **cases.sized(lambda rng, sizes: (cases.weights(rng, sizes),)),
     hints=[
         "Flatten each matrix, and join the pieces end to end with `np.concatenate`.",
@@ -56,7 +55,6 @@ def unroll(thetas: list[Array]) -> Array:
 
 
 @exercise(
-    lesson="07",
     **cases.sized(lambda rng, sizes: (nc.unroll(cases.weights(rng, sizes)), sizes)),
     hints=[
         "A matrix has a row for each unit it feeds, and a column for each it reads, plus the bias.",
@@ -82,7 +80,6 @@ def reshape(vector: Array, layer_sizes: list[int]) -> list[Array]:
 
 
 @exercise(
-    lesson="07",
     by_hand=True,
     tolerance=1e-3,
     hints=[
@@ -128,7 +125,6 @@ def left_nudged(up: int, down: int) -> Change:
 
 
 @exercise(
-    lesson="07",
     cases=lambda rng: [(bumpy, rng.uniform(-2, 2, 5), 0.3), (bumpy, rng.uniform(-2, 2, 3), 0.07)],
     edges=[
         lambda rng: (bumpy, cases.totals(rng) / 4, 1e-4),

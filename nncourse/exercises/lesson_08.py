@@ -25,7 +25,6 @@ def bowl(theta: Array) -> Array:
 
 
 @exercise(
-    lesson="08",
     cases=lambda rng: [
         (bowl, rng.uniform(-2, 2, 5), 0.3, 1),
         (bowl, rng.uniform(-2, 2, 3), 0.2, 7),
@@ -107,7 +106,6 @@ def evenly_random(got: Parts, layer_sizes: list[int], init_epsilon: float) -> li
 
 
 @exercise(
-    lesson="08",
     cases=lambda rng: [([60, 50, 40], 0.37), ([45, 70, 33], round(rng.uniform(2, 3), 1))],
     edges=[lambda rng: ([30, 30, 20], 0.12)],
     digits=[lambda rng: (cases.DIGITS, 0.37)],

@@ -28,7 +28,6 @@ OUTPUTS = [
 
 
 @exercise(
-    lesson="09",
     **cases.sized(lambda rng, sizes: cases.network(rng, sizes, 13, 0)[:2]),
     hints=[
         "It is `feedforward`, except that the last layer now differs from those before it.",
@@ -60,7 +59,6 @@ def relu_feedforward(thetas: list[Array], X: Array) -> Array:
 
 
 @exercise(
-    lesson="09",
     **ONE_HIDDEN_LAYER,
     hints=[
         "Two things change: the hidden layer's g on the way forward, and its g' on the way back.",
@@ -144,7 +142,6 @@ SWAPPED = Mistake(
 
 
 @exercise(
-    lesson="09",
     cases=lambda rng: [moving(rng, 5, 0.3, 0.8), moving(rng, 3, 0.07, 0.6)],
     edges=[
         lambda rng: moving(rng, 4, 0.2, 0),
@@ -216,7 +213,6 @@ def epoch(rng: Generator, m: int, size: int) -> Args:
 
 
 @exercise(
-    lesson="09",
     cases={
         "when the batches come out even": lambda rng: [epoch(rng, 12, 4), epoch(rng, 10, 2)],
         "with a smaller last batch": lambda rng: [epoch(rng, 14, 4), epoch(rng, 8, 5)],

@@ -16,7 +16,6 @@ from nncourse.support.inputs import Array
 
 
 @exercise(
-    lesson="11",
     by_hand=True,
     hints=[
         "Call the sum c, so that J = c × a. Going backward, J sends one share to c and one to a.",
@@ -90,7 +89,6 @@ TOO_EARLY = (
 
 
 @exercise(
-    lesson="11",
     cases={
         "where each node is used once": lambda rng: graph(chain(3), rng),
         "where nodes are used twice": lambda rng: graph(FORKS, rng),
@@ -166,7 +164,6 @@ def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
 
 
 @exercise(
-    lesson="11",
     cases={
         "where axes were added in front": copies(((5, 3), (3,)), ((4, 2, 3), (3,)), ((2, 5), ())),
         "where an axis of length 1 was stretched": copies(
@@ -222,7 +219,6 @@ def for_a_product(own: str, other: str, shape: str, turned: Callable[..., Array]
     sizes = [(3, 3, 3), (1, 4, 1), (2000, 400, 25)]
     shapes = f"Only one product of `delta` and `{other}.T` has the shape of `{own}`, {shape}."
     return {
-        "lesson": "11",
         "cases": normal((5, 4), (5, 3), (3, 4)),
         "edges": [normal((m, p), (m, n), (n, p)) for m, n, p in sizes],
         "hints": [
@@ -270,7 +266,6 @@ SHIFTS = [keep, lambda top: 0, lambda top: top.max()]
 
 
 @exercise(
-    lesson="11",
     cases={
         "for small z": normal((5, 3)),
         "for large z": lambda rng: (rng.normal(size=(4, 3)) + [[1000], [0], [-1000], [2000]],),

@@ -39,7 +39,6 @@ def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
 
 
 @exercise(
-    lesson="12",
     cases=lambda rng: [normal((6, 8), (3, 3))(rng), normal((7, 5), (2, 2))(rng)],
     edges=[normal((4, 4), (4, 4)), normal((3, 4), (1, 1)), normal((20, 20), (5, 5))],
     hints=[
@@ -101,7 +100,6 @@ def convolve_loop(image: Array, weights: Array) -> Array:
 
 
 @exercise(
-    lesson="12",
     cases=normal((2, 7, 9, 4), (6, 3, 3, 4)),
     edges=[
         normal((1, 4, 4, 1), (1, 4, 4, 1)),
@@ -151,7 +149,6 @@ def convolve(images: Any, filters: Any) -> Any:
 
 
 @exercise(
-    lesson="12",
     cases=normal((3, 8, 10, 7)),
     edges=[normal((1, 2, 2, 1)), as_in_training((2, 16, 16, 4)), as_in_training((2, 6, 6, 6))],
     through=on_arrays_or_nodes,

@@ -16,7 +16,6 @@ def tables(*shapes: tuple[int, int]) -> Draw:
 
 
 TABLES: dict[str, Any] = {
-    "lesson": "primer",
     "cases": tables((3, 5), (4, 4), (6, 2)),  # a square one lets a wrong axis run, and be named
     "edges": [tables((1, 4), (4, 1)), lambda rng: (rng.integers(1, 9, (3, 4)).astype(float),)],
 }
@@ -110,7 +109,6 @@ def examples_and_weights(rng: Generator, m: int, n: int, K: int) -> Args:
 
 
 @exercise(
-    lesson="primer",
     cases=lambda rng: [examples_and_weights(rng, *s) for s in [(5, 3, 2), (4, 4, 4), (2, 6, 3)]],
     edges=[lambda rng: examples_and_weights(rng, 1, 3, 1)],
     hints=[
@@ -170,7 +168,6 @@ def zero_first_column(A: Array) -> Array:
 
 
 @exercise(
-    lesson="primer",
     cases=lambda rng: tuple(rng.uniform([1.5, 0.3, 2, -2], [3, 1, 4, -1]).round(2).tolist()),
     edges=[lambda rng: (0.0, 0.0, 2.0, 7.0), lambda rng: (1.0, -3.0, 0.0, 2.0)],
     hints=[

@@ -23,13 +23,13 @@ class Point(NamedTuple):
     gradient: Array  # with respect to all of U, unrolled
 
 
-class Step(NamedTuple):
+class Secant(NamedTuple):
     s: Array  # the change in U
     y: Array  # the change in the gradient
     curvature: float  # s @ y
 
 
-def downhill(gradient: Array, history: deque[Step]) -> Array:
+def downhill(gradient: Array, history: deque[Secant]) -> Array:
     """The step to the bottom of the bowl that the last few steps suggest."""
     direction, shares = -gradient, []
     if not history:
@@ -100,7 +100,7 @@ def lbfgs(
     here = evaluated([theta.astype(np.float32) for theta in start])
     if not np.isfinite(here.cost + np.linalg.norm(here.gradient)):
         raise ValueError("X, lam or the starting weights are so large that the cost overflows.")
-    history: deque[Step] = deque(maxlen=MEMORY)
+    history: deque[Secant] = deque(maxlen=MEMORY)
     costs: list[float] = []
     while len(costs) < iterations:
         direction = downhill(here.gradient, history)
@@ -110,7 +110,7 @@ def lbfgs(
             continue
         s, y = length * direction, there.gradient - here.gradient
         if (curvature := float(s @ y)) > 0 and y @ y > 0:
-            history.append(Step(s, y, curvature))
+            history.append(Secant(s, y, curvature))
         fall, here = here.cost - there.cost, there
         costs.append(here.cost)
         try:

@@ -7,7 +7,7 @@ from nncourse.datasets.digits import MNIST_SIDE
 from nncourse.reader.cropping import box_of
 from nncourse.reader.ink import EDGE, full_strength
 from nncourse.reader.pictures import resized
-from nncourse.reader.strokes import Mark, ink_of
+from nncourse.reader.strokes import Glyph, ink_of
 from nncourse.support.inputs import Array
 
 BOX = 20  # MNIST's digits fit a square of this side
@@ -52,9 +52,9 @@ def centred(digit: Array) -> Array:
     return np.pad(digit, np.column_stack([before, room - before]))
 
 
-def like_mnist(digit: Mark, ink: Array) -> Array:
+def like_mnist(digit: Glyph, ink: Array) -> Array:
     """One digit of the page, in 28x28 pixels."""
     top, left = max(digit.top - 1, 0), max(digit.left - 1, 0)
     patch = ink[top : digit.bottom + 1, left : digit.right + 1]
-    alone = ink_of([Mark(digit.rows - top, digit.columns - left)], patch)
+    alone = ink_of([Glyph(digit.rows - top, digit.columns - left)], patch)
     return centred(fitted(np.minimum(alone / full_strength(alone), 1)))

@@ -15,7 +15,7 @@ MOST_STROKES = 2000
 
 
 @dataclass(eq=False)
-class Mark:
+class Glyph:
     """A stroke, or the strokes of one digit, as the rows and columns of its pixels."""
 
     rows: Array
@@ -27,8 +27,8 @@ class Mark:
         self.height, self.width = self.bottom - self.top, self.right - self.left
         self.length = max(self.height, self.width)
 
-    def __or__(self, other: Mark) -> Mark:
-        return Mark(np.append(self.rows, other.rows), np.append(self.columns, other.columns))
+    def __or__(self, other: Glyph) -> Glyph:
+        return Glyph(np.append(self.rows, other.rows), np.append(self.columns, other.columns))
 
     @property
     def box(self) -> tuple[slice, slice]:
@@ -52,35 +52,35 @@ class Mark:
         return abs(self.slant) < 1 and spread < 0.04 * self.height + 0.3 * np.mean(self.mask.sum(1))
 
 
-def strokes_in(inked: Array) -> list[Mark]:
+def strokes_in(inked: Array) -> list[Glyph]:
     pieces, _ = ndimage.label(inked, np.ones((3, 3)))
-    return [Mark(*pixels) for pixels in ndimage.value_indices(pieces, ignore_value=0).values()]
+    return [Glyph(*pixels) for pixels in ndimage.value_indices(pieces, ignore_value=0).values()]
 
 
-def ink_of(marks: list[Mark], ink: Array) -> Array:
+def ink_of(glyphs: list[Glyph], ink: Array) -> Array:
     """The ink of these marks alone, with its soft edges."""
     chosen = np.zeros(ink.shape, bool)
-    for mark in marks:
-        chosen[mark.rows, mark.columns] = True
+    for glyph in glyphs:
+        chosen[glyph.rows, glyph.columns] = True
     return ink * ndimage.maximum_filter(chosen, 3)
 
 
-def box_gaps(marks: list[Mark]) -> Array:
+def box_gaps(glyphs: list[Glyph]) -> Array:
     """(n, n): how far apart their boxes are. Below zero where they overlap."""
-    starts = np.array([(mark.top, mark.left) for mark in marks])
-    stops = np.array([(mark.bottom, mark.right) for mark in marks])
+    starts = np.array([(glyph.top, glyph.left) for glyph in glyphs])
+    stops = np.array([(glyph.bottom, glyph.right) for glyph in glyphs])
     gaps = (starts[:, None] - stops).max(axis=2)
     return np.maximum(gaps, gaps.T)
 
 
-def gap_between(a: Mark, b: Mark) -> float:
+def gap_between(a: Glyph, b: Glyph) -> float:
     from scipy.spatial import KDTree  # slow to load, and a lone stroke does not need it
 
-    points = [np.column_stack([mark.rows, mark.columns]) for mark in (a, b)]
+    points = [np.column_stack([glyph.rows, glyph.columns]) for glyph in (a, b)]
     return KDTree(points[0]).query(points[1][:: len(b.rows) // 500 + 1])[0].min() - 1
 
 
-def surrounds(outer: Mark, inner: Mark) -> bool:
+def surrounds(outer: Glyph, inner: Glyph) -> bool:
     """Whether `outer` is a box or a ring drawn round `inner`."""
     within = outer.top < inner.top and inner.bottom < outer.bottom
     if not within or not outer.left < inner.left < inner.right < outer.right:
@@ -89,11 +89,11 @@ def surrounds(outer: Mark, inner: Mark) -> bool:
     return inner.height > 0.3 * outer.height and ndimage.binary_fill_holes(outer.mask)[place]
 
 
-def belong_together(a: Mark, b: Mark, gap: float, tallest: float) -> bool:
+def belong_together(a: Glyph, b: Glyph, gap: float, tallest: float) -> bool:
     """Whether they are parts of one digit, which is no taller than `tallest`."""
     both = a | b
-    short, tall = sorted([a, b], key=lambda mark: mark.height)
-    left, right = sorted([a, b], key=lambda mark: mark.columns.mean())
+    short, tall = sorted([a, b], key=lambda glyph: glyph.height)
+    left, right = sorted([a, b], key=lambda glyph: glyph.columns.mean())
     underline = short.width > 1.5 * both.height > tall.width
     if underline or both.height > max(tallest, 1.15 * tall.height):
         return False
@@ -111,16 +111,16 @@ def belong_together(a: Mark, b: Mark, gap: float, tallest: float) -> bool:
     return gap < 0.2 * both.height and overlap(left, right) > 0.4
 
 
-def overlap(a: Mark, b: Mark) -> float:
+def overlap(a: Glyph, b: Glyph) -> float:
     """The share of the narrower one's width that lies above or below the other."""
     # Slanted digits share columns too, so measure along their slant.
     slant = np.clip((a.slant + b.slant) / 2, -0.6, 0.6)
-    one, other = (mark.columns - slant * mark.rows for mark in (a, b))
+    one, other = (glyph.columns - slant * glyph.rows for glyph in (a, b))
     shared = min(one.max(), other.max()) - max(one.min(), other.min())
     return shared / (min(np.ptp(one), np.ptp(other)) + 1)
 
 
-def joined(strokes: list[Mark], size: float) -> list[Mark]:
+def assembled(strokes: list[Glyph], size: float) -> list[Glyph]:
     """Put the strokes of each digit together, the closest first. `size` is a tall stroke's."""
     if len(strokes) > MOST_STROKES:
         raise ValueError(f"The picture has over {MOST_STROKES:,} strokes. Crop it to the digits.")
@@ -140,23 +140,23 @@ def joined(strokes: list[Mark], size: float) -> list[Mark]:
     return list(dict.fromkeys(owners.values()))
 
 
-def parted(mark: Mark, widest: float) -> list[Mark]:
+def parted(glyph: Glyph, widest: float) -> list[Glyph]:
     """Digits that touch, cut where there is least ink. One is at most `widest` pixels wide."""
-    ink = mark.mask.sum(axis=0)
-    if mark.width < widest or np.median(ink) > 0.6 * mark.height:  # or is a dash
-        return [mark]
-    count = max(2, round(mark.width / (0.75 * mark.height)))
-    places, pitch = np.arange(mark.width), mark.width / count
-    crossings = np.diff(mark.mask, axis=0, prepend=False, append=False).sum(axis=0) / 2
+    ink = glyph.mask.sum(axis=0)
+    if glyph.width < widest or np.median(ink) > 0.6 * glyph.height:  # or is a dash
+        return [glyph]
+    count = max(2, round(glyph.width / (0.75 * glyph.height)))
+    places, pitch = np.arange(glyph.width), glyph.width / count
+    crossings = np.diff(glyph.mask, axis=0, prepend=False, append=False).sum(axis=0) / 2
     damage = crossings + ink / ink.mean() / 2
     cuts = [np.argmin(damage + (4 * (places / pitch - k)) ** 2) for k in range(1, count)]
-    columns = mark.columns - mark.left
+    columns = glyph.columns - glyph.left
     shares = [(start <= columns) & (columns < stop) for start, stop in pairwise([0, *cuts, np.inf])]
-    parts = [Mark(mark.rows[share], mark.columns[share]) for share in shares if share.any()]
-    return parts if min(part.height for part in parts) > 0.7 * mark.height else [mark]
+    parts = [Glyph(glyph.rows[share], glyph.columns[share]) for share in shares if share.any()]
+    return parts if min(part.height for part in parts) > 0.7 * glyph.height else [glyph]
 
 
-def in_reading_order(digits: list[Mark]) -> list[Mark]:
+def in_reading_order(digits: list[Glyph]) -> list[Glyph]:
     """Line after line, each from left to right. The lines may slope."""
     places = np.array([complex(d.left + d.right, d.top + d.bottom) / 2 for d in digits])
     size = np.median([digit.height for digit in digits])

@@ -9,7 +9,7 @@ from nncourse.reader.cropping import box_of
 from nncourse.reader.ink import EDGE, find_sample, full_strength
 from nncourse.reader.paper import darkness, negative, smoothed
 from nncourse.reader.pictures import resized
-from nncourse.reader.strokes import Mark, in_reading_order, ink_of, joined, parted, strokes_in
+from nncourse.reader.strokes import Glyph, assembled, in_reading_order, ink_of, parted, strokes_in
 from nncourse.support.inputs import Array
 
 WORKING_AREA = 400 * 300  # pixels; a larger picture is searched at this size
@@ -21,40 +21,40 @@ LARGEST_AREA = 1600 * 1200
 class Writing(NamedTuple):
     grey: Array
     ink: Array  # 0 for paper, up to 1 for a digit
-    digits: list[Mark]  # in reading order
+    digits: list[Glyph]  # in reading order
 
     def digits_alone(self) -> Array:
         return ink_of(self.digits, self.ink)
 
 
-def is_digit(mark: Mark, size: float, dark: Array) -> bool:
+def is_digit(glyph: Glyph, size: float, dark: Array) -> bool:
     """Whether it is no underline, edge of the paper or end of a ruled line."""
     height, width = dark.shape
-    margin = min(mark.top, mark.left, height - mark.bottom, width - mark.right)
-    if margin < 0.3 * size and np.quantile(dark[mark.rows, mark.columns], 0.9) < 0.65:
+    margin = min(glyph.top, glyph.left, height - glyph.bottom, width - glyph.right)
+    if margin < 0.3 * size and np.quantile(dark[glyph.rows, glyph.columns], 0.9) < 0.65:
         return False
     if margin > 0:
-        return mark.width < 2.5 * mark.height
-    on_border = np.isin(mark.rows, [0, height - 1]) | np.isin(mark.columns, [0, width - 1])
-    sliver = on_border.sum() > 0.7 * mark.height and size < 0.7 * height
-    return 0.6 < mark.height / size < 2 and not sliver
+        return glyph.width < 2.5 * glyph.height
+    on_border = np.isin(glyph.rows, [0, height - 1]) | np.isin(glyph.columns, [0, width - 1])
+    sliver = on_border.sum() > 0.7 * glyph.height and size < 0.7 * height
+    return 0.6 < glyph.height / size < 2 and not sliver
 
 
-def digits_like(sample: Array, dark: Array, ink: Array) -> list[Mark]:
+def digits_like(sample: Array, dark: Array, ink: Array) -> list[Glyph]:
     """The digits in `dark`, where ink of full strength is 1. `sample` marks some of them."""
 
-    def tallest_in_sample(marks: list[Mark]) -> Mark:
-        sampled = [mark for mark in marks if sample[mark.rows, mark.columns].mean() > 0.3]
-        return max(sampled or marks, key=lambda mark: mark.height)
+    def tallest_in_sample(glyphs: list[Glyph]) -> Glyph:
+        sampled = [glyph for glyph in glyphs if sample[glyph.rows, glyph.columns].mean() > 0.3]
+        return max(sampled or glyphs, key=lambda glyph: glyph.height)
 
     strokes = strokes_in(ink > EDGE)
     strokes = [stroke for stroke in strokes if dark[stroke.rows, stroke.columns].max() > 0.45]
     size = tallest_in_sample(strokes).height
-    marks = joined([stroke for stroke in strokes if stroke.length > 0.08 * size], size)
-    model = tallest_in_sample(marks)
-    marks = [mark for mark in marks if 0.4 < mark.height / model.height < 2.5]
-    widest = (1.35 if len(marks) > 1 else 1.6) * np.median([mark.height for mark in marks])
-    parts = [part for mark in marks for part in parted(mark, max(widest, 1.35 * mark.height))]
+    glyphs = assembled([stroke for stroke in strokes if stroke.length > 0.08 * size], size)
+    model = tallest_in_sample(glyphs)
+    glyphs = [glyph for glyph in glyphs if 0.4 < glyph.height / model.height < 2.5]
+    widest = (1.35 if len(glyphs) > 1 else 1.6) * np.median([glyph.height for glyph in glyphs])
+    parts = [part for glyph in glyphs for part in parted(glyph, max(widest, 1.35 * glyph.height))]
     return [p for p in parts if p is model or is_digit(p, model.height, dark)] or [model]
 
 
@@ -63,7 +63,7 @@ def find_writing(grey: Array) -> Writing:
     view = resized(grey, scale)
     sample, dark, is_light = find_sample(smoothed(view))
     if max(grey.shape) <= ONE_DIGIT and grey.shape[1] < 1.5 * len(grey):
-        return Writing(view, np.minimum(dark / full_strength(dark), 1), [Mark(*sample.nonzero())])
+        return Writing(view, np.minimum(dark / full_strength(dark), 1), [Glyph(*sample.nonzero())])
     size = max(stroke.height for stroke in strokes_in(sample))
     # With the size known, narrower shadows can be told from ink.
     if size < min(max(view.shape) / 4, 0.6 * len(view)):

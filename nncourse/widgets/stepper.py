@@ -18,7 +18,7 @@ from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
 
 
-class Step(NamedTuple):
+class Slide(NamedTuple):
     title: str
     lines: Sequence[str]
     texts: dict[Unit, str]  # what is known so far
@@ -32,7 +32,7 @@ def symbol(letter: str, l: int, index: object) -> str:
     return f"{letter}<sub>{index}</sub><sup>({l + 1})</sup>"
 
 
-def forward_steps(thetas: list[Array], a: list[Array], texts: dict[Unit, str]) -> Iterator[Step]:
+def forward_steps(thetas: list[Array], a: list[Array], texts: dict[Unit, str]) -> Iterator[Slide]:
     for l, theta in enumerate(thetas):
         for j, row in enumerate(theta, start=1):
             z_name, z = symbol("z", l + 1, j), number(row @ a[l])
@@ -44,12 +44,12 @@ def forward_steps(thetas: list[Array], a: list[Array], texts: dict[Unit, str]) -
             ]
             title = f"Forward: unit {j} of layer {l + 2} weighs its inputs and applies the sigmoid."
             edges = [(l, j - 1, k) for k in range(len(row))]
-            yield Step(title, lines, dict(texts), [(l + 1, j)], edges)
+            yield Slide(title, lines, dict(texts), [(l + 1, j)], edges)
 
 
 def backward_steps(
     thetas: list[Array], a: list[Array], y: Array, gradients: list[Array], texts: dict[Unit, str]
-) -> Iterator[Step]:
+) -> Iterator[Slide]:
     # With one example and no penalty, a unit's δ is the gradient of its bias.
     deltas = {l + 1: gradient[:, 0] for l, gradient in enumerate(gradients)}
     for l in reversed(deltas):
@@ -69,7 +69,7 @@ def backward_steps(
                 )
             texts[l, j] += f"\nδ = {number(delta)}"
             lines = [f"{symbol('δ', l, j)} = {formula}", f"= {numbers} = <b>{number(delta)}</b>"]
-            yield Step(title, lines, dict(texts), [(l, j)], edges, backward=True)
+            yield Slide(title, lines, dict(texts), [(l, j)], edges, backward=True)
     for l in reversed(deltas):
         for j, row in enumerate(gradients[l - 1], start=1):
             lines = [
@@ -80,17 +80,17 @@ def backward_steps(
             title = f"Gradients into unit {j} of layer {l + 1}: its δ times each input."
             units = [(l, j), *((l - 1, k) for k in range(len(row)))]
             edges = [(l - 1, j - 1, k) for k in range(len(row))]
-            yield Step(title, lines, dict(texts), units, edges, backward=True)
+            yield Slide(title, lines, dict(texts), units, edges, backward=True)
 
 
-def all_steps(thetas: list[Array], x: Array, y: Array) -> Iterator[Step]:
+def all_steps(thetas: list[Array], x: Array, y: Array) -> Iterator[Slide]:
     a = [nc.with_bias(A)[0] for A in nc.activations(thetas, [x])]
     gradients, J = nc.backprop(thetas, [x], [y], 0), nc.cost(thetas, [x], [y], 0)
     texts = {(0, j): f"x = {number(value)}" for j, value in enumerate(x, start=1)}
     given = (
         f"x = ({', '.join(map(number, x))}), and the targets are y = ({', '.join(map(number, y))})."
     )
-    yield Step(
+    yield Slide(
         "One example enters. The numbers on the lines are the weights.",
         [given],
         dict(texts),
@@ -103,15 +103,17 @@ def all_steps(thetas: list[Array], x: Array, y: Array) -> Iterator[Step]:
     )
     outputs = [(len(thetas), k + 1) for k in range(len(y))]
     lines = [given, f"J = {' '.join(logs)} = <b>{number(J)}</b>"]
-    yield Step("The cost compares each output with its target.", lines, dict(texts), outputs)
+    yield Slide("The cost compares each output with its target.", lines, dict(texts), outputs)
     yield from backward_steps(thetas, a, y, gradients, texts)
     moved = [theta - 0.5 * gradient for theta, gradient in zip(thetas, gradients, strict=True)]
     outcome = f"J would go from {number(J)} to <b>{number(nc.cost(moved, [x], [y], 0))}</b>."
-    yield Step("Done. Now subtract 0.5 times its gradient from every weight:", [outcome], texts, [])
+    yield Slide(
+        "Done. Now subtract 0.5 times its gradient from every weight:", [outcome], texts, []
+    )
 
 
 def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
-    """Step through backprop for one example x (n,) with targets y (K,)."""
+    """Slide through backprop for one example x (n,) with targets y (K,)."""
     matrices = inputs.as_thetas(thetas)
     widest = max(sizes_of(matrices))
     if widest > 3 or len(matrices) > 3:
@@ -130,5 +132,5 @@ def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
         diagram.show(texts, units, edges, backward)
         return paragraphs(f"<b>{title}</b>", *lines)
 
-    control = Control("Step", range(1, len(steps) + 1), 2, "steps")
+    control = Control("Slide", range(1, len(steps) + 1), 2, "steps")
     return Live(diagram.picture, update, {"step": control})

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 import nncourse.exercises
 from nncourse.checker import EXERCISES, frozen
-from nncourse.checker.commands import ASSIGNMENT
+from nncourse.checker.commands import ASSIGNMENT, is_homework
 from nncourse.course import CourseError
 from nncourse.course.marking import sandbox, submissions
 from nncourse.course.marking.exercises_file import load_exercises
@@ -25,7 +25,7 @@ from nncourse.progress import progress_bar
 
 
 def read_assignment(folder: Path, own: list[str]) -> frozen.Assignment:
-    if not (folder / ASSIGNMENT).is_file():
+    if not is_homework(folder):
         raise CourseError(f"{folder} has no {ASSIGNMENT}. Give the folder that `assign` wrote.")
     try:
         assignment = frozen.read(folder / ASSIGNMENT)

@@ -12,14 +12,14 @@ import numpy as np
 
 from nncourse.checker import edits
 from nncourse.checker.candidates import NAMES, Edit, applied
-from nncourse.checker.diagnosis import fit
+from nncourse.checker.diagnosis import fitted
 from nncourse.checker.mistakes import Variation
 from nncourse.checker.program import PATIENCE, Program
 from nncourse.checker.results import Parts
 from nncourse.checker.source import Function
 from nncourse.checker.trace import SNAPSHOTS, Trace, set_by
 from nncourse.checker.trials import Run, Trial, bare_run
-from nncourse.checker.values import RightValues, among, arrays_in, numbers_in
+from nncourse.checker.values import RightValues, among, float_arrays, numbers_in
 from nncourse.support.inputs import Array
 
 
@@ -45,7 +45,7 @@ class Failure:
     def off_by_a_factor(self) -> bool:
         """Whether one listed mistake accounts for it, with a factor to fit."""
         exercise, stage = self.trial.exercise, [(self.trial.run.args, self.trial.got or [])]
-        return any(fit(exercise, (form,), stage) for form in exercise.forms if form.free)
+        return any(fitted(exercise, (form,), stage) for form in exercise.forms if form.free)
 
 
 def hashable(value: Any) -> Any:
@@ -83,11 +83,11 @@ def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
     fed = [name for name in set_by(statement) if name in NAMES.findall(new)]
     if not fed or fed[0] in NAMES.findall(ast.unparse(node)):
         return False
-    sizes = [array.size for array in arrays_in(trace.snapshots[statement][0].get(fed[0]))]
+    sizes = [array.size for array in float_arrays(trace.snapshots[statement][0].get(fed[0]))]
     return getattr(value, "size", 0) > max(sizes, default=0)
 
 
-class Editor:
+class Mender:
     def __init__(self, program: Program, answer: Function, trials: list[Trial]) -> None:
         self.program, self.answer, self.trials = program, answer, trials
         self.exercise = trials[0].exercise
