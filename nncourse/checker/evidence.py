@@ -87,11 +87,8 @@ def value_report(trial: Trial) -> list[Block]:
     has_bias = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
         wrong = differs(got, want, exercise.tolerance)
-        label = (
-            f"{'matrix' if want.ndim == 2 else 'array'} {l}"
-            if exercise.gives_list
-            else "your result"
-        )
+        kind = "matrix" if want.ndim == 2 else "array"
+        label = f"{kind} {l}" if exercise.gives_list else "your result"
         pictures[label.capitalize()] = wrong
         if not wrong.any():
             continue

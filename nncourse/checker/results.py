@@ -21,7 +21,7 @@ def as_array(value: Any) -> Array | None:
 
 
 def as_parts(value: Any, list_wanted: bool) -> Parts | None:
-    """None if it is not made of numbers. `list_wanted` says that a list of matrices was asked for."""
+    """None if it is not made of numbers."""
     stacked = isinstance(value, np.ndarray) and (value.ndim == 3 or value.dtype == object)
     listed = isinstance(value, list | tuple) or (stacked and value.ndim > 0)
     whole = None if list_wanted and listed else as_array(value)
