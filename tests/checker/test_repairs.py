@@ -1,0 +1,102 @@
+"""Of the edits that would make an answer pass, the verdict gives the one at the fault."""
+
+import pytest
+from exercises.answers import STYLES, define, edited
+
+from nncourse.exercises import check
+
+BACKPROP, SLOPE = STYLES["matrices"]["backprop"], "nc.sigmoid_gradient(Z2)"
+OWN_SLOPE = """
+def g_prime(z):
+    s = 1 / (1 + np.exp(-z))
+    return s * (1 - s)
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "second"),
+    [
+        ("backprop", ("m = len(X)", "m = X.shape[1]"), ("T2)[:, 1:]", "T2)[:, :-1]")),
+        ("backprop", ("d3 = H - Y", "d3 = Y - H"), ("return G1, G2", "return G2, G1")),
+        ("feedforward", (", X] @", ", nc.sigmoid(X)] @"), ("nc.sigmoid(Z3)", "nc.sigmoid(Z3).T")),
+    ],
+)
+def test_two_faults_get_a_line_each(name, first, second):
+    verdict = check(edited("matrices", name, first, second))
+    assert verdict.repair, verdict
+    for _, wrong in (first, second):
+        assert any(wrong in line for line in verdict.lines), verdict
+
+
+def test_a_step_too_many_is_blamed_before_the_line_that_could_undo_it():
+    source = """
+def predict(thetas, X):
+    X = nc.with_bias(X)
+    H = nc.feedforward(thetas, X)
+    return H.argmax(axis=1)"""
+    assert check(define("predict", source)).lines[0] == "X = nc.with_bias(X)"
+
+
+def test_a_helper_that_is_right_is_not_bent_to_suit_its_caller():
+    verdict = check(define("backprop", OWN_SLOPE + BACKPROP.replace(SLOPE, "g_prime(A2[:, 1:])")))
+    assert verdict.lines == ("d2 = (d3 @ T2)[:, 1:] * g_prime(A2[:, 1:])",), verdict
+
+
+def test_a_sigmoid_for_single_numbers_is_not_blamed_for_a_loop_that_suits_it():
+    source = """
+import math
+def sigmoid(z):
+    return 1 / (1 + math.exp(-z))
+def logistic_gradient(theta, X, y, lam):
+    A = nc.with_bias(X)
+    errors = np.array([sigmoid(a @ theta) for a in A]) + y
+    return (A.T @ errors + lam * np.r_[0, theta[1:]]) / len(X)"""
+    verdict = check(define("logistic_gradient", source))
+    assert verdict.mistakes == () and verdict.lines[0].startswith("errors ="), verdict
+
+
+def test_a_line_that_calls_a_nested_function_can_be_repaired():
+    source = """
+def sigmoid_gradient(z):
+    def g(x):
+        return 1 / (1 + np.exp(-x))
+    slope = g(z) * g(1 - z)
+    return slope"""
+    verdict = check(define("sigmoid_gradient", source))
+    assert verdict.lines[0] == "slope = g(z) * g(1 - z)" and verdict.repair, verdict
+
+
+def test_values_in_pandas_are_followed():
+    source = """
+import pandas as pd
+def logistic_gradient(theta, X, y, lam):
+    table = pd.DataFrame(nc.with_bias(X))
+    h = 1 / (1 + np.exp(-table.dot(theta)))
+    errors = np.cos(h) ** 3 + 7 * y
+    return (table.T.dot(errors).to_numpy() + lam * np.r_[0, theta[1:]]) / len(X)"""
+    verdict = check(define("logistic_gradient", source))
+    assert verdict.lines[0].startswith("errors =") and "`h` are right" in verdict.message, verdict
+
+
+def test_a_missing_copy_is_shown_with_the_line_that_writes():
+    verdict = check(edited("matrices", "backprop", ("T1.copy(), T2.copy()", "T1, T2.copy()")))
+    assert verdict.lines == ("R1, R2 = T1, T2.copy()", "R1[:, 0] = 0"), verdict
+    assert verdict.repair == "In your code, on line 11, change `T1` to `T1.copy()`."
+
+
+def test_a_repair_holds_at_any_depth_where_it_can():
+    verdict = check(edited("loops", "reshape", ("used += b * (a + 1)", "size = b * (a + 1)")))
+    assert "used += size" in verdict.repair, verdict.repair
+
+
+def test_a_string_in_a_repair_reads_as_it_would_be_typed():
+    assert "`'C'` to `'F'`" in check(edited("matrices", "unroll", ("'F'", "'C'"))).repair
+
+
+def test_a_learners_own_nc_is_left_alone():
+    source = """
+nc = 2
+def sigmoid_gradient(z):
+    a = 1 / (1 + np.exp(-z))
+    return a + a**nc"""
+    assert check(define("sigmoid_gradient", source)).repair
