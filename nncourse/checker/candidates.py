@@ -12,7 +12,7 @@ import numpy as np
 
 from nncourse.checker import edits
 from nncourse.checker.program import Part, Program, blocks, parsed
-from nncourse.checker.trace import Trace, ancestors, read_by, set_by
+from nncourse.checker.trace import Trace, ancestors, read_by, set_by, snapshot
 
 SOUND = 2.0  # added to the cost of an edit to a helper that is right in itself
 WHOLE = np.s_[:]
@@ -98,13 +98,20 @@ def slots(node: ast.AST) -> Iterator[tuple[ast.expr, Any, Any, ast.AST]]:
                 yield from slots(child) if not isinstance(child, ast.JoinedStr) else ()
 
 
+def evaluated(node: ast.expr, part: Part, variables: dict[str, Any]) -> Any:
+    """On copies of what it reads, since a call such as `pop` would spoil them for the next time."""
+    read = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in variables}
+    copies = snapshot({name: variables[name] for name in read})
+    return edits.value_of(node, part.function.__globals__ | copies)
+
+
 def edits_to(
     part: Part, block: list[ast.stmt], statement: ast.stmt, trace: Trace, helpers: list[str]
 ) -> Iterator[Edit]:
     if not trace.snapshots.get(statement):
         return
-    visible = part.function.__globals__ | trace.snapshots[statement][0]
-    own = {n: v for n, v in trace.snapshots[statement][0].items() if edits.category(v) != "other"}
+    before = trace.snapshots[statement][0]
+    own = {name: value for name, value in before.items() if edits.category(value) != "other"}
     for cost, about, new in edits.restatements(statement, own):
         change = Change(part, statement, statement, block, block.index(statement), new)
         yield Edit(cost, about, (change,))
@@ -112,7 +119,7 @@ def edits_to(
     in_a_call = read_by(statement) if isinstance(statement, ast.Expr) else set()
     for node, holder, key, parent in slots(statement):
         stored = isinstance(getattr(node, "ctx", None), ast.Store)
-        value = own.get(getattr(node, "id", ""), ...) if stored else edits.value_of(node, visible)
+        value = own.get(getattr(node, "id", ""), ...) if stored else evaluated(node, part, before)
         options = edits.replacements(node, value, own)
         if isinstance(node, ast.Name) and node.id in helpers:
             options = chain(
@@ -159,8 +166,8 @@ def moves(part: Part) -> Iterator[Edit]:
                 new = [*before, here, *body[-k:], *after]
                 yield move(1.1, body[-k:], f"out of {name}", (body, body[:-k]), (block, new))
                 for j in range(max(0, k - 2), k):
-                    new, inside = [*before, *body[j:k], here, *after], body[:j] + body[k:]
-                    yield move(1.3, body[j:k], f"above {name}", (body, inside), (block, new))
+                    new, left = [*before, *body[j:k], here, *after], body[:j] + body[k:]
+                    yield move(1.3, body[j:k], f"above {name}", (body, left), (block, new))
             for k in range(1, len(after) + 1):
                 new = [*before, here, *after[k:]]
                 yield move(1.1, after[:k], f"into {name}", (body, body + after[:k]), (block, new))
@@ -169,8 +176,9 @@ def moves(part: Part) -> Iterator[Edit]:
                 reset = move(
                     1.3, [block[k]], f"into {name}", (body, [block[k], *body]), (block, new)
                 )
-                setters = (s for s in body if {*set_by(s)} & {*set_by(block[k])})
-                yield reset._replace(beside=next(setters, None))
+                inside = (s for _, deeper in blocks(here) for s in deeper)
+                users = (s for s in inside if {*set_by(s), *read_by(s)} & {*set_by(block[k])})
+                yield reset._replace(beside=next(users, None))
 
 
 def handovers(part: Part, trace: Trace) -> Iterator[Edit]:
@@ -246,6 +254,14 @@ def twins(singles: list[Edit]) -> Iterator[Edit]:
         if not isinstance(node, ast.Name | ast.Constant) or node is getattr(statement, "value", 0):
             groups[form, old_form, new_form, None].setdefault(node, edit)
             groups[old, plain].setdefault(node, edit)
+        if (
+            edit.about == edits.MISSING
+            and isinstance(statement, ast.Assign)
+            and node is statement.value
+        ):
+            step = new.replace(edits.text(node), "")  # left out of two lines in a row
+            for pair in (statement.lineno - 1, statement.end_lineno):
+                groups[edit.changes[0].part.code, pair, step].setdefault(node, edit)
     alike = {tuple(map(id, g.values())): [*g.values()] for g in groups.values()}
     for group in alike.values():
         if 2 <= len(group) <= 6:

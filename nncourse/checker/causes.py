@@ -122,13 +122,18 @@ def only_for_digits(answer: Function, first: Trial) -> list[Finding]:
     exercise, broke = first.exercise, first.got is None or not any(readings(first.got, first.want))
     if not exercise.digits or (exercise.judge and not broke):
         return []
-    stages = [attempt(exercise, answer, drawn(draw, 0)) for draw in exercise.digits]
+    stages: Stages = []
+    for draw in exercise.digits:
+        stages.append([])
+        for args in drawn(draw, 0):  # one at a time, since loops are slow at these sizes
+            (trial,) = attempt(exercise, answer, [args])
+            if trial.got is None or trial.misshapen or not (broke or trial.values_right):
+                return []
+            stages[-1].append(trial)
     if all(trial.values_right for trial in chain(*stages)):
         return [HARD_CODED]
-    if broke and not any(trial.got is None or trial.misshapen for trial in chain(*stages)):
-        diagnosis = recognise(exercise, stages)
-        return [HARD_CODED, *diagnosis.findings] if diagnosis.complete else []
-    return []
+    diagnosis = recognise(exercise, stages)
+    return [HARD_CODED, *diagnosis.findings] if diagnosis.complete else []
 
 
 def wrong_values(answer: Function, stages: Stages, first: Trial) -> list[Finding]:

@@ -228,6 +228,8 @@ def calls(node: ast.Call) -> Iterator[Option]:
         yield 1.5, "whether it is given z or g(z)", f"({args[0]}) * (1 - ({args[0]}))"
     if len(operands) == 2 and text(node.func).endswith(("dot", "matmul", "multiply", "outer")):
         yield from products(*map(text, operands))
+    if operands and text(node.func).endswith(("reshape", "resize")):
+        yield 1.3, "whether it should be a transpose", f"{text(operands[0])}.T"
     if owner and text(node.func).endswith(".append") and len(args) == 1:
         yield 1.2, ORDER, f"{text(owner)}.insert(0, {args[0]})"
     if text(node.func) == "range" and len(args) == 1:

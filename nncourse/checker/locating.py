@@ -224,7 +224,7 @@ def locations(
 ) -> Iterator[Location]:
     """Ever better ones, and none if the source cannot be had."""
     with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), ExitStack() as undo:
-        program, error = Program(answer, first.run.reached), first.run.error
+        program, error = Program(answer, first.run), first.run.error
         if not program.parts:
             return
         undo.enter_context(program.lent(**IDLE_HOOKS))

@@ -10,8 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.checker import edits
-from nncourse.checker.candidates import NAMES, Edit, applied
+from nncourse.checker.candidates import NAMES, Edit, applied, evaluated
 from nncourse.checker.diagnosis import fitted
 from nncourse.checker.mistakes import Variation
 from nncourse.checker.program import PATIENCE, Program
@@ -72,7 +71,7 @@ def preview(edit: Edit, trace: Trace) -> list[Any]:
         return []
     assert statement.value
     snapshots = trace.snapshots[statement][: 1 if trace.runs[statement] > SNAPSHOTS else None]
-    return [edits.value_of(statement.value, part.function.__globals__ | own) for own in snapshots]
+    return [evaluated(statement.value, part, own) for own in snapshots]
 
 
 def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:

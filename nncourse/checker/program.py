@@ -14,8 +14,9 @@ import numpy as np
 import nncourse as nc
 from nncourse.checker import source
 from nncourse.checker.definition import EXERCISES
+from nncourse.checker.errors import own_frames
 from nncourse.checker.source import Function
-from nncourse.checker.trials import Trial, bare_run
+from nncourse.checker.trials import Run, Trial, bare_run
 
 Rewrite = Callable[[ast.AST, list[ast.stmt]], list[ast.stmt]]  # (its owner, a block) -> a block
 PATIENCE = 1.0  # seconds of the processor's time, for one run of an edited copy
@@ -74,10 +75,11 @@ def is_sound(helper: Function) -> bool:
 class Program:
     """Edits act on the functions themselves, so aliases, decorators and closures all follow."""
 
-    def __init__(self, answer: Function, reached: set[CodeType]) -> None:
+    def __init__(self, answer: Function, run: Run) -> None:
         self.parts: list[Part] = []
         self.deadline = np.inf
         waiting, classes = [answer], []
+        stopped = {frame.f_code for frame, _ in own_frames(run.error)} if run.error else set()
         while waiting:
             function = source.unwrapped(waiting.pop())
             if inspect.isclass(function) and function not in classes:
@@ -86,14 +88,13 @@ class Program:
             if not inspect.isfunction(function) or any(p.function is function for p in self.parts):
                 continue
             code = function.__code__
-            mine = source.is_own(code.co_filename) and (code in reached or not self.parts)
+            mine = source.is_own(code.co_filename) and (code in run.reached or not self.parts)
             if mine and (tree := source.tree_of(function)):
                 for node in ast.walk(tree):  # what `empty` leaves in memory could pass by luck
                     if isinstance(node, ast.Attribute) and node.attr in ("empty", "empty_like"):
                         node.attr = node.attr.replace("empty", "zeros")
-                self.parts.append(
-                    Part(function, tree, code, bool(self.parts) and is_sound(function))
-                )
+                sound = bool(self.parts) and code not in stopped and is_sound(function)
+                self.parts.append(Part(function, tree, code, sound))
                 waiting += filter(callable, source.namespace(function).values())
 
     def tick(self) -> None:

@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,19 @@ def set_by(statement: ast.stmt) -> list[str]:
     return names
 
 
+def snapshot(variables: dict[str, Any]) -> dict[str, Any]:
+    return {name: copied(value, objects=False) for name, value in variables.items()}
+
+
+def enclosing(part: Part, frame: FrameType | None) -> dict[str, Any]:
+    """For a nested function, the variables of the one around it, which an edit might use."""
+    if frame and frame.f_code is part.function.__code__:
+        return {}
+    while frame and frame.f_code is not part.function.__code__:
+        frame = frame.f_back
+    return dict(frame.f_locals) if frame else {}
+
+
 class Trace:
     """What each statement of the learner's did, on one call's arguments."""
 
@@ -139,11 +153,11 @@ class Trace:
     def before(self, index: int, variables: dict[str, Any]) -> Event | None:
         part, statement, reads, names = self.statements[index]
         self.runs[statement] += 1
+        frame = sys._getframe(1)
         if self.runs[statement] <= SNAPSHOTS:
-            self.snapshots[statement].append({n: copied(v, False) for n, v in variables.items()})
+            self.snapshots[statement].append(snapshot(enclosing(part, frame) | variables))
         if len(self.events) + len(self.unfinished) >= MOST_EVENTS:
             return None
-        frame = sys._getframe(1)
         outer = self.latest[part.code]
         latest = {n: outer[n] for n in frame.f_code.co_freevars if n in outer} | self.latest[frame]
         parents = [latest[name] for name in reads if name in latest]
@@ -171,7 +185,10 @@ class Trace:
             values = [value, *((variables or {})[name] for name in event.names)]
             home = event.part.function.__module__
             for holder in [value for value in values if type(value).__module__ == home]:
-                values.append(getattr(holder, "__dict__", None))
+                targets = getattr(
+                    event.statement, "targets", [getattr(event.statement, "target", 0)]
+                )
+                values += [getattr(holder, getattr(t, "attr", ""), None) for t in targets]
                 event.lasting = True
             # A setting, such as 0.1, is not wrong until it is used, nor is a sound helper's work.
             if (event.parents or self.computes(event)) and not event.part.sound:

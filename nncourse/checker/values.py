@@ -51,7 +51,8 @@ def among(numbers: Array, known: Array) -> Array:
 
 def signatures(array: Array, axis: int | tuple[int, ...] | None = None) -> Array:
     """One number that stands for a set of telling numbers, in whatever order they come."""
-    telling = np.where(array != array.round(), array + np.pi, 0)
+    # A plain sum would not change if h - y paired each h with another's y.
+    telling = np.where(array != array.round(), np.arcsinh(array) + np.pi, 0)
     return np.ravel(telling.sum(axis))
 
 
