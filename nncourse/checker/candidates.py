@@ -121,10 +121,8 @@ def edits_to(
         stored = isinstance(getattr(node, "ctx", None), ast.Store)
         value = own.get(getattr(node, "id", ""), ...) if stored else evaluated(node, part, before)
         options = edits.replacements(node, value, own)
-        if isinstance(node, ast.Name) and node.id in helpers:
-            options = chain(
-                options, ((1.3, edits.FUNCTION, name) for name in helpers if name != node.id)
-            )
+        if isinstance(parent, ast.Call) and node is parent.func:
+            options = chain(options, edits.other_helpers(node, helpers))
         if not (stored or isinstance(node, ast.Constant | ast.Slice | ast.Starred)):
             options = chain(options, edits.additions(node, value, own, parent is statement))
         for cost, about, new in options:

@@ -232,6 +232,8 @@ def calls(node: ast.Call) -> Iterator[Option]:
         yield 1.3, "whether it should be a transpose", f"{text(operands[0])}.T"
     if owner and text(node.func).endswith(".append") and len(args) == 1:
         yield 1.2, ORDER, f"{text(owner)}.insert(0, {args[0]})"
+    if text(node.func).endswith(".pop") and not args:
+        yield 1.1, "which end it takes from", call(node, ["0"])
     if text(node.func) == "range" and len(args) == 1:
         yield 1.2, "where it starts", call(node, ["1", *args])
     if text(node.func) == "len" and args:
@@ -324,6 +326,13 @@ def look_alikes(node: ast.Name | ast.Attribute, called: bool) -> Iterator[Option
     for new in dict.fromkeys(home + name for home in homes for name in names):
         if new != text(node):
             yield 1, FUNCTION, new
+
+
+def other_helpers(node: ast.expr, helpers: list[str]) -> Iterator[Option]:
+    """It calls the wrong one of the learner's own functions or methods."""
+    owner, dot, name = text(node).rpartition(".")
+    if name in helpers:
+        yield from ((1.3, FUNCTION, owner + dot + other) for other in helpers if other != name)
 
 
 def restatements(statement: ast.stmt, variables: dict[str, Any]) -> Iterator[Option]:

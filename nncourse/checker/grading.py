@@ -127,11 +127,11 @@ def commend(exercise: Exercise, answer: Function, deep: list[Args]) -> Iterator[
     yield Verdict("passed", (), tuple(map(Prose, texts)), any_depth=not wrong)
 
 
-def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]:
+def verdicts(exercise: Exercise, answer: Any, seconds: float) -> Iterator[Verdict]:
     """Ever better verdicts, so that there is one to give if a limit cuts the search short."""
     if not callable(value := answer):
         answer = lambda: value  # noqa: E731
-    deadline = time.process_time() + SECONDS if locate and not exercise.by_hand else None
+    deadline = time.process_time() + seconds if seconds and not exercise.by_hand else None
     cases = exercise.draw()
     with np.errstate(all="ignore"):  # wrong answers, and the mistakes tried on them, overflow
         stages = [attempt(exercise, answer, calls) for calls in cases.stages.values()]
@@ -150,7 +150,7 @@ def grade(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
     """In this process, with no limits. To `locate` the fault, it runs edited copies."""
     if unwritten(answer):
         return not_attempted(exercise)
-    return list(verdicts(exercise, answer, locate))[-1]
+    return list(verdicts(exercise, answer, SECONDS if locate else 0))[-1]
 
 
 def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
@@ -158,7 +158,7 @@ def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) ->
         return grade(exercise, answer, locate=False)
     found: list[Verdict] = []
     try:
-        for verdict in runner.results(verdicts, exercise, answer, locate):
+        for verdict in runner.results(verdicts, exercise, answer, SECONDS if locate else 0):
             found.append(verdict)
     except runner.Stopped as stop:
         found = found or [errors.stopped(stop)]

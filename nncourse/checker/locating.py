@@ -5,8 +5,9 @@ import dis
 import linecache
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, chdir
+from difflib import get_close_matches
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ from nncourse.checker.edits import VARIABLE
 from nncourse.checker.mender import Failure, Mender
 from nncourse.checker.program import Part, Program
 from nncourse.checker.repair import Found, Search
-from nncourse.checker.source import Function, is_own, namespace
+from nncourse.checker.source import Function, is_own, namespace, tree_of
 from nncourse.checker.trace import IDLE_HOOKS, Event, Trace, set_by
 from nncourse.checker.trials import Trial, contained
 from nncourse.checker.verdict import Block, Marked, Prose
@@ -40,9 +41,23 @@ class Leak(NamedTuple):
     certain: bool  # it cannot be a constant of the learner's own
 
 
+def stand_ins(answer: Function, names: Iterable[str]) -> set[str]:
+    """Those that resemble an argument which it never reads, as `lmbda` resembles `lam`."""
+    if (tree := tree_of(answer)) is None:
+        return set()
+    read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    return {
+        name
+        for unread in {argument.arg for argument in tree.args.args} - read
+        for name in names
+        if name[0].lower() == unread[0] and get_close_matches(name.lower(), [unread], cutoff=0.5)
+    }
+
+
 def leaks(answer: Function, first: Trial) -> list[Leak]:
     exercise, outside, found = first.exercise, namespace(answer), dict[str, Leak]()
     usual = {name.lower() for name in [*exercise.worked.__code__.co_varnames, "m", "n", "k"]}
+    suspects = stand_ins(answer, outside)
     for code in sorted(first.run.reached, key=lambda code: code.co_firstlineno):
         for op in dis.get_instructions(code) if is_own(code.co_filename) else ():
             name, span = op.argval, op.positions
@@ -57,9 +72,8 @@ def leaks(answer: Function, first: Trial) -> list[Leak]:
                 line = linecache.getline(code.co_filename, span.lineno).rstrip()
                 place = Marked(span.lineno, line, span.col_offset or 0, span.end_col_offset or 0)
                 if not place.pieces()[2].startswith(".append"):  # a log of the learner's own
-                    found[name] = Leak(
-                        name, place, not constant and (data or name.lower() in usual)
-                    )
+                    certain = name in suspects or (not constant and (data or name.lower() in usual))
+                    found[name] = Leak(name, place, certain)
     return list(found.values())
 
 
@@ -143,7 +157,7 @@ def second_place(program: Program, trace: Trace, found: Found) -> tuple[Marked, 
         return spot(edit.changes[-1]), ""
     if edit.beside:
         return marked(edit.changes[0].part, edit.beside), ""
-    if event := found.bypassed if found.complete else upstream(trace, edit):
+    if event := found.doubted if found.complete else upstream(trace, edit):
         place = shown(event)
         return place, f" The cause may also lie on {where(program, event.part, place)}."
     return None
@@ -202,6 +216,8 @@ def by_values(
 def by_reading(program: Program) -> Location | None:
     """Code that is never what was meant, and so a fault even where there are others."""
     for part in program.parts:
+        defaults = part.function.__defaults__ or ()
+        filled = any(isinstance(default, list | dict) and default for default in defaults)
         for node in ast.walk(part.tree):
             match node:
                 case ast.Assign() if re.search(r"\s=\+\s", part.line(node.lineno)):
@@ -212,6 +228,10 @@ def by_reading(program: Program) -> Location | None:
                     isinstance(n, ast.Continue) for s in part.tree.body for n in ast.walk(s)
                 ):
                     text = "This `return` is inside the loop, so it ends the very first round."
+                case ast.arguments(
+                    defaults=[*_, ast.List(elts=[]) | ast.Dict(keys=[]) as node]
+                ) if filled:
+                    text = "A default is made only once, so it keeps what earlier calls put in."
                 case _:
                     continue
             place = marked(part, node)
@@ -236,5 +256,7 @@ def locations(
             yield location
         lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
         found = None if lacking else Search(mender, Failure(first, trace), deadline).run()
-        if found and (found.complete or not (plain or trace.spoiler)):
-            yield by_repair(program, trace, found)
+        if found and (found.complete or not trace.spoiler):
+            location = by_repair(program, trace, found)
+            if not plain or (found.complete and plain.lines[0] in location.lines):
+                yield location

@@ -6,6 +6,7 @@ follow it join the queue, a little behind those that stand alone.
 
 import heapq
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ import numpy as np
 
 from nncourse.checker.candidates import Edit, applied, candidates, numbered
 from nncourse.checker.mender import Failure, Gain, Mender, hashable
-from nncourse.checker.trace import Event
+from nncourse.checker.trace import Event, ancestors
 
 Repair = tuple[Edit, ...]
 MOST_EDITS, MOST_REPAIRS = 3, 20
@@ -35,7 +36,7 @@ class Found(NamedTuple):
     edits: Repair
     complete: bool  # every case passes; otherwise it only gets further
     other: Edit | None = None  # another place where an edit would do, in place of the first
-    bypassed: Event | None = None  # a step whose result the repair does without
+    doubted: Event | None = None  # a step that the repair does without, or leaves unmatched
 
 
 @dataclass(eq=False)
@@ -56,6 +57,10 @@ class Lead:
 
     def __lt__(self, other: "Lead") -> bool:
         return self.turn < other.turn
+
+
+def elsewhere(edit: Edit, others: Iterable[Edit]) -> Edit | None:
+    return next((other for other in others if not other.statements & edit.statements), None)
 
 
 class Search:
@@ -130,7 +135,12 @@ class Search:
             edit, *more = lead.edits
             near = at_error | inputs if lead.gain is Gain.LEAVES_A_KNOWN_MISTAKE else at_error
             if not more and (lead.gain is Gain.MENDS_ONE_CASE or edit.statements & near):
-                return Found((edit,), False)
+                alike = [
+                    other.edits[0]
+                    for other in self.opened
+                    if other.gain is Gain.MENDS_ONE_CASE and not other.edits[1:]
+                ]
+                return Found((edit,), False, elsewhere(edit, [*lead.equals, *alike]))
         return None
 
     def variants(self, repair: Repair) -> list[Repair]:
@@ -165,7 +175,11 @@ class Search:
         signs += 0 if self.mender.passes_deep(*repair) else SHALLOW
         if repair[0].copies:  # best made just before it is written into
             signs -= 0.01 * repair[0].changes[0].node.lineno
-        return sum(edit.cost for edit in repair) + signs, Found(repair, True, None, bypassed)
+        astray = {event.statement for event in before.astray[:1]} - repair[0].statements
+        inputs = ancestors([e for e in after.events if e.statement in repair[0].statements])
+        unmatched = (e for e, right in after.matched.items() if e in inputs and not right)
+        doubted = bypassed or next((e for e in unmatched if e.statement in astray), None)
+        return sum(edit.cost for edit in repair) + signs, Found(repair, True, None, doubted)
 
     def likeliest(self) -> Found:
         weighed: list[tuple[float, Found]] = []
@@ -175,5 +189,4 @@ class Search:
                 break
         (least, best), *rest = sorted(weighed, key=lambda pair: pair[0])
         rivals = (found.edits[0] for cost, found in rest if cost < least + NEARLY_AS_LIKELY)
-        elsewhere = (edit for edit in rivals if not edit.statements & best.edits[0].statements)
-        return best._replace(other=next(elsewhere, None))
+        return best._replace(other=elsewhere(best.edits[0], rivals))

@@ -85,6 +85,11 @@ def set_by(statement: ast.stmt) -> list[str]:
     return names
 
 
+def attributes_set_by(statement: ast.stmt) -> list[str]:
+    targets = [*getattr(statement, "targets", []), getattr(statement, "target", ast.Pass())]
+    return [n.attr for target in targets for n in ast.walk(target) if isinstance(n, ast.Attribute)]
+
+
 def snapshot(variables: dict[str, Any]) -> dict[str, Any]:
     return {name: copied(value, objects=False) for name, value in variables.items()}
 
@@ -185,10 +190,7 @@ class Trace:
             values = [value, *((variables or {})[name] for name in event.names)]
             home = event.part.function.__module__
             for holder in [value for value in values if type(value).__module__ == home]:
-                targets = getattr(
-                    event.statement, "targets", [getattr(event.statement, "target", 0)]
-                )
-                values += [getattr(holder, getattr(t, "attr", ""), None) for t in targets]
+                values += [getattr(holder, a, None) for a in attributes_set_by(event.statement)]
                 event.lasting = True
             # A setting, such as 0.1, is not wrong until it is used, nor is a sound helper's work.
             if (event.parents or self.computes(event)) and not event.part.sound:
@@ -239,7 +241,9 @@ class Trace:
         """The events that are not right, lead to the outcome, and lead to nothing that is right."""
         if not self.telling:
             return []
-        excused = ancestors([event for event in right if right[event] and self.computes(event)])
+        # A loop over zip(thetas, deltas) may give a right theta beside a wrong delta.
+        good = [event for event in right if right[event] and self.computes(event)]
+        excused = ancestors(good, through_loops=False)
         suspects = self.feeding - excused
         return [event for event in right if not right[event] and event in suspects]
 
@@ -263,6 +267,11 @@ class Trace:
         Where a step was left out, its input is a right number in the wrong role. So if there is
         reason to be `wary`, the latest input is doubted too.
         """
+        elsewhere = (
+            e for e in self.events if e.part is event.part and e.caller is not event.caller
+        )
+        if event.caller and any(e.exact for e in elsewhere):  # its helper does well on other calls
+            return event.caller
         doubtful = set(self.unusual)
         if event in self.unfinished or not np.isfinite(event.numbers).all():
             doubtful |= {e for e in event.parents if not e.exact}
@@ -299,11 +308,12 @@ class Trace:
         return [name for name, right in names.items() if right]
 
 
-def ancestors(events: list[Event]) -> set[Event]:
+def ancestors(events: list[Event], through_loops: bool = True) -> set[Event]:
     found: set[Event] = set()
     waiting = [parent for event in events for parent in event.parents]
     while waiting:
         if (event := waiting.pop()) not in found:
             found.add(event)
-            waiting += event.parents
+            if through_loops or not isinstance(event.statement, ast.For):
+                waiting += event.parents
     return found

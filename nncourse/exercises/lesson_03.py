@@ -23,6 +23,10 @@ ALWAYS_YES = Finding(
     "Every classifier says yes to everything, as if it had seen only its own class. It needs all "
     "the examples, with a target of 0 for those of the other classes.",
 )
+SKIPPED = Finding(
+    "class-skipped",
+    "One of your rows is all zeros. Does your loop reach every class, and store its weights?",
+)
 INVERTED = Finding(
     "sign-flipped",
     "Each classifier says no to its own class, and yes to the others. Look at which examples get "
@@ -86,6 +90,7 @@ def clusters(rng: Generator, n: int, K: int) -> list[Args]:
     """X, y, K, lam: quick for any optimizer, yet a wrong penalty costs well over the limit."""
     y = np.concatenate([cases.labels(rng, 4 * K, K), np.zeros(7 * K, int), np.ones(2 * K, int)])
     X = 1.8 * np.eye(K, n)[y] + 0.25 * cases.examples(rng, len(y), n)
+    X[:, 1] *= 0.4  # or weights for standardised features would do nearly as well
     return [(X - X.mean(axis=0), y, K, 0.2 * len(y) // 1)]
 
 
@@ -94,7 +99,7 @@ def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list
     A, Y = nc.with_bias(X), nc.one_hot(y, len(all_theta))
     H, W = nc.sigmoid(A @ all_theta.T), mistakes.filled(all_theta, np.s_[:, 0])
 
-    def at_rest(targets: Array, pull: Array, rows: slice = np.s_[:]) -> bool:
+    def at_rest(targets: Array, pull: Array, rows: slice | Array = np.s_[:]) -> bool:
         return bool(abs((H - targets).T @ A + lam * pull)[rows].max() < 0.003 * len(X))
 
     if np.ptp(all_theta, axis=0).max() < 1e-3 < abs(W).max():
@@ -108,6 +113,9 @@ def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list
         return [Finding("labels-from-one", mistakes.COUNTED_FROM_ONE)]
     if at_rest(1 - Y, W):
         return [INVERTED]
+    trained = np.flatnonzero(all_theta.any(axis=1))
+    if 0 < len(trained) < len(W) and at_rest(Y, W, trained):
+        return [SKIPPED]
     fits = "Your weights are the best ones for a cost"
     if at_rest(Y, 0 * W):
         return [Finding("no-penalty", f"{fits} with no penalty. Does `lam` reach it?")]
@@ -147,7 +155,7 @@ def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Fi
             "strong, if the cost and the gradient disagree, or if it takes too few steps."
         )
     elif not reading[0][k].any():
-        advice = "That row is all zeros. Does your loop reach it, and store its weights?"
+        advice = "That row is all zeros. Does your loop reach it, and does the optimizer move it?"
     return [*faults, Finding(None, f"{gap} {advice}")]
 
 

@@ -8,6 +8,8 @@ from exercises.answers import STYLES, define, edited
 from nncourse.checker import commands
 from nncourse.exercises import check, hint
 
+pytestmark = pytest.mark.usefixtures("unhurried")
+
 DELTA = "(d3 @ T2)[:, 1:]"
 
 
@@ -178,6 +180,7 @@ def test_a_missing_import_is_named():
         ),
         ("matrices", "numerical_gradient", "np.eye(len(theta))", "(theta == theta[:, None])"),
         ("matrices", "random_weights", "np.random.rand", "np.random.RandomState(7).rand"),
+        ("matrices", "one_vs_all", "lam):\n", "lam):\n    X = X / X.std(axis=0)\n"),
         ("matrices", "backprop", "return G1, G2", "return nc.backprop(thetas, X, Y, lam)"),
         ("matrices", "feedforward", "nc.sigmoid(Z3)", "nc.activations(thetas, X)[-1]"),
     ],

@@ -1,9 +1,12 @@
 """Of the edits that would make an answer pass, the verdict gives the one at the fault."""
 
 import pytest
+from checker.test_locating import ONE_VS_ALL
 from exercises.answers import STYLES, define, edited
 
 from nncourse.exercises import check
+
+pytestmark = pytest.mark.usefixtures("unhurried")
 
 BACKPROP, SLOPE = STYLES["matrices"]["backprop"], "nc.sigmoid_gradient(Z2)"
 OWN_SLOPE = """
@@ -100,3 +103,32 @@ def sigmoid_gradient(z):
     a = 1 / (1 + np.exp(-z))
     return a + a**nc"""
     assert check(define("sigmoid_gradient", source)).repair
+
+
+def test_a_line_that_pops_a_list_can_be_repaired():
+    wrong = "d3 = Y - outputs.pop()"
+    verdict = check(edited("matrices", "backprop", ("d3 = H - Y", f"outputs = [H]\n    {wrong}")))
+    assert verdict.lines[0] == wrong and verdict.repair, verdict
+
+
+def test_outputs_paired_with_the_wrong_targets_are_not_called_right():
+    wrong = "d3 = H - Y[np.argsort(X[:, 0])]"
+    verdict = check(edited("matrices", "backprop", ("d3 = H - Y", wrong)))
+    assert verdict.lines[0] == wrong and "`d3` are right" not in verdict.message, verdict
+
+
+def test_a_default_that_fills_up_is_shown():
+    helper = "def kept(A, store=[]):\n    store.append(A)\n    return store[0]\n"
+    verdict = check(define("backprop", helper + BACKPROP.replace("d3.T @ A2", "d3.T @ kept(A2)")))
+    assert verdict.lines == ("def kept(A, store=[]):",), verdict
+
+
+def test_a_setting_of_the_notebook_in_place_of_an_argument_is_named():
+    source = STYLES["matrices"]["one_vs_all"].replace(", lam)\n", ", lmbda)\n")
+    verdict = check(define("one_vs_all", "lmbda = 0.1" + source.replace("y == k", "y % 2 >= k")))
+    assert verdict.message.startswith("Not yet. Your function reads `lmbda`"), verdict
+
+
+def test_a_class_that_is_never_trained_is_named():
+    verdict = check(define("one_vs_all", ONE_VS_ALL.replace("range(num_classes)", "range(max(y))")))
+    assert verdict.mistakes == ("class-skipped",), verdict
