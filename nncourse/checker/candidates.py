@@ -169,7 +169,7 @@ def moves(part: Part) -> Iterator[Edit]:
             for k in range(1, len(after) + 1):
                 new = [*before, here, *after[k:]]
                 yield move(1.1, after[:k], f"into {name}", (body, body + after[:k]), (block, new))
-            for k in range(max(0, i - 4), i):
+            for k in reversed(range(max(0, i - 4), i)):
                 new = [*before[:k], *before[k + 1 :], here, *after]
                 reset = move(
                     1.3, [block[k]], f"into {name}", (body, [block[k], *body]), (block, new)

@@ -98,7 +98,7 @@ def faults(
         if deadline is None:
             return
         trials = [*chain(*stages), *(Trial(exercise, Run(args, args)) for args in edges)]
-        for location in locations(answer, first, trials, bool(findings), deadline):
+        for location in locations(answer, first, trials, findings, deadline):
             if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
                 yield reads_the_notebook(culprits, exercise)
             else:

@@ -23,7 +23,7 @@ from nncourse.checker.repair import Found, Search
 from nncourse.checker.source import Function, is_own, namespace, tree_of
 from nncourse.checker.trace import IDLE_HOOKS, Event, Trace, set_by
 from nncourse.checker.trials import Trial, contained
-from nncourse.checker.verdict import Block, Marked, Prose
+from nncourse.checker.verdict import Block, Finding, Marked, Prose
 
 
 class Location(NamedTuple):
@@ -186,18 +186,21 @@ def by_repair(program: Program, trace: Trace, found: Found) -> Location:
 
 
 def by_values(
-    program: Program, trace: Trace, error: BaseException | None, named: bool
+    program: Program, trace: Trace, error: BaseException | None, findings: list[Finding]
 ) -> Location | None:
     if spoiler := trace.spoiler:
         write = marked(spoiler.part, spoiler.statement)
         text = f"It first writes into an argument on {where(program, spoiler.part, write)}."
         return located(text, write)
+    names = {finding.name for finding in findings} - {"wrong-shape"}
+    if names and None not in names and not error:
+        return None  # its cause is known, and a line that is only a guess would blur it
     if not (trace.astray or trace.unfinished):  # it may have stopped in the head of a loop or `if`
         frames = errors.own_frames(error)[-1:] if error else []
         lines = tuple(linecache.getline(f.f_code.co_filename, n).strip() for f, n in frames)
         return Location([], lines) if lines else None
     first = trace.astray[0] if trace.astray else trace.unfinished[-1]
-    source = trace.source_of(first, wary=named or trace.runs[first.statement] > 1)
+    source = trace.source_of(first, wary=bool(findings) or trace.runs[first.statement] > 1)
     places = [shown(event) for event in (first, source) if event]
     text = right_up_to(trace, (first.caller or first).statement, places)
     if trace.astray:
@@ -240,7 +243,7 @@ def by_reading(program: Program) -> Location | None:
 
 
 def locations(
-    answer: Function, first: Trial, trials: list[Trial], named: bool, deadline: float
+    answer: Function, first: Trial, trials: list[Trial], findings: list[Finding], deadline: float
 ) -> Iterator[Location]:
     """Ever better ones, and none if the source cannot be had."""
     with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), ExitStack() as undo:
@@ -251,7 +254,7 @@ def locations(
         mender, plain = Mender(program, answer, trials), by_reading(program)
         trace = mender.trace(first)
         if (trace.spoiler or not first.values_right) and (
-            location := plain or by_values(program, trace, error, named)
+            location := plain or by_values(program, trace, error, findings)
         ):
             yield location
         lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
