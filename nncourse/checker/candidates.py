@@ -208,6 +208,17 @@ def endings(part: Part) -> Iterator[Edit]:
         yield Edit(1, edits.KEPT, (Change(part, last, last, body, WHOLE, ending),), words)
 
 
+def fresh_starts(part: Part) -> Iterator[Edit]:
+    """A default such as `store=[]` is made only once, and keeps what earlier calls put in."""
+    body, given = part.tree.body, part.tree.args
+    for argument, default in zip(given.args[::-1], given.defaults[::-1], strict=False):
+        if isinstance(default, ast.List | ast.Dict):
+            text = f"{argument.arg} = {ast.unparse(default)}"
+            change = Change(part, part.tree, default, body, WHOLE, [parsed(text, default), *body])
+            words = f"begin `{part.tree.name}` with `{text}`"
+            yield Edit(0.5, "what it keeps from one call to the next", (change,), words)
+
+
 def renamings(part: Part) -> Iterator[Edit]:
     """A variable is overwritten while its old value is still needed."""
     for _, block in blocks(part.tree):
@@ -295,6 +306,8 @@ def candidates(program: Program, trace: Trace, banned: list[str]) -> list[Edit]:
     others = [
         edit
         for part in program.parts
-        for edit in chain(moves(part), handovers(part, trace), endings(part), renamings(part))
+        for edit in chain(
+            moves(part), handovers(part, trace), endings(part), fresh_starts(part), renamings(part)
+        )
     ]
     return sorted([*singles, *twins(singles), *others], key=lambda edit: edit.cost)

@@ -12,7 +12,8 @@ import numpy as np
 from nncourse.checker import errors, evidence, runner
 from nncourse.checker.causes import borrowed, causes, failing_helpers
 from nncourse.checker.definition import Args, Exercise, drawn
-from nncourse.checker.locating import Leak, Location, enumerated, leaks, located, locations
+from nncourse.checker.leaks import Leak, leaks
+from nncourse.checker.locating import Location, enumerated, located, locations
 from nncourse.checker.source import Function, unwrapped
 from nncourse.checker.trials import Run, Trial, attempt
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed

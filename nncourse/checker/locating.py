@@ -1,17 +1,13 @@
-"""Where the fault is: a notebook's variable, a line to repair, or a value that goes astray."""
+"""Where the fault is: a line to repair, or a value that goes astray."""
 
 import ast
-import dis
 import linecache
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, chdir
-from difflib import get_close_matches
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from nncourse.checker import errors
 from nncourse.checker.candidates import Change, Edit, built
@@ -20,7 +16,7 @@ from nncourse.checker.edits import VARIABLE
 from nncourse.checker.mender import Failure, Mender
 from nncourse.checker.program import Part, Program
 from nncourse.checker.repair import Found, Search
-from nncourse.checker.source import Function, is_own, namespace, tree_of
+from nncourse.checker.source import Function
 from nncourse.checker.trace import IDLE_HOOKS, Event, Trace, set_by
 from nncourse.checker.trials import Trial, contained
 from nncourse.checker.verdict import Block, Finding, Marked, Prose
@@ -31,50 +27,6 @@ class Location(NamedTuple):
     lines: tuple[str, ...] = ()
     repair: str | None = None
     replaced: frozenset[str] = frozenset()  # the variables that the repair puts others in place of
-
-
-class Leak(NamedTuple):
-    """A variable that the answer reads from the notebook."""
-
-    name: str
-    place: Marked
-    certain: bool  # it cannot be a constant of the learner's own
-
-
-def stand_ins(answer: Function, names: Iterable[str]) -> set[str]:
-    """Those that resemble an argument which it never reads, as `lmbda` resembles `lam`."""
-    if (tree := tree_of(answer)) is None:
-        return set()
-    read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
-    return {
-        name
-        for unread in {argument.arg for argument in tree.args.args} - read
-        for name in names
-        if name[0].lower() == unread[0] and get_close_matches(name.lower(), [unread], cutoff=0.5)
-    }
-
-
-def leaks(answer: Function, first: Trial) -> list[Leak]:
-    exercise, outside, found = first.exercise, namespace(answer), dict[str, Leak]()
-    usual = {name.lower() for name in [*exercise.worked.__code__.co_varnames, "m", "n", "k"]}
-    suspects = stand_ins(answer, outside)
-    for code in sorted(first.run.reached, key=lambda code: code.co_firstlineno):
-        for op in dis.get_instructions(code) if is_own(code.co_filename) else ():
-            name, span = op.argval, op.positions
-            if op.opname != "LOAD_GLOBAL" or name in found or not (span and span.lineno):
-                continue
-            value = outside.get(name)
-            parts = value if isinstance(value, list | tuple) and value else [value]
-            data = any(isinstance(part, np.ndarray) for part in parts)
-            numbers = all(isinstance(part, int | float | np.number) for part in parts)
-            constant = name.isupper() and len(name) > 2
-            if exercise.parameters and (data or numbers):
-                line = linecache.getline(code.co_filename, span.lineno).rstrip()
-                place = Marked(span.lineno, line, span.col_offset or 0, span.end_col_offset or 0)
-                if not place.pieces()[2].startswith(".append"):  # a log of the learner's own
-                    certain = name in suspects or (not constant and (data or name.lower() in usual))
-                    found[name] = Leak(name, place, certain)
-    return list(found.values())
 
 
 def marked(part: Part, node: Any) -> Marked:
@@ -101,12 +53,8 @@ def enumerated(names: list[str]) -> str:
 def right_up_to(trace: Trace, statement: ast.stmt, blamed: list[Marked]) -> str:
     """Nothing that a blamed line sets is called right."""
     lines = {place.number for place in blamed}
-    doubted = {
-        n
-        for s in trace.runs
-        if lines & {*range(s.lineno, (s.end_lineno or 0) + 1)}
-        for n in set_by(s)
-    }
+    spans = {s: range(s.lineno, (s.end_lineno or 0) + 1) for s in trace.runs}
+    doubted = {name for s in spans if lines.intersection(spans[s]) for name in set_by(s)}
     names = [name for name in trace.right_before(statement) if name not in doubted][-3:]
     return f"{enumerated(names)} {'are' if names[1:] else 'is'} right. " if names else ""
 
@@ -219,8 +167,6 @@ def by_values(
 def by_reading(program: Program) -> Location | None:
     """Code that is never what was meant, and so a fault even where there are others."""
     for part in program.parts:
-        defaults = part.function.__defaults__ or ()
-        filled = any(isinstance(default, list | dict) and default for default in defaults)
         for node in ast.walk(part.tree):
             match node:
                 case ast.Assign() if re.search(r"\s=\+\s", part.line(node.lineno)):
@@ -231,10 +177,6 @@ def by_reading(program: Program) -> Location | None:
                     isinstance(n, ast.Continue) for s in part.tree.body for n in ast.walk(s)
                 ):
                     text = "This `return` is inside the loop, so it ends the very first round."
-                case ast.arguments(
-                    defaults=[*_, ast.List(elts=[]) | ast.Dict(keys=[]) as node]
-                ) if filled:
-                    text = "A default is made only once, so it keeps what earlier calls put in."
                 case _:
                     continue
             place = marked(part, node)

@@ -118,9 +118,23 @@ def test_outputs_paired_with_the_wrong_targets_are_not_called_right():
 
 
 def test_a_default_that_fills_up_is_shown():
-    helper = "def kept(A, store=[]):\n    store.append(A)\n    return store[0]\n"
-    verdict = check(define("backprop", helper + BACKPROP.replace("d3.T @ A2", "d3.T @ kept(A2)")))
-    assert verdict.lines == ("def kept(A, store=[]):",), verdict
+    source = """
+def layers(thetas, A, store=[]):
+    for theta in thetas:
+        A = nc.sigmoid(nc.with_bias(A) @ theta.T)
+        store.append(A)
+    return store
+def feedforward(thetas, X):
+    hidden, output, *_ = layers(thetas, X)
+    return output"""
+    verdict = check(define("feedforward", source))
+    assert verdict.lines[0] == "def layers(thetas, A, store=[]):" and verdict.repair, verdict
+
+
+def test_a_default_that_only_keeps_a_log_is_not_blamed():
+    helper = "def noted(A, log=[]):\n    log.append(A)\n    return A\n"
+    verdict = check(define("backprop", helper + BACKPROP.replace("H - Y", "noted(H) + Y")))
+    assert verdict.lines == ("d3 = noted(H) + Y",), verdict
 
 
 def test_a_setting_of_the_notebook_in_place_of_an_argument_is_named():
