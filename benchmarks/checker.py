@@ -22,7 +22,9 @@ def run(arguments: Namespace) -> None:
             verdict = check(sample.answer, sample.exercise)
             kind = "pass" if verdict else "endless" if "never-ends" in verdict.mistakes else "fault"
             times[kind].append((time.perf_counter() - start, sample.exercise))
-            outcomes.update([sample.outcome(verdict), *(["repaired"] if verdict.repair else [])])
+            outcomes[sample.outcome(verdict)] += 1
+            outcomes["repaired"] += bool(verdict.repair)
+            outcomes["first line right"] += bool(sample.faulty.intersection(verdict.lines[:1]))
         print(f"{path.stem}: {dict(outcomes)}", flush=True)
     for kind, taken in times.items():
         slowest = ", ".join(f"{duration(t)} ({name})" for t, name in sorted(taken)[:-5:-1])

@@ -103,10 +103,11 @@ def entry_map(label: str, wrong: Array) -> str:
         inset, fill = (1, ORANGE) if bad else (4, GREY)  # size as well as colour tells them apart
         x, y, side = column * CELL + inset, row * CELL + inset, CELL - 2 * inset
         squares += f'<rect x="{x}" y="{y}" width="{side}" height="{side}" fill="{fill}"/>'
+    height, width = (CELL * size for size in wrong.shape)
     return (
-        '<div style="display: inline-block; vertical-align: top; margin: 0.4em 2em 0 0">'
-        f'<small>{label}</small><br><svg width="{CELL * wrong.shape[1]}" '
-        f'height="{CELL * len(wrong)}" role="img" '
+        '<div style="display: inline-block; vertical-align: top; margin: 0.4em 2em 0 0; '
+        f'max-width: 100%"><small>{label}</small><br><svg width="{width}" height="{height}" '
+        f'viewBox="0 0 {width} {height}" style="max-width: 100%" role="img" '
         f'aria-label="{label}: {wrong.sum()} of {wrong.size} entries differ">{squares}</svg></div>'
     )
 
