@@ -240,6 +240,14 @@ def calls(node: ast.Call) -> Iterator[Option]:
         yield 1.2, AXIS, f"{text(node.args[0])}.shape[1]"
 
 
+def forgotten_arguments(node: ast.Call, variables: dict[str, Any]) -> Iterator[Option]:
+    """A setting such as `lam` is not passed on, so the function takes its default."""
+    args = list(map(ast.unparse, node.args))
+    for name, value in variables.items() if not text(node.func).startswith("np.") else ():
+        if isinstance(value, int | float) and name not in args:
+            yield 1.3, "what it passes on", call(node, [*args, name])
+
+
 def subscripts(node: ast.Subscript, counts: list[str]) -> Iterator[Option]:
     base, parts = (
         text(node.value),
@@ -284,6 +292,7 @@ def replacements(node: ast.expr, value: Any, variables: dict[str, Any]) -> Itera
             yield from arithmetic(node)
         case ast.Call():
             yield from calls(node)
+            yield from forgotten_arguments(node, variables)
         case ast.Subscript(value=ast.Attribute(attr="c_" | "r_")):
             pass  # not an array, and NumPy would read items from it for ever
         case ast.Subscript():
@@ -341,7 +350,8 @@ def restatements(statement: ast.stmt, variables: dict[str, Any]) -> Iterator[Opt
         case ast.Assign(targets=[target], value=value) if not isinstance(target, ast.Tuple):
             yield from ((1.1, ADDING, f"{text(target)} {sign}= {text(value)}") for sign in "+-")
         case ast.Assign(targets=[first, second], value=value):
-            yield 1, COPY, f"{text(first)}, {text(second)} = {text(value)}, np.copy({text(value)})"
+            again = text(value) + (".copy()" if isinstance(value, ast.Name) else "")
+            yield 1, COPY, f"{text(first)}, {text(second)} = {text(value)}, {again}"
         case ast.AugAssign(target=target, op=op, value=value):
             a, symbol, b = text(target), SYMBOLS.get(type(op), "+"), text(value)
             yield from (

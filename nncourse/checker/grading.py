@@ -47,6 +47,9 @@ def explain(
 ) -> Verdict:
     """What is right so far, the causes, the line, and then the evidence."""
     exercise, error = first.exercise, first.run.error
+    listed = [f for f in findings if any(f.name and f.name == m.name for m in exercise.mistakes)]
+    if listed[1:] and location and location.repair and location.changes == 1:
+        findings = [f for f in findings if f not in listed]  # one fault only looked like these two
     texts = [finding.text for finding in findings]
     if error is not None and location and location.repair:  # a guess from the shapes could mislead
         texts = [f.text for f in findings if f.name != "raises" or not errors.about_shapes(error)]

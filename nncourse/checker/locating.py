@@ -27,6 +27,7 @@ class Location(NamedTuple):
     lines: tuple[str, ...] = ()
     repair: str | None = None
     replaced: frozenset[str] = frozenset()  # the variables that the repair puts others in place of
+    changes: int = 0  # that the repair makes
 
 
 def marked(part: Part, node: Any) -> Marked:
@@ -101,13 +102,13 @@ def second_place(program: Program, trace: Trace, found: Found) -> tuple[Marked, 
     if found.other:
         part, place = found.other.changes[0].part, spot(found.other.changes[0])
         return place, f" A change on {where(program, part, place)} could make up for it too."
-    if len({change.node.lineno for change in edit.changes}) > 1 and not edit.move:
-        return spot(edit.changes[-1]), ""
     if edit.beside:
         return marked(edit.changes[0].part, edit.beside), ""
     if event := found.doubted if found.complete else upstream(trace, edit):
         place = shown(event)
         return place, f" The cause may also lie on {where(program, event.part, place)}."
+    if len({change.node.lineno for change in edit.changes}) > 1 and not edit.move:
+        return spot(edit.changes[-1]), ""
     return None
 
 
@@ -129,8 +130,16 @@ def by_repair(program: Program, trace: Trace, found: Found) -> Location:
     steps = "; then ".join(in_words(program, edit) for edit in found.edits)
     names = {c.node.id for c in changes if isinstance(c.node, ast.Name) and edit.about == VARIABLE}
     return located(right_up_to(trace, edit.changes[0].statement, places) + text, *places)._replace(
-        repair=f"In your code, {steps}." if found.complete else None, replaced=frozenset(names)
+        repair=f"In your code, {steps}." if found.complete else None,
+        replaced=frozenset(names),
+        changes=len(changes),
     )
+
+
+def explained(findings: list[Finding]) -> bool:
+    """Whether the whole cause is known. A line that is only a guess would then blur it."""
+    names = {finding.name for finding in findings} - {"wrong-shape"}
+    return bool(names) and None not in names
 
 
 def by_values(
@@ -140,9 +149,8 @@ def by_values(
         write = marked(spoiler.part, spoiler.statement)
         text = f"It first writes into an argument on {where(program, spoiler.part, write)}."
         return located(text, write)
-    names = {finding.name for finding in findings} - {"wrong-shape"}
-    if names and None not in names and not error:
-        return None  # its cause is known, and a line that is only a guess would blur it
+    if not error and explained(findings):
+        return None
     if not (trace.astray or trace.unfinished):  # it may have stopped in the head of a loop or `if`
         frames = errors.own_frames(error)[-1:] if error else []
         lines = tuple(linecache.getline(f.f_code.co_filename, n).strip() for f, n in frames)
@@ -201,7 +209,7 @@ def locations(
             yield location
         lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
         found = None if lacking else Search(mender, Failure(first, trace), deadline).run()
-        if found and (found.complete or not trace.spoiler):
+        if found and (found.complete or error or not (trace.spoiler or explained(findings))):
             location = by_repair(program, trace, found)
             if not plain or (found.complete and plain.lines[0] in location.lines):
                 yield location

@@ -173,8 +173,9 @@ class Search:
         growth = np.clip(sum(edit.growth for edit in repair), -3, 3)
         signs = ODD_VALUE * len(odd) + GROWTH * growth + (BYPASS if bypassed else 0)
         signs += 0 if self.mender.passes_deep(*repair) else SHALLOW
-        if repair[0].copies:  # best made just before it is written into
-            signs -= 0.01 * repair[0].changes[0].node.lineno
+        # Of equals, the first to run is nearest the source, but a copy is best made late.
+        ran = [event.statement in repair[0].statements for event in after.events]
+        signs += np.argmax([*ran, True]) * (-1e-5 if repair[0].copies else 1e-5)
         astray = {event.statement for event in before.astray[:1]} - repair[0].statements
         inputs = ancestors([e for e in after.events if e.statement in repair[0].statements])
         unmatched = (e for e, right in after.matched.items() if e in inputs and not right)

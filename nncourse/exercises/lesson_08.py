@@ -12,6 +12,7 @@ from nncourse.exercises import cases, mistakes
 from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
+PATTERN = Finding(None, "has a pattern in it. Every weight needs a random draw of its own.")
 REPEATS = Finding(
     "layers-repeat",
     "Your matrices repeat each other's numbers, as they do when the generator is made afresh, with "
@@ -68,6 +69,8 @@ def randomness_fault(theta: Array, limit: float) -> Finding | None:
             "has identical rows. Neurons that start alike get the same gradients, and stay alike "
             "for ever. Every weight needs a random draw of its own.",
         )
+    if not np.ptp(theta, axis=1).any():
+        return PATTERN
     if low >= 0:
         return Finding(
             "all-positive",
@@ -84,9 +87,7 @@ def randomness_fault(theta: Array, limit: float) -> Finding | None:
     if unevenness > np.sqrt(16 / N):
         return Finding(None, "has the right range, but its weights are not spread evenly over it.")
     likeness = max(abs(np.mean(a[1:] * a[:-1])) for a in (theta, theta.T)) / theta.var()
-    if likeness > 9 / np.sqrt(N):
-        return Finding(None, "has a pattern in it. Every weight needs a random draw of its own.")
-    return None
+    return PATTERN if likeness > 9 / np.sqrt(N) else None
 
 
 def evenly_random(got: Parts, layer_sizes: list[int], init_epsilon: float) -> list[Finding]:

@@ -146,3 +146,14 @@ def test_a_setting_of_the_notebook_in_place_of_an_argument_is_named():
 def test_a_class_that_is_never_trained_is_named():
     verdict = check(define("one_vs_all", ONE_VS_ALL.replace("range(num_classes)", "range(max(y))")))
     assert verdict.mistakes == ("class-skipped",), verdict
+
+
+def test_a_setting_that_is_not_passed_on_is_found_at_the_call():
+    helper = STYLES["matrices"]["cost"].replace("cost(thetas, X, Y, lam)", "J(thetas, X, Y, lam=1)")
+    source = helper + "\ndef cost(thetas, X, Y, lam):\n    return J(thetas, X, Y)"
+    assert check(define("cost", source)).lines[0] == "return J(thetas, X, Y)"
+
+
+def test_one_fault_is_not_given_the_two_names_that_happen_to_fit():
+    verdict = check(edited("matrices", "backprop", ("    d3 =", "    m = len(T2)\n    d3 =")))
+    assert (verdict.mistakes, verdict.lines[0]) == ((), "m = len(T2)"), verdict
