@@ -113,7 +113,7 @@ def all_steps(thetas: list[Array], x: Array, y: Array) -> Iterator[Slide]:
 
 
 def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
-    """Slide through backprop for one example x (n,) with targets y (K,)."""
+    """Step through backprop for one example x (n,) with targets y (K,)."""
     matrices = inputs.as_thetas(thetas)
     widest = max(sizes_of(matrices))
     if widest > 3 or len(matrices) > 3:
@@ -132,5 +132,5 @@ def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
         diagram.show(texts, units, edges, backward)
         return paragraphs(f"<b>{title}</b>", *lines)
 
-    control = Control("Slide", range(1, len(steps) + 1), 2, "steps")
+    control = Control("Step", range(1, len(steps) + 1), 2, "steps")
     return Live(diagram.picture, update, {"step": control})

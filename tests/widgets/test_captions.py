@@ -202,6 +202,7 @@ def test_backprop_stepper():
     costs = [cost(network, x[None], y, 0) for network in (thetas, moved)]
     assert numbers(texts[15])[-2:] == pytest.approx(costs, abs=5.1e-4)
     live = widgets.backprop_stepper(thetas, x, y)
+    assert live.controls["step"].label == "Step"
     results = [numbers(caption(live, step=step))[-1] for step in range(2, 15)]
     expected = [*a2[1:], *(d3 + y), costs[0], *d3, *d2, *d3 * a2[2], *d2 * x[1]]
     assert results == pytest.approx(expected, abs=5.1e-4)
