@@ -115,9 +115,13 @@ def is_whole(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.dtype.kind in "biu"
 
 
+def counts_in(variables: dict[str, Any]) -> list[str]:
+    return [name for name, value in variables.items() if category(value) == "count"]
+
+
 def like_shaped(value: Any, variables: dict[str, Any]) -> Iterator[str]:
     """The arrays at hand that have this one's shape, in lists and without their bias too."""
-    counts = [name for name, other in variables.items() if category(other) == "count"]
+    counts = counts_in(variables)
     places = ["0", "1", "-1", "-2", *counts, *(f"{count} - 1" for count in counts)]
     for name, other in variables.items() if isinstance(value, np.ndarray) else ():
         for item in [f"{name}[{p}]" for p in places] if category(other) == "list" else [name]:
@@ -277,7 +281,7 @@ def substitutes(value: Any, variables: dict[str, Any]) -> Iterator[tuple[float, 
         elif {kind, category(other)} == {"count", "numbers"} and not np.ndim(other):
             yield 0.3, name
         if kind == "numbers" and np.ndim(value) and category(other) == "list":
-            places = ["-1", "0", "1", *(n for n, v in variables.items() if category(v) == "count")]
+            places = ["-1", "0", "1", *counts_in(variables)]
             yield from ((0.6, f"{name}[{place}]") for place in places)
         if (value is ... or kind == "count") and isinstance(other, np.ndarray):
             yield from ((0.8, f"{name}.shape[{axis}]") for axis in range(other.ndim))
@@ -296,7 +300,7 @@ def replacements(node: ast.expr, value: Any, variables: dict[str, Any]) -> Itera
         case ast.Subscript(value=ast.Attribute(attr="c_" | "r_")):
             pass  # not an array, and NumPy would read items from it for ever
         case ast.Subscript():
-            yield from subscripts(node, [n for n, v in variables.items() if category(v) == "count"])
+            yield from subscripts(node, counts_in(variables))
         case ast.UnaryOp(operand=operand):
             yield 1, SIGN, text(operand)
         case ast.Compare(left=left, comparators=[right]):
