@@ -11,7 +11,7 @@ from nncourse.answers.work import Work, lesson_of, notebooks_in
 from nncourse.course import CourseError, notebooks
 from nncourse.support.paths import NOTEBOOKS
 
-VERSION = "0.2.0"  # of the lessons. Copies with an earlier one can be updated
+VERSION = "0.3.0"  # of the lessons. Copies with an earlier one can be updated
 
 
 def fresh_copy(lesson: Path) -> NotebookNode:

@@ -21,7 +21,7 @@ def save(write_notebook, tmp_path):
             new_code_cell(source, metadata={"tags": ["exercise"] if "\ncheck(" in source else []})
             for source in ("import numpy as np\nimport nncourse as nc", *sources)
         ]
-        stamp = {"nncourse": {"version": "0.2.0", "lesson": lesson}} if lesson else {}
+        stamp = {"nncourse": {"version": "0.3.0", "lesson": lesson}} if lesson else {}
         return write_notebook(tmp_path / f"{name}.ipynb", *cells, **stamp)
 
     return save
