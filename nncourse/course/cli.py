@@ -105,7 +105,7 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
 
             update(work_folder(arguments.folder))
         case "handouts":
-            from nncourse.course.handouts import build
+            from nncourse.course.handouts.building import build
 
             build(expanded(arguments.paths), arguments.out, arguments.solutions)
         case "assign":

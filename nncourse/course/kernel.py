@@ -48,6 +48,6 @@ def as_still(live: Any) -> Any:
 
 
 def as_frames(figure: Any) -> dict[str, Any]:
-    from nncourse.course.frames import record_figure
+    from nncourse.course.handouts.frames import record_figure
 
     return {FIGURE: record_figure(figure)}

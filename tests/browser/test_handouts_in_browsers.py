@@ -17,9 +17,10 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy.ndimage import find_objects, label
 
-from nncourse.course import cells, notebooks
-from nncourse.course.pages import Page
-from nncourse.course.prose import Typesetter
+from nncourse.course import notebooks
+from nncourse.course.handouts import cells
+from nncourse.course.handouts.pages import Page
+from nncourse.course.handouts.prose import Typesetter
 
 pytestmark = pytest.mark.slow
 PAGES = ["index.html", *(f"{path.stem}.html" for path in notebooks.lessons())]

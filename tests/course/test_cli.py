@@ -2,14 +2,15 @@ from pathlib import Path
 
 import pytest
 
-from nncourse.course import cli, handouts
+from nncourse.course import cli
+from nncourse.course.handouts import building
 
 
 @pytest.fixture
 def built(monkeypatch, tmp_path):
     paths = []
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(handouts, "build", lambda given, *options: paths.extend(given))
+    monkeypatch.setattr(building, "build", lambda given, *options: paths.extend(given))
     Path("week [1]").mkdir()
     for name in ["b.ipynb", "a.ipynb", "a.txt"]:
         Path("week [1]", name).touch()

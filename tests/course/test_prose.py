@@ -7,8 +7,9 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from PIL import Image
 
-from nncourse.course import CourseError, cells
-from nncourse.course.prose import Typesetter
+from nncourse.course import CourseError
+from nncourse.course.handouts import cells
+from nncourse.course.handouts.prose import Typesetter
 
 
 def render(markdown, folder=Path(), **fields):

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from nncourse import widgets
-from nncourse.course.frames import record_widget
+from nncourse.course.handouts.frames import record_widget
 from nncourse.support.paths import NOTEBOOKS
 
 # What each lesson asks for, move by move from the widget's start.

@@ -14,7 +14,7 @@ from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import edition, exercises_in, is_task
 from nncourse.course.folder import fresh_copy
-from nncourse.course.handouts import refuse_keys
+from nncourse.course.handouts.building import refuse_keys
 from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output

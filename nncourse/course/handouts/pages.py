@@ -6,11 +6,12 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
 
-from nncourse.course import CourseError, cells, notebooks
+from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import Edition, Editor, notes
 from nncourse.course.execution import run_cells
-from nncourse.course.layout import templates
-from nncourse.course.prose import HEADING_TAGS, Typesetter
+from nncourse.course.handouts import cells
+from nncourse.course.handouts.layout import templates
+from nncourse.course.handouts.prose import HEADING_TAGS, Typesetter
 
 
 @dataclass

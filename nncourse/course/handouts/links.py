@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote
 
 from bs4 import BeautifulSoup
 
-from nncourse.course.prose import data_address
+from nncourse.course.handouts.prose import data_address
 
 LARGEST_FILE = 20_000_000  # bytes
 WAITING = re.compile(r'<a data-later="(([^"#]*)[^"]*)"')  # a link to a page that is yet to come

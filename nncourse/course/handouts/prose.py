@@ -11,7 +11,7 @@ import mistune
 from bs4 import BeautifulSoup
 from nbconvert.filters.markdown_mistune import IPythonRenderer
 
-from nncourse.course.formulas import Formulas
+from nncourse.course.handouts.formulas import Formulas
 
 # Formulas come out first, as in Jupyter, or Markdown would read their *, _ and | as its own.
 FORMULA = re.compile(

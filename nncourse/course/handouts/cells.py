@@ -9,9 +9,10 @@ from markupsafe import Markup
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
 
-from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebooks, wide_tables
-from nncourse.course.layout import parts
-from nncourse.course.prose import Typesetter
+from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebooks
+from nncourse.course.handouts import wide_tables
+from nncourse.course.handouts.layout import parts
+from nncourse.course.handouts.prose import Typesetter
 
 IMAGES = ["image/png", "image/jpeg", "image/gif", "image/svg+xml"]
 

@@ -10,11 +10,12 @@ from pathlib import Path
 import psutil
 
 from nncourse.checker.commands import is_homework
-from nncourse.course import CourseError, links, notebooks
+from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import Edition
 from nncourse.course.execution import complete
-from nncourse.course.layout import templates
-from nncourse.course.pages import Page, bad_formulas, convert
+from nncourse.course.handouts import links
+from nncourse.course.handouts.layout import templates
+from nncourse.course.handouts.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
 
 INDEX = "index.html"

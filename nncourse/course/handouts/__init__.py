@@ -1,0 +1,1 @@
+"""Lessons as HTML pages that work offline."""
