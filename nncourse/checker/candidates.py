@@ -294,7 +294,7 @@ def innocence(trace: Trace) -> dict[ast.stmt, float]:
 def candidates(program: Program, trace: Trace, banned: list[str]) -> list[Edit]:
     """The likeliest first. No edit brings in a `banned` piece of code."""
     extra, helpers = innocence(trace), [part.tree.name for part in program.parts[1:]]
-    program.start_clock()
+    program.allow()
     singles = [
         edit._replace(cost=edit.cost + extra[statement] + (SOUND if part.sound else 0))
         for part in program.parts

@@ -1,7 +1,6 @@
 """From an answer to a verdict: run it, and look for the cause of what goes wrong."""
 
 import dis
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -18,7 +17,6 @@ from nncourse.checker.source import Function, unwrapped
 from nncourse.checker.trials import Run, Trial, attempt
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
 
-SECONDS = 2.0  # of the processor's time, after which the search for the line is given up
 IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
 
 
@@ -88,7 +86,7 @@ def faults(
     stages: list[list[Trial]],
     edges: list[Args],
     wrong: list[Trial],
-    deadline: float | None,
+    locate: bool,
 ) -> Iterator[Verdict]:
     first = min(wrong, key=lambda trial: (trial.run.error is None, trial.values_right))
     exercise, leaked = first.exercise, leaks(answer, first)
@@ -99,10 +97,10 @@ def faults(
     else:
         findings = failing_helpers(answer, first) or causes(answer, stages, wrong, first)
         yield explain(findings, stages, first)
-        if deadline is None:
+        if not locate:
             return
         trials = [*chain(*stages), *(Trial(exercise, Run(args, args)) for args in edges)]
-        for location in locations(answer, first, trials, findings, deadline):
+        for location in locations(answer, first, trials, findings):
             if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
                 yield reads_the_notebook(culprits, exercise)
             else:
@@ -131,11 +129,10 @@ def commend(exercise: Exercise, answer: Function, deep: list[Args]) -> Iterator[
     yield Verdict("passed", (), tuple(map(Prose, texts)), any_depth=not wrong)
 
 
-def verdicts(exercise: Exercise, answer: Any, seconds: float) -> Iterator[Verdict]:
+def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]:
     """Ever better verdicts, so that there is one to give if a limit cuts the search short."""
     if not callable(value := answer):
         answer = lambda: value  # noqa: E731
-    deadline = time.process_time() + seconds if seconds and not exercise.by_hand else None
     cases = exercise.draw()
     with np.errstate(all="ignore"):  # wrong answers, and the mistakes tried on them, overflow
         stages = [attempt(exercise, answer, calls) for calls in cases.stages.values()]
@@ -145,7 +142,7 @@ def verdicts(exercise: Exercise, answer: Any, seconds: float) -> Iterator[Verdic
         if findings := borrowed(answer, trials):
             yield failed(findings, Prose(findings[0].text))
         elif wrong := [trial for trial in trials if not trial.right]:
-            yield from faults(answer, stages, cases.edges, wrong, deadline)
+            yield from faults(answer, stages, cases.edges, wrong, locate and not exercise.by_hand)
         else:
             yield from commend(exercise, answer, cases.deep)
 
@@ -154,7 +151,7 @@ def grade(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
     """In this process, with no limits. To `locate` the fault, it runs edited copies."""
     if unwritten(answer):
         return not_attempted(exercise)
-    return list(verdicts(exercise, answer, SECONDS if locate else 0))[-1]
+    return list(verdicts(exercise, answer, locate))[-1]
 
 
 def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
@@ -162,7 +159,7 @@ def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) ->
         return grade(exercise, answer, locate=False)
     found: list[Verdict] = []
     try:
-        for verdict in runner.results(verdicts, exercise, answer, SECONDS if locate else 0):
+        for verdict in runner.results(verdicts, exercise, answer, locate):
             found.append(verdict)
     except runner.Stopped as stop:
         found = found or [errors.stopped(stop)]

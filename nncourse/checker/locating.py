@@ -193,7 +193,7 @@ def by_reading(program: Program) -> Location | None:
 
 
 def locations(
-    answer: Function, first: Trial, trials: list[Trial], findings: list[Finding], deadline: float
+    answer: Function, first: Trial, trials: list[Trial], findings: list[Finding]
 ) -> Iterator[Location]:
     """Ever better ones, and none if the source cannot be had."""
     with TemporaryDirectory() as scratch, chdir(scratch), contained(answer), ExitStack() as undo:
@@ -201,6 +201,8 @@ def locations(
         if not program.parts:
             return
         undo.enter_context(program.lent(**IDLE_HOOKS))
+        for part in program.parts:
+            program.install(part)  # so that its steps are counted
         mender, plain = Mender(program, answer, trials), by_reading(program)
         trace = mender.trace(first)
         if (trace.spoiler or not first.values_right) and (
@@ -208,7 +210,7 @@ def locations(
         ):
             yield location
         lacking = isinstance(error, NameError) and error.name in (*errors.MODULES, *EXERCISES)
-        found = None if lacking else Search(mender, Failure(first, trace), deadline).run()
+        found = None if lacking else Search(mender, Failure(first, trace)).run()
         if found and (found.complete or error or not (trace.spoiler or explained(findings))):
             location = by_repair(program, trace, found)
             if not plain or (found.complete and plain.lines[0] in location.lines):

@@ -1,6 +1,7 @@
 """Make an edit to an answer, run it, and say how far that gets it."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -13,13 +14,17 @@ import numpy as np
 from nncourse.checker.candidates import NAMES, Edit, applied, evaluated
 from nncourse.checker.diagnosis import fitted
 from nncourse.checker.mistakes import Variation
-from nncourse.checker.program import PATIENCE, Program
+from nncourse.checker.program import LONGEST_RUN, Program
 from nncourse.checker.results import Parts
 from nncourse.checker.source import Function
 from nncourse.checker.trace import SNAPSHOTS, Trace, set_by
 from nncourse.checker.trials import Run, Trial, bare_run
 from nncourse.checker.values import RightValues, among, float_arrays, numbers_in
 from nncourse.support.inputs import Array
+
+STEPS_TO_EDIT = 40  # building an edit, and compiling it, takes as long as this many steps
+STEPS_TO_JUDGE = 60  # and so does copying a case's arguments, and comparing the result
+CALLS_IN_A_STEP = 4  # inside NumPy and SciPy
 
 
 class Gain(float, Enum):
@@ -86,6 +91,23 @@ def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
     return getattr(value, "size", 0) > max(sizes, default=0)
 
 
+def calls_made(trial: Trial) -> int:
+    """How many functions the worked solution calls on this case, which is many if it trains."""
+    calls, before = 0, sys.getprofile()
+
+    def count(frame: Any, event: str, argument: Any) -> None:
+        nonlocal calls
+        calls += event == "call"
+
+    assert trial.rights  # its first run also fills caches and imports modules
+    sys.setprofile(count)
+    try:
+        bare_run(trial.exercise, trial.exercise.worked, trial.run.args)
+    finally:
+        sys.setprofile(before if callable(before) else None)
+    return calls
+
+
 class Mender:
     def __init__(self, program: Program, answer: Function, trials: list[Trial]) -> None:
         self.program, self.answer, self.trials = program, answer, trials
@@ -93,6 +115,7 @@ class Mender:
         self.deep = [Trial(self.exercise, Run(args, args)) for args in self.exercise.draw().deep]
         self.right: dict[int, RightValues] = {}  # both by the identity of a case's arguments
         self.known: dict[int, Array] = {}
+        self.steps_of_a_run = STEPS_TO_JUDGE + calls_made(trials[0]) // CALLS_IN_A_STEP
 
     def trace(self, trial: Trial) -> Trace:
         args = trial.run.args
@@ -100,8 +123,9 @@ class Mender:
             self.right[id(args)] = RightValues(self.exercise, args)
         return Trace(self.program, self.answer, trial, self.right[id(args)])
 
-    def rerun(self, trial: Trial, patience: float = PATIENCE) -> Trial:
-        self.program.start_clock(patience)
+    def rerun(self, trial: Trial, patience: int = LONGEST_RUN) -> Trial:
+        self.program.steps += self.steps_of_a_run
+        self.program.allow(patience)
         return trial.again(bare_run(self.exercise, self.answer, trial.run.args))
 
     def first_to_fail(self, passed: Trial | None = None) -> Trial | None:
@@ -137,8 +161,9 @@ class Mender:
     def attempt(self, edit: Edit, failure: Failure) -> tuple[Gain, Trial] | None:
         """What the edit achieves, if anything, and the case run again."""
         statement, trace = edit.changes[0].statement, failure.trace
+        self.program.steps += STEPS_TO_EDIT
         with applied(edit):
-            self.program.start_clock(trace.patience)
+            self.program.allow(trace.patience)
             values = preview(edit, trace)
             outcome = (statement, hashable(values))
             if values and (values[0] is ... or snowballs(edit, values[0], trace)):

@@ -6,6 +6,7 @@ import linecache
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from types import CodeType
 from typing import Any, NamedTuple
 
@@ -19,7 +20,10 @@ from nncourse.checker.source import Function
 from nncourse.checker.trials import Run, Trial, bare_run
 
 Rewrite = Callable[[ast.AST, list[ast.stmt]], list[ast.stmt]]  # (its owner, a block) -> a block
-PATIENCE = 1.0  # seconds of the processor's time, for one run of an edited copy
+# Work is counted in steps, and not in seconds, so that a verdict is the same on every machine.
+# A step is one statement of the learner's, which takes some microseconds.
+LONGEST_RUN = 200_000  # steps
+BACKSTOP = 3.0  # seconds of the processor's time, for a run whose single steps are huge
 
 
 class Endless(BaseException):
@@ -56,11 +60,15 @@ def parsed(text: str, place: ast.AST) -> Any:
     return statement
 
 
-TICK = ast.parse("tick_()").body[0]
+@cache
+def tick_of(steps: int) -> ast.stmt:
+    return ast.parse(f"tick_({steps})").body[0]
 
 
 def with_ticks(owner: ast.AST, block: list[ast.stmt]) -> list[ast.stmt]:
-    return [TICK, *block] if isinstance(owner, ast.For | ast.While) else block
+    """A function, or a round of a loop, begins by counting its statements as work."""
+    counted = isinstance(owner, ast.For | ast.While | ast.FunctionDef)
+    return [tick_of(len(block)), *block] if counted else block
 
 
 def is_sound(helper: Function) -> bool:
@@ -77,7 +85,8 @@ class Program:
 
     def __init__(self, answer: Function, run: Run) -> None:
         self.parts: list[Part] = []
-        self.deadline = np.inf
+        self.steps = 0  # of work, so far
+        self.last_step = self.deadline = np.inf  # of the run in hand
         waiting, classes = [answer], []
         stopped = {frame.f_code for frame, _ in own_frames(run.error)} if run.error else set()
         while waiting:
@@ -97,12 +106,14 @@ class Program:
                 self.parts.append(Part(function, tree, code, sound))
                 waiting += filter(callable, source.namespace(function).values())
 
-    def tick(self) -> None:
-        if time.process_time() > self.deadline:
+    def tick(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.last_step or time.process_time() > self.deadline:
             raise Endless
 
-    def start_clock(self, patience: float = PATIENCE) -> None:
-        self.deadline = time.process_time() + patience
+    def allow(self, steps: int = LONGEST_RUN) -> None:
+        """Stop the next run after this many steps."""
+        self.last_step, self.deadline = self.steps + steps, time.process_time() + BACKSTOP
 
     def install(self, part: Part, rewrite: Rewrite = with_ticks) -> None:
         """Make the function do what its tree now says."""

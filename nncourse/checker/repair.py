@@ -5,7 +5,6 @@ follow it join the queue, a little behind those that stand alone.
 """
 
 import heapq
-import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -21,8 +20,9 @@ Repair = tuple[Edit, ...]
 MOST_EDITS, MOST_REPAIRS = 3, 20
 WINDOW = 1.3  # once there is a repair, edits that cost up to this much more are still tried
 RIVAL = 0.15  # added to a lead's cost for each of its kind that is open already
-AFTERWARDS = 0.7  # seconds, in which to look for other repairs
-GRACE = 0.3  # seconds past the deadline, to choose among the repairs
+MOST_STEPS = 600_000  # of work in all, which is a few seconds
+AFTERWARDS = 150_000  # steps, in which to look for other repairs
+GRACE = 60_000  # steps past the deadline, to choose among the repairs
 NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a senseless edit raises
 # A repair that only makes up for a fault gives itself away, and each sign adds to its cost.
 ODD_VALUE = 1.0  # for each statement that it leaves off the usual path
@@ -64,10 +64,10 @@ def elsewhere(edit: Edit, others: Iterable[Edit]) -> Edit | None:
 
 
 class Search:
-    """Tries the likeliest edits first, until the processor's clock reaches `deadline`."""
+    """Tries the likeliest edits first, until it has done `MOST_STEPS` of work."""
 
-    def __init__(self, mender: Mender, failure: Failure, deadline: float) -> None:
-        self.mender, self.failure, self.deadline = mender, failure, deadline
+    def __init__(self, mender: Mender, failure: Failure) -> None:
+        self.mender, self.failure, self.deadline = mender, failure, MOST_STEPS
         self.queue = [Lead((), 0, Gain.PASSES, failure)]
         self.opened: list[Lead] = []
         self.repairs: list[Repair] = []
@@ -75,7 +75,7 @@ class Search:
 
     def goes_on(self, turn: float) -> bool:
         enough = turn > self.limit or len(self.repairs) >= MOST_REPAIRS
-        return not enough and time.process_time() < self.deadline
+        return not enough and self.mender.program.steps < self.deadline
 
     def open(self, lead: Lead) -> None:
         """List what could follow it, unless it proves to have made no more right values."""
@@ -99,7 +99,7 @@ class Search:
         if gain is Gain.PASSES:
             self.repairs.append((*lead.edits, edit))
             self.limit = min(self.limit, lead.cost + edit.cost + WINDOW)
-            self.deadline = min(self.deadline, time.process_time() + AFTERWARDS)
+            self.deadline = min(self.deadline, self.mender.program.steps + AFTERWARDS)
         elif len(lead.edits) + 1 < MOST_EDITS:
             # Edits that all mend one case may still differ on the next.
             result = hashable(trial.got) if trial.got and not trial.right else id(edit)
@@ -186,7 +186,7 @@ class Search:
         weighed: list[tuple[float, Found]] = []
         for repair in self.repairs:
             weighed += map(self.weighed, self.variants(repair))
-            if time.process_time() > self.deadline + GRACE:
+            if self.mender.program.steps > self.deadline + GRACE:
                 break
         (least, best), *rest = sorted(weighed, key=lambda pair: pair[0])
         rivals = (found.edits[0] for cost, found in rest if cost < least + NEARLY_AS_LIKELY)

@@ -2,7 +2,6 @@
 
 import ast
 import sys
-import time
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
@@ -128,11 +127,11 @@ class Trace:
         with program.lent(before_=self.before, after_=self.after):
             for part in program.parts:
                 program.install(part, partial(self.watched, part))
-            program.start_clock()
-            start = time.process_time()
+            program.allow()
+            start = program.steps
             self.run = bare_run(exercise, given if self.args else answer, args)
-        # An edit has this long for the same call. One that gets past an error has more to do.
-        self.patience = 3 * (time.process_time() - start) + (0.2 if self.unfinished else 0.02)
+        # An edit has this many steps for the same call. One that gets past an error has more to do.
+        self.patience = 3 * (program.steps - start) + (30_000 if self.unfinished else 3000)
 
     def watched(self, part: Part, owner: ast.AST, block: list[ast.stmt]) -> list[ast.stmt]:
         def hook(text: str, statement: ast.stmt) -> Any:

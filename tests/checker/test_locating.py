@@ -1,14 +1,14 @@
 """The verdict blames the faulty line, for mistakes that nobody listed."""
 
 import linecache
+import time
 
 import pytest
 from exercises.answers import STYLES, define, edited
 
 from nncourse.checker import commands
-from nncourse.exercises import check, hint
-
-pytestmark = pytest.mark.usefixtures("unhurried")
+from nncourse.checker.grading import grade
+from nncourse.exercises import EXERCISES, check, hint
 
 DELTA = "(d3 @ T2)[:, 1:]"
 
@@ -193,3 +193,13 @@ def test_a_tie_may_go_either_way():
     assert check(
         edited("matrices", "template_update", ("np.argmax(W @ x)", "np.argsort(W @ x)[-1]"))
     )
+
+
+def test_a_slow_machine_gives_the_same_verdict(monkeypatch):
+    answer = edited("loops", "backprop", ("d = a - y", "d = a + y"), ("+= lam *", "+= lam /"))
+    usual = grade(EXERCISES["backprop"], answer)
+    for clock in ("process_time", "monotonic", "perf_counter"):
+        real = getattr(time, clock)
+        monkeypatch.setattr(time, clock, lambda real=real: 5 * real())
+    slow = grade(EXERCISES["backprop"], answer)
+    assert usual.repair and (slow.message, slow.repair) == (usual.message, usual.repair)

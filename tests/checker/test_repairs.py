@@ -6,8 +6,6 @@ from exercises.answers import STYLES, define, edited
 
 from nncourse.exercises import check
 
-pytestmark = pytest.mark.usefixtures("unhurried")
-
 BACKPROP, SLOPE = STYLES["matrices"]["backprop"], "nc.sigmoid_gradient(Z2)"
 OWN_SLOPE = """
 def g_prime(z):
