@@ -2,6 +2,7 @@
 
 A frozen exercise is its arguments and their results, so `check` needs no solution. The file holds
 `format_version`, a JSON `description`, and the numbered arrays that the description refers to.
+Version 2 added the points, the written questions and the release that set the homework.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import io
 import json
 import pkgutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -25,7 +26,7 @@ from nncourse.checker.verdict import Finding
 from nncourse.support import archives
 from nncourse.support.inputs import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WITHHELD = Finding(
     "withheld",
     "This one cannot be checked here, since its result would give the answer away. It is marked "
@@ -85,6 +86,9 @@ class Assignment(NamedTuple):
     notebooks: list[str]
     names: list[str]  # of its exercises, in order
     frozen: dict[str, Frozen]  # the teacher's own
+    points: dict[str, float]  # of each exercise, and then of each written question
+    questions: dict[str, str]  # the text of each written question
+    set_by: str  # the release of nncourse
 
 
 def is_withheld(exercise: Exercise) -> bool:
@@ -148,7 +152,13 @@ def thawed(record: dict[str, Any]) -> Frozen:
     )
 
 
-def to_bytes(notebooks: list[str], exercises: Sequence[Exercise]) -> bytes:
+def to_bytes(
+    notebooks: list[str],
+    exercises: Sequence[Exercise],
+    points: Mapping[str, float] | None = None,
+    questions: Mapping[str, str] | None = None,
+    set_by: str = "",
+) -> bytes:
     arrays: dict[str, Array] = {}
 
     def keep(value: Any) -> str:
@@ -164,7 +174,14 @@ def to_bytes(notebooks: list[str], exercises: Sequence[Exercise]) -> bytes:
                 own.append({key: to_tree(part, keep) for key, part in record_of(exercise).items()})
         except ValueError as error:
             raise ValueError(f"{exercise.name} cannot be set as homework: {error}.") from None
-    description = {"notebooks": notebooks, "names": [e.name for e in exercises], "frozen": own}
+    description = {
+        "notebooks": notebooks,
+        "names": [exercise.name for exercise in exercises],
+        "frozen": own,
+        "points": points or {},
+        "questions": questions or {},
+        "set_by": set_by,
+    }
     fields: dict[str, Any] = {"format_version": FORMAT_VERSION, **arrays}
     np.savez_compressed(content := io.BytesIO(), description=json.dumps(description), **fields)
     return content.getvalue()
@@ -181,7 +198,13 @@ def assignment_in(arrays: dict[str, Array], version: int) -> Assignment:
         for own in description["frozen"]
     ]
     by_name = {exercise.name: exercise for exercise in frozen}
-    return Assignment(description["notebooks"], description["names"], by_name)
+    if version == 1:
+        description |= {"points": {}, "questions": {}, "set_by": "0.2.0"}
+    names, questions = description["names"], description["questions"]
+    points = {name: description["points"].get(name, 1) for name in [*names, *questions]}
+    return Assignment(
+        description["notebooks"], names, by_name, points, questions, description["set_by"]
+    )
 
 
 def load(path: str | Path) -> Assignment:

@@ -3,10 +3,17 @@
 import argparse
 import glob
 import io
+import re
 import sys
 from pathlib import Path
 
 from nncourse.course import FOLDER, CourseError
+
+
+def points(text: str) -> tuple[str, float]:
+    if not (match := re.fullmatch(r"(\w+)=(\d{1,6}(\.\d+)?)", text)):
+        raise argparse.ArgumentTypeError(f"write a name and a number, as in cost=2.5, not {text}")
+    return match[1], float(match[2])
 
 
 def parser() -> argparse.ArgumentParser:
@@ -54,6 +61,15 @@ def parser() -> argparse.ArgumentParser:
     option = assign.add_argument
     option("paths", nargs="+", metavar="NOTEBOOK", help="lessons, or notebooks of your own")
     option("--out", type=Path, required=True, metavar="DIR", help="the folder to hand out")
+    option(
+        "--points",
+        type=points,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAME=N",
+        help="what exercises and written questions are worth, as in cost=3 (default: 1 each)",
+    )
 
     mark = commands.add_parser(
         "mark",
@@ -111,7 +127,8 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
         case "assign":
             from nncourse.course.marking.assign import assign
 
-            assign(expanded(arguments.paths), arguments.out, arguments.exercises)
+            paths = expanded(arguments.paths)
+            assign(paths, arguments.out, arguments.exercises, dict(arguments.points))
         case "mark":
             from nncourse.course.marking.mark import mark
 

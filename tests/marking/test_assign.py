@@ -195,8 +195,8 @@ def test_a_damaged_or_newer_file_is_explained(tmp_path):
     np.savez_compressed(path, format_version=1, huge=np.zeros(40_000_000, bool))
     with pytest.raises(ValueError, match="the limit is 250 MB"):
         frozen.read(path)
-    np.savez(path, format_version=2)
-    with pytest.raises(ValueError, match="newer nncourse, in format version 2"):
+    np.savez(path, format_version=3)
+    with pytest.raises(ValueError, match="newer nncourse, in format version 3"):
         frozen.read(path)
 
 

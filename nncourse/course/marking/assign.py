@@ -1,6 +1,7 @@
 """`nncourse assign`: notebooks as homework, in a folder that holds no answer."""
 
 import re
+import textwrap
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -13,11 +14,12 @@ from nncourse.checker import EXERCISES, Exercise, frozen
 from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import edition, exercises_in, is_task
-from nncourse.course.folder import fresh_copy
+from nncourse.course.folder import VERSION, fresh_copy
 from nncourse.course.handouts.building import refuse_keys
 from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output
+from nncourse.course.marking.questions import set_questions
 from nncourse.support.paths import NOTEBOOKS
 
 TELLING = 30  # characters of a solution that no cell would hold by chance
@@ -118,7 +120,12 @@ def enclosed(
     return files
 
 
-def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> None:
+def assign(
+    paths: list[Path],
+    out: Path,
+    exercises_file: Path | None = None,
+    points: dict[str, float] | None = None,
+) -> None:
     """Write the homework edition of these notebooks into the folder `out`."""
     load_exercises(exercises_file)
     for path in filter(None, [*paths, exercises_file]):
@@ -132,6 +139,7 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
         made[path], own = homework(path, exercises_file)
         unlink(made[path], [other.name for other in paths])
         names += own
+    questions = set_questions(list(made.values()), list(dict.fromkeys(names)), points or {})
     files = {path.name: notebooks.to_bytes(notebook) for path, notebook in made.items()}
     if len(files) < len(made):
         raise CourseError("Two of these notebooks have the same name. Rename one.")
@@ -143,7 +151,8 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
                 raise spoilt(path, cell, f"this cell answers {told[0]}. {advice}")
     extras = enclosed(made, exercises, exercises_file)
     try:
-        files = extras | files | {ASSIGNMENT: frozen.to_bytes(list(files), exercises)}
+        assignment = frozen.to_bytes(list(files), exercises, points, questions, VERSION)
+        files = extras | files | {ASSIGNMENT: assignment}
     except ValueError as error:
         raise CourseError(str(error)) from None
 
@@ -159,6 +168,8 @@ def assign(paths: list[Path], out: Path, exercises_file: Path | None = None) -> 
         output.write(name, content)
     output.remove_stale()
     print(f"Give students the whole of {out}. It sets: {', '.join(e.name for e in exercises)}")
+    for name, question in questions.items():
+        print(f"{name} asks: {textwrap.shorten(question, 80, placeholder='...')}")
     if extras:
         print(f"It also holds what the notebooks use: {', '.join(sorted(extras))}")
     for exercise in exercises:
