@@ -11,6 +11,7 @@ from nncourse.answers.attempts import Attempt, Attempts, existing, what_is_missi
 from nncourse.answers.export import export
 from nncourse.answers.loops import loops_over_examples
 from nncourse.checker.commands import CHECKED, check, exercise_for
+from nncourse.checker.source import is_own, unwrapped
 
 SAVE = "Just passed in another notebook? Save it (Ctrl+S, or Cmd+S), and run this cell again."
 
@@ -59,6 +60,14 @@ class MyAnswers:
         """Whether `use` gives your own code for all of these."""
         attempts = Attempts(self._folder)
         return all(passing(name, attempts) for name in names)
+
+    def wrote(self, *functions: Callable[..., Any]) -> bool:
+        """Whether all these functions, which `use` gave, are yours and none is a stand-in.
+
+        Unlike `owns`, it speaks of the code that ran, whatever you have saved since.
+        """
+        codes = [getattr(unwrapped(function), "__code__", None) for function in functions]
+        return all(code is None or is_own(code.co_filename) for code in codes)
 
     def any_depth(self, *names: str) -> bool:
         """Whether all that `use` gives for these works with any number of hidden layers."""

@@ -66,4 +66,5 @@ def start(arguments: list[str]) -> None:
         options.append(f"--LabApp.default_url=/lab/tree/{first}")
     # A "python3" kernel in the user's home folder may belong to another environment.
     os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
-    LabApp.launch_instance([str(folder.resolve()), *options])
+    # A fresh container has only root. The server still keeps to loopback, and asks for its token.
+    LabApp.launch_instance([str(folder.resolve()), "--allow-root", *options])

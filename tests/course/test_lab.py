@@ -30,6 +30,7 @@ def test_the_lessons_are_copied_without_outputs(launched):
     assert stamp == {"version": VERSION, "lesson": "06"}
     assert launched == [
         str(Path("my-course").resolve()),
+        "--allow-root",
         "--LabApp.default_url=/lab/tree/00_start_here.ipynb",
     ]
 
@@ -44,7 +45,7 @@ def test_a_learners_files_are_kept_and_named(launched, capsys):
     assert [line.strip() for line in capsys.readouterr().out.splitlines() if ".ipynb" in line] == [
         mine.name
     ]
-    assert launched == [str(mine.parent.resolve())]
+    assert launched == [str(mine.parent.resolve()), "--allow-root"]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_a_learners_files_are_kept_and_named(launched, capsys):
 )
 def test_options_go_to_jupyterlab_and_are_not_taken_for_the_folder(launched, typed, folder, passed):
     cli.main(["lab", *typed.split()])
-    assert launched[:-1] == [str(Path(folder).resolve()), *passed.split()]
+    assert launched[:-1] == [str(Path(folder).resolve()), "--allow-root", *passed.split()]
     assert Path(folder, "00_start_here.ipynb").is_file()
 
 
