@@ -9,10 +9,15 @@ import numpy as np
 
 from nncourse.support.inputs import Array
 
-Status = Literal["passed", "failed", "not attempted"]
-HEADINGS = {"passed": "Passed.", "failed": "Not yet.", "not attempted": "Not attempted."}
+Status = Literal["passed", "failed", "not attempted", "undecided"]
+HEADINGS = {
+    "passed": "Passed.",
+    "failed": "Not yet.",
+    "not attempted": "Not attempted.",
+    "undecided": "Cannot tell.",
+}
 GREEN, ORANGE, GREY = "#2e9e5b", "#e07b00", "#888888"
-BORDERS = {"passed": GREEN, "failed": ORANGE, "not attempted": GREY}
+BORDERS = {"passed": GREEN, "failed": ORANGE, "not attempted": GREY, "undecided": GREY}
 CODE = "white-space: pre-wrap; margin: 0.3em 0"
 CELL = 13  # pixels
 
