@@ -6,6 +6,7 @@ from importlib import import_module
 from nncourse.answers.mine import my_answers, ready
 from nncourse.answers.overview import progress
 from nncourse.checker import EXERCISES, Mistake, Verdict, exercise, runner
+from nncourse.checker.backprop.command import check_backprop
 from nncourse.checker.commands import check, hint, notebook, solution
 from nncourse.exercises.bugs import BACKPROP_BUGS
 
@@ -21,6 +22,7 @@ __all__ = [
     "Mistake",
     "Verdict",
     "check",
+    "check_backprop",
     "exercise",
     "hint",
     "my_answers",

@@ -1,0 +1,1 @@
+"""Checks the backprop of any network, with only the learner's own loss to go by."""

@@ -1,0 +1,56 @@
+"""What a learner calls to check the backprop of a network of their own."""
+
+from typing import Any
+
+import numpy as np
+
+from nncourse.checker import runner
+from nncourse.checker.backprop import nests
+from nncourse.checker.backprop.checking import verdicts
+from nncourse.checker.results import describe
+from nncourse.checker.source import Function
+from nncourse.checker.verdict import Verdict
+
+MOST_WEIGHTS, MOST_ARRAYS = 2_000_000, 200
+CALL = "check_backprop(gradients, loss, weights, *data)"
+
+
+def require_usable(weights: Any) -> None:
+    __tracebackhide__ = True
+    count = 0
+    for i, (path, leaf) in enumerate(nests.leaves(weights)):
+        name = f"weights{nests.indexing(path)}"
+        is_array = isinstance(leaf, np.ndarray | int | float | np.number)
+        if not is_array or np.asarray(leaf).dtype.kind not in "iuf":
+            raise TypeError(
+                f"{name} is of type {getattr(leaf, 'dtype', type(leaf).__name__)}. The weights "
+                "should be a NumPy array of real numbers, or lists, tuples and dicts of them. "
+                f"Anything else goes after them: {CALL}."
+            )
+        if not np.size(leaf) or not np.isfinite(leaf).all():
+            raise ValueError(f"{name} is empty, or holds a NaN or an infinity.")
+        count += np.size(leaf)
+        if count > MOST_WEIGHTS or i >= MOST_ARRAYS:
+            raise ValueError(
+                f"check_backprop takes up to {MOST_WEIGHTS:,} weights, in up to {MOST_ARRAYS} "
+                "arrays. The same code on a smaller network has the same faults, so check that."
+            )
+    if not count:
+        raise ValueError("There are no weights to check: `weights` is empty.")
+
+
+def check_backprop(gradients: Function, loss: Function, weights: Any, *data: Any) -> Verdict:
+    """Test the backprop of any network against its own loss, and find the line that is wrong.
+
+    `loss(weights, *data)` is one number, and `gradients(weights, *data)` is nested like `weights`,
+    which is an array, or lists, tuples and dicts of arrays. A few examples are enough.
+    """
+    __tracebackhide__ = True
+    for name, function in [("gradients", gradients), ("loss", loss)]:
+        if not callable(function):
+            raise TypeError(
+                f"`{name}` should be your function itself, without brackets or arguments, and it "
+                f"is {describe(function)}. The call is {CALL}."
+            )
+    require_usable(weights)
+    return list(runner.results(verdicts, gradients, loss, weights, data))[-1]
