@@ -87,7 +87,7 @@ def described(
 ) -> tuple[list[Finding], list[Block]]:
     """Which arrays are right, and what can be seen in the others."""
     pairs = list(zip(survey.places, results, strict=True))
-    wrong = sorted({i for place, result in pairs for i in place.wrong(result, survey.flat)})
+    wrong = survey.wrong(results)
     alike: dict[Finding, list[str]] = {}
     for i in wrong:
         seen = [place.sighting(i, result) for place, result in pairs]
@@ -102,11 +102,11 @@ def described(
 
 
 def only_saturated(gradients: Function, survey: Survey, trials: list[Trial]) -> bool:
-    """Whether the gradients are finite here, and right at small weights."""
+    """Whether the gradients are finite here, and clearly right at small weights."""
     if not all(np.isfinite(part).all() for trial in trials for part in trial.got or []):
         return False
     fresh = survey.fresh
-    if not all(slopes.clear or i in survey.flat for i, slopes in enumerate(fresh.slopes)):
+    if not all(fresh.slopes[i].clear for i in survey.wrong([t.got or [] for t in trials])):
         return False
     result = nests.arrays_like(survey.weights, survey.call(gradients, fresh.point.arrays))
     return not fresh.wrong(result, survey.flat)

@@ -1,18 +1,23 @@
 """What a learner calls to check the backprop of a network of their own."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from nncourse.checker import runner
 from nncourse.checker.backprop import nests
-from nncourse.checker.backprop.checking import verdicts
+from nncourse.checker.backprop.checking import undecided, verdicts
 from nncourse.checker.results import describe
 from nncourse.checker.source import Function
-from nncourse.checker.verdict import Verdict
+from nncourse.checker.verdict import Prose, Verdict
 
 MOST_WEIGHTS, MOST_ARRAYS = 2_000_000, 200
 CALL = "check_backprop(gradients, loss, weights, *data)"
+TOO_SLOW = (
+    "Your functions ran out of time or memory before I had measured the slopes. Try a smaller "
+    "network, and a few examples. If that is what this is, look for a loop that never ends."
+)
 
 
 def require_usable(weights: Any) -> None:
@@ -53,4 +58,8 @@ def check_backprop(gradients: Function, loss: Function, weights: Any, *data: Any
                 f"is {describe(function)}. The call is {CALL}."
             )
     require_usable(weights)
-    return list(runner.results(verdicts, gradients, loss, weights, data))[-1]
+    found = [undecided(Prose(TOO_SLOW))]
+    with suppress(runner.Stopped):
+        for verdict in runner.results(verdicts, gradients, loss, weights, data):
+            found.append(verdict)
+    return found[-1]

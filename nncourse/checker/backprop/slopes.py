@@ -18,7 +18,7 @@ from nncourse.support.inputs import Array
 Loss = Callable[[list[Array]], float]
 
 DIRECTIONS = 3  # for each array. One could be blind to a fault by chance
-STEPS = (1e-6, 1e-4, 1e-3, 1e-2, 1e-1)  # times the size of the array's entries
+STEPS = (1e-6, 1e-4, 1e-3, 3e-3, 1e-2, 1e-1)  # times the size of the array's entries
 TOLERANCE = 1e-4  # leaves room for `float32`, and for a small constant inside a logarithm
 CLEAR = 0.05  # a slope that is less sure than this share of itself tells nothing
 SAFETY = 3  # the gap between two slopes only estimates their error
@@ -102,7 +102,7 @@ class Point:
             step = share * typical(array)
             ahead = np.array([self.change(i, step * d) for d in directions]) / step
             behind = np.array([-self.change(i, -step * d) for d in directions]) / step
-            doubt = SAFETY * (abs(ahead - behind).max() + self.rounding / step)
+            doubt = SAFETY * abs(ahead - behind).max() + self.rounding / step
             tries.append(Slopes(directions, (ahead + behind) / 2, doubt))
             if tries[-1].precision < TOLERANCE:
                 break

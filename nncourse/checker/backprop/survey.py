@@ -18,7 +18,11 @@ from nncourse.checker.results import Parts, as_array, describe
 from nncourse.checker.source import Function
 from nncourse.support.inputs import Array
 
-DISTANCES = (0.01, 0.1)  # of the two points from the learner's weights, as a share of their size
+DISTANCES = (0.01, 0.3)  # of the two points from the learner's weights, as a share of their size
+NOT_FINITE = (
+    "Your loss is not finite at these weights, or right beside them, so it has no slope to compare "
+    "with. Look for a log of 0, a division by 0, an `exp` that overflows, or a gap in the data."
+)
 
 
 class CannotTell(Exception):
@@ -61,7 +65,10 @@ class Survey:
         self.given = [np.array(leaf, dtype=float) for _, leaf in leaves(weights)]
         self.rng = np.random.default_rng(0)
         self.require_steady()
-        self.places = [Place(self.point(self.nearby(distance))) for distance in DISTANCES]
+        points = [self.point(self.nearby(distance)) for distance in DISTANCES]
+        self.places = [Place(point) for point in points if np.isfinite(point.value)]
+        if not self.places:
+            raise CannotTell(NOT_FINITE)
 
     def call(self, function: Function, arrays: list[Array]) -> Any:
         """The function gets copies, so it may write into its arguments."""
@@ -86,11 +93,7 @@ class Survey:
     def require_steady(self) -> None:
         values = [self.loss(self.given) for _ in range(4)]  # a small dropout mask can repeat
         if not np.isfinite(values).all():
-            raise CannotTell(
-                "Your loss is not finite at these weights, so it has no slope to compare with. "
-                "Look for a log of 0, a division by 0, an `exp` that overflows, or a gap in the "
-                "data."
-            )
+            raise CannotTell(NOT_FINITE)
         if np.ptp(values) > 1e-12 * abs(values[0]):
             raise CannotTell(
                 f"Your loss is random: the same weights gave {min(values):.9g} and "
@@ -100,8 +103,9 @@ class Survey:
 
     def nearby(self, distance: float) -> list[Array]:
         def moved(array: Array) -> Array:
-            sizes = np.where(array == 0, typical(array) or 1, array)
-            return array + distance * sizes * self.rng.normal(size=array.shape)
+            shares = distance * self.rng.normal(size=array.shape)
+            from_zero = shares * (typical(array) or 1)
+            return np.where(array == 0, from_zero, array * np.exp(shares))  # signs are kept
 
         return [moved(array) for array in self.given]
 
@@ -110,6 +114,11 @@ class Survey:
         """At small random weights, such as training starts from, where no neuron is saturated."""
         arrays = [self.rng.normal(0, max(a.shape, default=1) ** -0.5, a.shape) for a in self.given]
         return Place(self.point(arrays))
+
+    def wrong(self, results: list[Parts]) -> list[int]:
+        """The arrays that are wrong anywhere, given the learner's result at each place."""
+        pairs = zip(self.places, results, strict=True)
+        return sorted({i for place, result in pairs for i in place.wrong(result, self.flat)})
 
     def clearest(self, i: int) -> Slopes:
         return min((place.slopes[i] for place in self.places), key=lambda s: s.precision)

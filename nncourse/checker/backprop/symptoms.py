@@ -126,5 +126,7 @@ def symptom(seen: list[Sighting], lengths: dict[int, str]) -> Finding:
     if found := scaled(seen, lengths) or penalty_differs(seen) or partly_wrong(seen):
         return found
     if seen[1:] and np.array_equal(seen[0].gradient, seen[1].gradient):
-        return Finding("ignores-weights", "stays the same when the weights that it is given change.")
+        return Finding(
+            "ignores-weights", "stays the same when the weights that it is given change."
+        )
     return Finding(None, "has the right shape, but not the right values.")
