@@ -13,11 +13,14 @@ CLAIMS = {
         "np.any(answers != y_val[:15])",
         "0.05 < np.mean(nc.predict(untrained, X_val) == y_val) < 0.15",
         "abs(slope - 4) < 0.3 and abs(intercept + 20) < 6",
+        "plays.argmax() == np.argmax(chances) == 1",
     ],
     "primer": ["abs(2 * weight + bias - 7) < 0.2"],
     "01": ["abs(spikes.mean() - 0.731) < 0.01", "sigmoid_gradient(z).max() == 0.25"],
     "02": ["[round(s) for s in scores[::2]] == [81, 44, 8]", "y_train[0] != 0"],
     "03": [
+        "round(0.9 * (1 - 0.2) * 0.6, 9) == 0.432",
+        "np.allclose(nc.sigmoid(np.log(p / (1 - p))), p)",
         "runs['α = 0.03'][-1] > 2 * runs['α = 0.5'][-1] > 2.5 * best.fun",
         "np.diff(runs['α = 0.5']).max() < 0 < np.diff(runs['α = 5'][20:]).max()",
         "0.94 < np.mean(predict_one_vs_all(all_theta, X_train) == y_train) < 0.96",
@@ -26,6 +29,8 @@ CLAIMS = {
         "min(counts[4, 9], counts[9, 4], counts[7, 9], counts[9, 7]) >= 3",
     ],
     "04": [
+        "np.array_equal(nc.activations(stripe, points)[1].min(axis=1) > 0.5, inside)",
+        "np.array_equal(nc.feedforward(stripe, points)[:, 0] > 0.5, inside)",
         "np.mean(predict(digit_thetas, X_train) == y_train) > 0.99",
         "0.922 < np.mean(predict(digit_thetas, X_val) == y_val) < 0.945",
         "min(np.bincount(y_val[predict(digit_thetas, X_val) != y_val])[2:]) >= 3",
@@ -34,12 +39,18 @@ CLAIMS = {
     ],
     "05": [
         "(-np.log([0.7, 0.4, 0.9])).round(2).tolist() == [0.36, 0.92, 0.11]",
-        "abs(np.mean(example_costs) - data_term) < 1e-9 < whole - data_term",
+        "abs(np.mean(losses) - data_term) < 1e-9 < whole - data_term",
         "abs(path[0] - path[-1]) < 1e-9 and path[15] > 2 * path[0]",
         "nc.sigmoid(36) < 1 == nc.sigmoid(37)",
     ],
     "06": [
-        "max(abs(delta2)) < min(abs(delta3))",
+        "0.28 < np.mean(np.abs(delta2)) / np.mean(np.abs(delta3)) < 0.38",
+        "np.all(np.diff(typical) > 0) and 3.5 < (typical[-1] / typical[0]) ** (1 / 6) < 4.5",
+        "2000 < typical[-1] / typical[0] < 10_000",
+        "strengths['cross-entropy'][0] > 0.999 and strengths['squared error'][0] < 0.001",
+        "np.allclose(tanh_hidden_delta(delta3, Theta2, np.zeros(2)),"
+        " 4 * hidden_delta(delta3, Theta2, np.zeros(2)))",
+        "all(np.allclose(slow, fast) for slow, fast in zip(*results))",
         "not mine.loops('backprop') and mine.loops('backprop_loop')",
     ],
     "07": [
@@ -48,7 +59,10 @@ CLAIMS = {
         "[round(numerical_gradient(lambda t: t[0] ** 3, np.ones(1), e)[0], 6)"
         " for e in (0.1, 0.01, 0.001)] == [3.01, 3.0001, 3.000001]",
         "difference < 1e-9",
-        "nc.check_gradients(*problem, backprop=backprop)",
+        "gap < 1e-6",
+        "np.allclose(numerical_gradient(lambda t: shared_loss(t, 1.5, 2), wbc, 1e-4),"
+        " mine.shared_gradient(wbc, 1.5, 2))",
+        "nc.check_gradients(*problem, backprop=nc.backprop)",
         "not nc.check_gradients(*problem, backprop=one_entry_off)",
     ],
     "08": [

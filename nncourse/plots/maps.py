@@ -12,10 +12,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from numpy.typing import ArrayLike
 
+from nncourse.network import activations
 from nncourse.plots.diagrams import weight_style
 from nncourse.plots.images import mosaic
 from nncourse.plots.picture import COLOURS, INK, SOFT, WIDTH, Picture, label
-from nncourse.support.inputs import Array
+from nncourse.support import inputs
+from nncourse.support.inputs import Array, Thetas
+from nncourse.weights import sizes_of
 
 CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
@@ -118,5 +121,22 @@ def gates(
         outputs = function(CORNERS) if callable(function) else function
         plane.scatter(CORNERS, np.ravel(outputs) >= 0.5)
         label(axes, title, "x₁", "x₂")
+        axes.set(xticks=[0, 1], yticks=[0, 1])
+    return picture
+
+
+def moved_points(thetas: Thetas, X: ArrayLike, y: ArrayLike, alt: str) -> Picture:
+    """Points X (m, 2) of the unit square, of classes y, before and after a 2-2-1 network's hidden
+    layer. Each panel is coloured by the output that the network gives from there."""
+    matrices = inputs.as_thetas(thetas)
+    if sizes_of(matrices) != [2, 2, 1]:
+        raise ValueError(f"The picture needs layers of [2, 2, 1] units, not {sizes_of(matrices)}.")
+    picture = Picture(alt, height=3.0, width=5.8)
+    views = [("The inputs", "x₁", "x₂"), ("After the hidden layer", "a₁", "a₂")]
+    for layer, axes in enumerate(picture.panels("ab")):
+        plane = Plane(axes, -0.1, 1.1, side=200, size=7)
+        plane.show(activations(matrices[layer:], plane.grid)[-1])
+        plane.scatter(activations(matrices, X)[layer], np.asarray(y))
+        label(axes, *views[layer])
         axes.set(xticks=[0, 1], yticks=[0, 1])
     return picture

@@ -1,5 +1,7 @@
 """The still figures, the strips that they are cut into, listings and tables."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from widgets.sweeps import assert_fits_a_phone, assert_inside_the_axes
@@ -11,13 +13,20 @@ from nncourse.plots.strips import strips
 from nncourse.plots.table import Table
 
 z, tiles = np.linspace(1, 5, 20), np.random.default_rng(0).random((30, 16))
+TINY, STRIPE = (
+    nc.random_weights([2, 2, 2], init_epsilon=1),
+    [[[-6, 20, 0], [14, -20, 0]], [[-30, 20, 20]]],
+)
 FIGURES = {
+    **{f"rule {r}": partial(plots.backprop_rule, r, TINY, [1, 0.5], [1, 0]) for r in (1, 2, 3)},
+    "balls_and_walls": lambda: plots.balls_and_walls(2, 3),
     "bars": lambda: plots.bars({"a name that is as long as a lesson's": 8, "b": 2}, "x", "Alt."),
     "confusion": lambda: plots.confusion(100 * np.eye(10, dtype=int), "Alt."),
     "curves": lambda: plots.curves(z, {"a": z, "b": z**9}, "x", "y", "Alt.", "xy", ([9], [2])),
     "digits": lambda: plots.digits(tiles, range(30), columns=15),
     "two digits": lambda: plots.digits(tiles[:2], ["prepared", "only shrunk"], columns=4),
     "gates": lambda: plots.gates(dict.fromkeys("abc", (0, 1, 1, 0)), "Alt."),
+    "moved_points": lambda: plots.moved_points(STRIPE, tiles[:, :2], tiles[:, 0] > 0.5, "Alt."),
     "network": lambda: plots.network(nc.random_weights([3, 4, 2]), "Alt.", numbered=False),
     "deep network": lambda: plots.network(nc.random_weights([2, 2, 2, 2, 1]), "Alt."),
     "neuron_sketch": plots.neuron_sketch,
@@ -39,6 +48,40 @@ def test_a_figure_holds_its_data_and_can_be_read_on_a_phone(name):
         for text in [axes.title, *axes.texts]:
             left, right = text.get_window_extent().intervalx
             assert not any(left < cut < right for cut in lefts), f"{text} is cut in two"
+
+
+def test_each_rules_picture_works_out_the_slope_that_backprop_gives():
+    first, second = nc.backprop(TINY, [[1, 0.5]], [[1, 0]], 0)
+    for rule, slope in {1: second[0, 0], 2: first[0, 0], 3: first[0, 2]}.items():
+        line = FIGURES[f"rule {rule}"]().axes[0].texts[-1].get_text()
+        _, working, result = line.replace("−", "-").replace("×", "*").split(" = ")
+        assert float(result) == round(slope, 3)
+        assert eval(working) == pytest.approx(slope, abs=0.003)
+
+
+def test_the_balls_and_walls_list_each_term_once():
+    texts = [text.get_text() for text in plots.balls_and_walls(2, 2).axes[0].texts]
+    assert texts[1:12:2] == ["1", "x₁", "x₂", "x₁²", "x₁x₂", "x₂²"]
+
+
+def test_the_moved_points_are_the_hidden_activations():
+    picture = plots.moved_points(STRIPE, [[0, 0.2], [0.5, 0.2], [1, 0.2]], [0, 1, 0], "Alt.")
+    outside, inside, _ = (line.get_xydata().round().tolist() for line in picture.axes[1].lines)
+    assert (outside, inside) == ([[0, 1], [1, 0]], [[1, 1]])
+
+
+@pytest.mark.parametrize(
+    ("draw", "message"),
+    [
+        (lambda: plots.backprop_rule(4, TINY, [1, 0.5], [1, 0]), "rules are 1, 2 and 3"),
+        (lambda: plots.backprop_rule(1, STRIPE, [1, 0.5], [1]), "two targets"),
+        (lambda: plots.balls_and_walls(400, 2), "at most 5"),
+        (lambda: plots.moved_points(TINY, [[0, 0]], [1], "Alt."), "needs layers of"),
+    ],
+)
+def test_what_a_picture_cannot_show_is_refused(draw, message):
+    with pytest.raises(ValueError, match=message):
+        draw()
 
 
 def test_the_sweeps_notice_small_text_and_a_dot_off_the_axes():
