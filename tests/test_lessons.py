@@ -20,8 +20,20 @@ from nncourse.exercises import EXERCISES
 from nncourse.reader import training
 
 each_lesson = pytest.mark.parametrize("lesson", CLAIMS)
-# The pieces of an answer that its lesson teaches in view: one logarithm, and the forward pass.
-TAUGHT = {"03": ["np.log(1 - p)"], "05": ["np.log(1 - sure)"], "06": ["np.append(1, sigmoid(z2))"]}
+# The pieces of an answer that its lesson shows on purpose: one logarithm, the forward pass, and
+# the lines that are right in the function whose bug is to be found.
+TAUGHT = {
+    "03": ["np.log(1 - p)"],
+    "05": ["np.log(1 - sure)"],
+    "06": ["np.append(1, sigmoid(z2))"],
+    "07": [
+        "sigmoid(w * x + b)",
+        "w * a + c - y",
+        "delta3 * w * a * (1 - a)",
+        "w * a + c",
+        "delta3 * w * a",
+    ],
+}
 
 
 def stored(lesson):
@@ -158,8 +170,8 @@ def looping(tmp_path_factory):
         ("03", ["your own logistic_cost, logistic_gradient", "on 500 digits: 0.693"]),
         ("04", ["your own feedforward", "your own predict", "validation accuracy: 9"]),
         ("05", ["your own one_hot", "your own cost", "zero weights: 6.9315"]),
-        ("06", ["your own backprop.", "still loops", "hidden layers [30]:"]),
-        ("07", ["your own cost, backprop, numerical_gradient", "entries 110 to 120", "Passed"]),
+        ("06", ["your own backprop.", "still loops", "takes one hidden layer"]),
+        ("07", ["your own cost, backprop", "entries 110 to 120", "Passed"]),
         ("08", ["gradient descent, on 500 digits", "Your own code trained these networks"]),
     ],
 )

@@ -1,4 +1,4 @@
-"""The end of lesson 06: rules 1 and 2 for another loss and another neuron, with no formula given."""
+"""The end of lesson 06: derive rule 1 for another loss, and rule 2 for another neuron."""
 
 import numpy as np
 
