@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from nncourse.support.marked import activation_of, marked
+
 Array = NDArray[Any]
 Thetas = Sequence[ArrayLike]
 Seed = int | np.random.Generator | None
@@ -37,6 +39,21 @@ def as_floats(values: ArrayLike, name: str) -> Array:
             f"{name} should hold only real numbers, with none missing, in rows of equal length "
             f"({error})."
         ) from None
+
+
+def as_plain_array(values: Any) -> Array:
+    """Real numbers in their own type. Arrays that have an arithmetic of their own are refused."""
+    if isinstance(values, np.matrix | np.ma.MaskedArray):
+        raise TypeError(
+            "Nodes work with plain arrays, and a np.matrix or a masked array computes differently. "
+            "Pass np.asarray(matrix), or masked.filled(0)."
+        )
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(
+            f"Nodes work with real numbers, and arrays or lists of them, but got {values!r:.60}."
+        )
+    return array
 
 
 def as_finite(values: ArrayLike, name: str) -> Array:
@@ -83,6 +100,20 @@ def as_examples(X: ArrayLike, n: int | None = None) -> Array:
             f"features.{advice_text}"
         )
     return X
+
+
+def check_paired(X: Any, y: Any) -> None:
+    """Refuse pandas rows and labels of which only one side was shuffled or sorted."""
+    if not (hasattr(X, "iloc") and hasattr(y, "iloc")) or X.index.equals(y.index):
+        return
+    if len(X) == len(y) and set(X.index) == set(y.index):
+        place = next(i for i, (a, b) in enumerate(zip(X.index, y.index, strict=True)) if a != b)
+        raise ValueError(
+            "The rows and the labels have the same index values in different orders: row "
+            f"{X.index[place]} would get the label of row {y.index[place]}. Was only one of them "
+            "shuffled or sorted? To pair them by index, pass y.loc[X.index]. To pair them as they "
+            "stand, pass y.to_numpy()."
+        )
 
 
 def one_per_example(y: Array, m: int | None) -> Array:
@@ -182,8 +213,12 @@ def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
 
 
 def as_matrices(thetas: Thetas, name: str = "thetas") -> list[Array]:
+    """A list of matrices, each still marked with its neuron."""
     given = thetas if isinstance(thetas, Iterable) else []
-    matrices = [as_finite(theta, f"{name}[{l}]") for l, theta in enumerate(given)]
+    matrices = [
+        marked(as_finite(theta, f"{name}[{l}]"), activation_of([theta]))
+        for l, theta in enumerate(given)
+    ]
     if not matrices or any(theta.ndim != 2 or theta.size == 0 for theta in matrices):
         got = f"shapes {[theta.shape for theta in matrices[:4]]}" if matrices else repr(thetas)
         raise ValueError(

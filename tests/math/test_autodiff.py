@@ -1,4 +1,7 @@
+import math
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import special
 
@@ -129,20 +132,125 @@ def test_softmax_and_its_cost_survive_huge_totals():
     np.testing.assert_allclose(gradients(J, [z])[0], (special.softmax(Z, axis=1) - Y) / 2)
 
 
+def test_lesson_11s_opening_formula_and_how_a_node_prints():
+    w = Node(2)
+    J = (5 * w - 7) ** 2 + w**2
+    assert gradients(J, (node for node in [w])) == [34]
+    assert (repr(J), f"{J}", f"{J:.2f}") == ("Node(13.)", "Node(13.)", "13.00")
+    assert str(Node([[1, 2], [3, 4]])) == "Node([[1., 2.],\n      [3., 4.]])"
+    assert J and not J - 13
+
+
+def test_a_first_xor_network_learns_from_lists():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    rng = np.random.default_rng(0)
+    W, b, v = weights = [Node(rng.normal(size=shape)) for shape in [(2, 4), 4, 4]]
+    for _ in range(300):
+        h = ad.tanh(X @ W + b) @ v
+        J = np.mean((h - y) ** 2)
+        J += 1e-5 * (W**2).sum()
+        for node, gradient in zip(weights, gradients(J, weights), strict=True):
+            node.value -= 0.2 * gradient
+    np.testing.assert_allclose(h.value, y, atol=0.01)
+
+
+def test_powers_at_zero():
+    a, b = Node([0.0, 0.0, 0.0]), Node([1.0, 2.0])
+    np.testing.assert_array_equal(gradients((a ** [0, 1, 2]).sum(), [a]), [[0, 1, 0]])
+    np.testing.assert_array_equal(gradients((0**b).sum(), [b]), [[0, 0]])
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        lambda w, c: w * c * w,
+        lambda w, c: c / w + w / c,
+        lambda w, c: w**c + c**w,
+        lambda w, c: w @ c @ w.T,
+        lambda w, c: ad.log(w) + ad.relu(w) + w.reshape(2, 2) ** 2,
+        lambda w, c: ad.softmax_cost(w, c) + w.max(axis=0),
+    ],
+)
+def test_arrays_that_change_before_the_sweep_do_not_change_the_gradient(formula):
+    array, constant = np.array([[1.0, 2.0], [4.0, 3.0]]), np.array([[0.25, 0.75], [0.6, 0.4]])
+    w = Node(array)
+    (expected,) = gradients(formula(w, constant).sum(), [w])
+    J = formula(w, constant).sum()
+    array *= -3
+    constant[:] = 7
+    np.testing.assert_array_equal(gradients(J, [w])[0], expected)
+    assert w.value[0, 0] == -3  # a weight still follows its array
+
+
+def test_float32_stays_float32():
+    a = Node(np.ones((2, 2), np.float32))
+    J = (2**a / a**2 - a.mean(axis=0) * (a > 0) + ad.tanh(1 - ad.exp(a)) / 3).max()
+    gradients(J, [a])
+    assert {x.dtype.name for node in ad.history(J) for x in (node.value, node.delta)} == {"float32"}
+
+
+def test_unsigned_numbers_do_not_wrap_round():
+    pixels = np.array([[0, 200]], np.uint8)
+    np.testing.assert_array_equal((Node(pixels) - pixels[:, ::-1]).value, [[-200, 200]])
+    np.testing.assert_allclose(ad.sigmoid(pixels), [[0.5, 1]])
+    np.testing.assert_allclose(ad.softmax(pixels), [[0, 1]], atol=1e-30)
+
+
+def test_softmax_passes_a_gradient_back():
+    z, Y = Node([[1.0, 2.0, 4.0], [0.0, -1.0, 0.5]]), [[0, 1, 0], [1, 0, 0]]
+    by_parts = -(Y * ad.log(ad.softmax(z))).sum() / 2
+    np.testing.assert_allclose(gradients(by_parts, [z]), gradients(ad.softmax_cost(z, Y), [z]))
+
+
+def test_a_graph_that_grows_with_every_step_is_stopped():
+    w = Node(1.0)
+    with pytest.raises(ValueError, match="W.value -= step"):
+        for _ in range(3):
+            w = w - 0.1 * gradients(w * w, [w])[0]
+
+
+def test_inner_nodes_have_gradients_too():
+    w = Node(1.0)
+    for _ in range(3):
+        p = 3 * w
+        q = p * p
+        assert [gradients(2 * q, [node]) for node in (w, p, q)] == [[36], [12], [2]]
+
+
+def own_operation(a, rule):
+    return gradients(ad.record(a.value.sum(), (a, rule)), [a])
+
+
 @pytest.mark.parametrize(
     ("misuse", "message"),
     [
         (lambda a: gradients(a * a, [a]), "one number"),
         (lambda a: gradients(a.sum(), [a.value]), "each weight a Node"),
         (lambda a: gradients(a.value.sum(), [a]), "each weight a Node"),
-        (lambda a: a @ np.ones(2), "two matrices"),
+        (lambda a: gradients(a.sum(), a), "with a list"),
+        (lambda a: a @ np.ones((2, 2, 2)), "matrices or vectors"),
         (lambda a: ad.softmax_cost(a, np.array([0, 1])), "should have shape"),
         (lambda a: ad.softmax_cost(a, np.ones((2, 2))), "add up to 1"),
-        (lambda a: np.dot(a, a), "record no rules"),
-        (lambda a: np.exp(a), "Node"),
-        (lambda a: a / a, "Node"),
+        (lambda a: ad.softmax_cost(a, a / 2), "cannot become a plain"),
+        (lambda a: np.dot(a, a), "np.dot.*@"),
+        (lambda a: np.sin(a), "np.sin.*`record`"),
+        (lambda a: np.add.reduce(a), "np.add"),
+        (lambda a: np.exp(a, where=False), "np.exp"),
+        (lambda a: np.array_equal(a, a), "np.array_equal"),
+        (lambda a: math.exp(a.sum()), "cannot become a plain number.*`.value`"),
+        (lambda a: a + [a.sum(), 1], "a part of one"),
+        (lambda a: pd.DataFrame(a.value) @ a, "to_numpy"),
+        (lambda a: a[0], "cannot be indexed"),
+        (lambda a: sum(a.sum()), "looped over"),
+        (lambda a: a.flatten(), r"`\.flatten`.*\.reshape"),
+        (lambda a: a == a.max(), "a.value == b.value"),
+        (lambda a: a.__isub__(1), "W.value -= step"),
+        (lambda a: np.ones((2, 2)).__iadd__(a), "a = a \\+ b"),
+        (lambda a: (2 * a).value.fill(0), "read-only"),
+        (lambda a: Node(1j), "real numbers"),
+        (lambda a: own_operation(a, lambda delta: delta * np.ones(2)), r"\(2,\) to a node of"),
     ],
 )
 def test_what_would_lose_a_gradient_is_refused(misuse, message):
-    with pytest.raises((ValueError, TypeError), match=message):
+    with pytest.raises((ValueError, TypeError, AttributeError), match=message):
         misuse(Node(np.ones((2, 2))))
