@@ -10,6 +10,7 @@ from nncourse.support.inputs import Array
 
 
 def as_network(theta: ArrayLike, X: ArrayLike, y: ArrayLike) -> tuple[list[Array], Array, Array]:
+    inputs.check_paired(X, y)
     theta, X = inputs.as_vector(theta, "theta"), inputs.as_examples(X)
     return [theta[None]], X, inputs.as_labels(y, 2, len(X))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse.support.inputs import Array, Seed, as_finite
+from nncourse.support.inputs import Array, Seed, activation_of, as_finite
 
 
 def squash(z: Array) -> Array:
@@ -37,6 +37,11 @@ def neuron_named(activation: str) -> Neuron:
     if not isinstance(activation, str) or activation not in NEURONS:
         raise ValueError(f"activation should be one of {list(NEURONS)}, but it is {activation!r}.")
     return NEURONS[activation]
+
+
+def neuron_for(thetas: list[Array], activation: str | None) -> Neuron:
+    """The neuron of that name, or by default the one that the thetas were trained for."""
+    return neuron_named(activation_of(thetas, activation))
 
 
 def linear(z: ArrayLike) -> Array:

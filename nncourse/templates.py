@@ -14,6 +14,7 @@ def train_templates(
     X: ArrayLike, y: ArrayLike, num_classes: int, start: ArrayLike | None = None
 ) -> Array:
     """The weights W (K, n) after one pass through the examples, from `start` or from zero."""
+    inputs.check_paired(X, y)
     X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
     y = inputs.as_labels(y, K, len(X))
     shape = (K, X.shape[1])

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from nncourse.datasets.misreading import Expected, check_not_shifted
 from nncourse.datasets.words import MISSING, listed, meaning, places, plain
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
-
-NUMBERING = r"(.*[\W_])?(id|index|row|no|nr|number|sample|case)|n|#|unnamed: 0"
-OFTEN_EMPTY = r"note|comment|remark|empty|blank"
 
 
 class Column(NamedTuple):
@@ -44,6 +41,7 @@ class NamedArray(np.ndarray):
     """
 
     source: Columns = ()
+    label: str = ""  # the name of the column that became y
 
     @property
     def names(self) -> list[str] | None:
@@ -54,20 +52,20 @@ class NamedArray(np.ndarray):
         rows, *across = key if isinstance(key, tuple) and key else (key,)
         whole = all(k is ... or (isinstance(k, slice) and k == slice(None)) for k in across)
         if self.ndim == 2 and np.ndim(rows) < 2 and whole and part.shape[-1:] == self.shape[1:]:
-            return named(part, self.source)
+            return named(part, self.source, self.label)
         return part
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         return array[()] if return_scalar else array
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return named, (np.asarray(self), self.source)
+        return named, (np.asarray(self), self.source, self.label)
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))
 
     def astype(self, *arguments: Any, **options: Any) -> Any:
-        return named(np.asarray(self).astype(*arguments, **options), self.source)
+        return named(np.asarray(self).astype(*arguments, **options), self.source, self.label)
 
     def copy(self, order: Any = "C") -> Any:
         return self.astype(self.dtype, order)
@@ -82,11 +80,11 @@ class NamedArray(np.ndarray):
     __deepcopy__ = __copy__
 
 
-def named(X: Array, columns: Columns) -> Array:
+def named(X: Array, columns: Columns, label: str = "") -> Array:
     if not columns:
         return X
     view = X.view(NamedArray)
-    view.source = columns
+    view.source, view.label = columns, label
     return view
 
 
@@ -94,45 +92,12 @@ def columns_of(X: object) -> Columns:
     return X.source if isinstance(X, NamedArray) else ()
 
 
+def label_of(X: object) -> str:
+    return X.label if isinstance(X, NamedArray) else ""
+
+
 def is_table(X: object) -> bool:
     return hasattr(X, "iloc") and hasattr(X, "columns")  # without the wait for importing pandas
-
-
-def may_be_shifted(table: DataFrame, known: Columns) -> bool:
-    """A shift leaves no trace but an empty last column, so something must speak for such a one."""
-    first, last = table.iloc[:, 0], table.iloc[:, -1]
-    if any(name is not None for name in table.index.names) or any(map(plain, last.dropna())):
-        return False
-    unnamed = plain(last.name).startswith("unnamed")  # the header ends in a comma too
-    filtered = unnamed and table.index.dtype.kind == "i" and table.index.is_unique
-    if not (filtered or np.array_equal(table.index, range(len(table)))):
-        return True
-    # The index may be the file's own row numbers. Their name then stands over something else.
-    numbers = first.dtype.kind in "iuf"
-    if re.fullmatch(NUMBERING, plain(first.name)):
-        if first.dtype.kind not in "iu":
-            return numbers or not first.is_unique
-        steps = np.diff(first)
-        return not ((steps == 1).all() or (len(steps) > 4 and (steps > 0).all()))
-    if unnamed or re.search(OFTEN_EMPTY, plain(last.name)):
-        return False
-    # New rows often have their label left blank, and start with a feature or a name.
-    return not known or (numbers and places([first.name], [c.name for c in known])[0] < 0)
-
-
-def check_not_shifted(table: DataFrame, known: Columns = ()) -> None:
-    """When rows end in a comma, pandas makes the first column the index, and shifts the names.
-
-    `known` are the columns of the network that is to read the table.
-    """
-    if table.empty or not may_be_shifted(table, known):
-        return
-    last = table.iloc[:, -1]
-    raise ValueError(
-        f"The last column, {last.name!r}, is empty from row {table.index.tolist()[0]!r} on. If the "
-        "file's rows end in a comma, pandas has put every name over the wrong column: read it with "
-        "pd.read_csv(path, index_col=False). If not, fill that column in, or leave it out."
-    )
 
 
 def bad_cell(values: Series, wrong: Array, expected: str) -> ValueError:
@@ -191,21 +156,24 @@ def decode(X: Array, columns: Columns) -> DataFrame:
     return pd.DataFrame(table)
 
 
-def arranged(X: Any, columns: Columns) -> Any:
-    """Examples (m, n), or one (n,), laid out as `columns`: by name where both sides have names."""
+def arranged(X: Any, columns: Columns, label: str = "", classes: Iterable[object] = ()) -> Any:
+    """Examples (m, n), or one (n,), laid out as `columns`: by name where both sides have names.
+
+    `label` and `classes` describe the column that is to be predicted, which may be blank.
+    """
     own = columns_of(X)
     has_names = (own and own != columns) or hasattr(X, "iloc") or isinstance(X, Mapping)
     if not (columns and has_names):
         return X
     import pandas as pd
 
-    if isinstance(X, Mapping):
+    if is_table(X):
+        check_not_shifted(X, Expected([column.name for column in columns], label, classes))
+    elif isinstance(X, Mapping):
         X = pd.DataFrame(X) if any(np.ndim(value) for value in X.values()) else pd.Series(X)
     if own:
         table = decode(np.atleast_2d(np.asarray(X)), own)
-    elif is_table(X):
-        check_not_shifted(table := X, columns)
     else:
-        table = X.to_frame().T
+        table = X if is_table(X) else X.to_frame().T
     rows = encode(table, columns)
     return rows[0] if X.ndim == 1 else rows

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nncourse.datasets.columns import Column, check_not_shifted, columns_of, encode, is_table, named
+from nncourse.datasets.columns import Column, columns_of, encode, is_table, label_of, named
+from nncourse.datasets.gaps import complete_rows
+from nncourse.datasets.misreading import check_no_header_among_rows, check_not_shifted
 from nncourse.datasets.words import MISSING, listed, plain, trimmed
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
@@ -22,13 +24,14 @@ NUMBER = r"[-+−($€£ ]*[\d.,'’ ]*\d(e[-+]?\d+)?[-%$€£) ]*"  # as people
 DATE = r"\d{1,4}([-/.]\d\d?[-/.]|[- ][a-z]{3,9}[- ])\d{1,4}|[a-z]{3,9} \d\d?, \d{4}|\d\d?:\d\d"
 IDENTIFIER = r"(?i:(.*[\W_])?id|id[\W_].*|index|(row|serial)[\W_]?(id|no|number)?\.?)|.*[a-z]I[dD]"
 MOST_CATEGORIES = 1000
+READ = "pd.read_csv(path, index_col=False"  # how each piece of advice starts the call
 
 
 def load_penguins() -> DataFrame:
     """344 penguins of three species, with their measurements. A few values are missing."""
     import pandas as pd
 
-    return pd.read_csv(DATA / "penguins.csv")
+    return pd.read_csv(DATA / "penguins.csv", index_col=False)
 
 
 def find_label(table: DataFrame, label: Hashable) -> Hashable:
@@ -47,12 +50,12 @@ def find_label(table: DataFrame, label: Hashable) -> Hashable:
     elif headerless:
         remedy = (
             "Those look like data, so the file has no header row. Read it with "
-            "pd.read_csv(path, header=None), and pass the label column's number, counting from 0."
+            f"{READ}, header=None), and pass the label column's number, counting from 0."
         )
     elif header and isinstance(label, str):
-        remedy = f"The names are further down. Try pd.read_csv(path, header={header[0]})."
+        remedy = f"The names are further down. Try {READ}, header={header[0]})."
     elif len(names) == 1 and separator in str(names[0]):
-        remedy = f"The file was read as one column. Try pd.read_csv(path, sep={separator!r})."
+        remedy = f"The file was read as one column. Try {READ}, sep={separator!r})."
     else:
         remedy = "Pass the exact name of the one to predict."
     raise ValueError(
@@ -75,7 +78,7 @@ def check_words(column: Series, keys: Series, example: str) -> None:
     if keys.str.fullmatch(NUMBER + unit).mean() >= 0.5:
         remedy = (
             "Or correct the text and remove any units, or read it as missing with "
-            f"pd.read_csv(path, na_values=[{example!r}]). If the values are categories, say so "
+            f"{READ}, na_values=[{example!r}]). If the values are categories, say so "
             f"with table.astype({{{column.name!r}: 'category'}})."
         )
         if mark := re.fullmatch(r"[-+]?\d+([.,'’ ])[\d.,'’ ]+", example):
@@ -102,10 +105,15 @@ def tidy(column: Series, notes: list[str]) -> Series:
     check_words(column, keys, example=text[numbers.isna()].iloc[0])
     usual = keys.map({plain(word): word for word in text.value_counts().index[::-1]})
     if merged := sorted(set(zip(text[usual != text], usual[usual != text], strict=True))):
-        notes.append(
-            f"In {column.name!r}, counted {listed(f'{a!r} as {b!r}' for a, b in merged)}. "
-            f"To keep them apart, pass table.astype({{{column.name!r}: 'category'}})."
-        )
+        apart = f"To keep them apart, pass table.astype({{{column.name!r}: 'category'}})."
+        if usual.nunique() == 1:
+            raise ValueError(
+                f"Column {column.name!r} holds only {listed(map(repr, sorted(set(text))))}. Are "
+                f"those different values, or spellings of one? {apart} If they are one, the "
+                f"column says nothing: leave it out with table.drop(columns=[{column.name!r}])."
+            )
+        counted = listed(f"{a!r} as {b!r}" for a, b in merged)
+        notes.append(f"In {column.name!r}, counted {counted}. {apart}")
     return usual.reindex(column.index)
 
 
@@ -137,6 +145,7 @@ def check_table(table: DataFrame) -> None:
             f"{len(table)} rows and the columns [{listed(table.columns)}]."
         )
     check_not_shifted(table)
+    check_no_header_among_rows(table)
 
 
 def tidy_columns(table: DataFrame, notes: list[str]) -> DataFrame:
@@ -157,19 +166,11 @@ def tidy_columns(table: DataFrame, notes: list[str]) -> DataFrame:
 
 def complete_examples(table: DataFrame, labels: Series, notes: list[str]) -> tuple[Array, Array]:
     """X and y from the rows that have no gap. Both arguments number their rows from 0."""
-    table = tidy_columns(table, notes)
-    complete = table.notna().all(axis=1) & labels.notna()
-    counts = [*table.isna().sum().items(), (labels.name, labels.isna().sum())]
-    counts.sort(key=lambda pair: -pair[1])
-    gaps = listed(f"{count:,} in {name!r}" for name, count in counts if count)
-    if not complete.any():
-        raise ValueError(f"Every row has a missing value: {gaps}. Fill in or drop those columns.")
-    if gaps:
-        dropped = f"{(~complete).sum():,} of {len(table):,} rows"
-        notes.append(f"Dropped {dropped} for missing values: {gaps}.")
-    table = table[complete]
-    columns = tuple(column_for(values, notes) for _, values in table.items())
-    return encode(table, columns), inputs.as_any_labels(labels[complete], len(table))
+    tidied = tidy_columns(table, notes)
+    complete = complete_rows(tidied, labels, notes)
+    columns = tuple(column_for(values, notes) for _, values in tidied[complete].items())
+    X = encode(tidied[complete], columns)
+    return X, inputs.as_any_labels(labels[complete], len(X))
 
 
 def say(notes: list[str]) -> None:
@@ -180,8 +181,9 @@ def say(notes: list[str]) -> None:
 
 def examples_of(X: Any, y: Any) -> tuple[Array, Array]:
     """Checked X (m, n) and y (m,). A DataFrame is treated as `from_table` treats it."""
+    inputs.check_paired(X, y)
     if not is_table(X):
-        examples = named(inputs.as_examples(X), columns_of(X))
+        examples = named(inputs.as_examples(X), columns_of(X), label_of(X))
         return examples, inputs.as_any_labels(y, len(examples))
     import pandas as pd
 
@@ -189,23 +191,25 @@ def examples_of(X: Any, y: Any) -> tuple[Array, Array]:
     table, notes = X.reset_index(drop=True), list[str]()
     flat = inputs.one_per_example(np.asarray(y, object), len(X))
     labels = y.reset_index(drop=True) if isinstance(y, pd.Series) else pd.Series(flat)
+    label = "" if labels.name is None else str(labels.name)
     if labels.name is None:
         labels = labels.rename("y")
     elif labels.name in table and labels.equals(table[labels.name]):
         raise refusal(labels, "is the label itself, which new rows will not have")
     X, y = complete_examples(table, labels, notes)
     say(notes)
-    return X, y
+    return named(X, columns_of(X), label), y
 
 
 def from_table(dataframe: DataFrame, label: Hashable) -> tuple[Array, Array]:
     """X (m, n) from every column but `label`, in order, and y (m,) from it. Prints what it did.
 
-    Text becomes one 0/1 feature for each value, and rows with a missing value are dropped.
+    Text becomes one 0/1 feature for each value, and rows with a missing value are dropped,
+    unless that would lose over a tenth of the table, or over a fifth of a class.
     `X.names` lists the features. A network trained on X, or on rows of it, remembers them.
     """
     if not is_table(dataframe):
-        raise ValueError(f"Pass a DataFrame, such as pd.read_csv(path), not {dataframe!r:.60}.")
+        raise ValueError(f"Pass a DataFrame, such as {READ}), not {dataframe!r:.60}.")
     check_table(dataframe)
     label, notes = find_label(dataframe, label), list[str]()
     table = dataframe.reset_index(drop=True)
@@ -217,4 +221,4 @@ def from_table(dataframe: DataFrame, label: Hashable) -> tuple[Array, Array]:
     sizes = listed(f"{c} ({n:,})" for c, n in zip(classes, counts, strict=True))
     notes.append(f"X has {len(X):,} examples of {X.shape[1]:,} features.")
     say([*notes, f"y has {len(classes)} classes: {sizes}."])
-    return X, y
+    return named(X, columns_of(X), str(label)), y

@@ -8,7 +8,8 @@ MISSING = ["", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null"]
 
 
 def trimmed(value: object) -> str:
-    return " ".join(str(value).split()).strip('"')
+    # The mark that starts a spreadsheet's file lands in a cell when two files are joined.
+    return " ".join(str(value).split()).strip('"\ufeff')
 
 
 def plain(value: object) -> str:

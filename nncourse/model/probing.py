@@ -18,6 +18,7 @@ from nncourse.progress import progress_bar
 from nncourse.propagation import cross_entropy, forward, penalty
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed, Thetas
+from nncourse.support.marked import activation_of, marked
 
 THRESHOLD = 1e-6
 ENTRIES, DIRECTIONS = 16, 4  # probes in each bias column, and in the rest of each matrix
@@ -78,7 +79,7 @@ def check_gradients(
     lam: float,
     epsilon: float = 1e-4,
     backprop: Callable[..., Thetas] | None = None,
-    activation: str = "sigmoid",
+    activation: str | None = None,
     seed: Seed = 0,
 ) -> GradientCheck:
     """Compare `backprop(thetas, X, Y, lam)` with the slopes of the cost, in float64.
@@ -87,7 +88,9 @@ def check_gradients(
     term and the penalty are compared on their own, so that a large one cannot hide an error in a
     small one.
     """
-    doubles = [theta.astype(np.float64) for theta in inputs.as_thetas(thetas)]
+    checked = inputs.as_thetas(thetas)
+    activation = activation_of(checked, activation)
+    doubles = [marked(theta.astype(np.float64), activation) for theta in checked]
     matrices, A1, targets, lam = network.prepare_problem(doubles, X, Y, lam)
     epsilon, neuron = inputs.as_number(epsilon, "epsilon"), neuron_named(activation)
     layers, _ = forward(matrices, A1, neuron)

@@ -38,7 +38,7 @@ class Scaling(NamedTuple):
 
     def unfold(self, thetas: list[Array]) -> list[Array]:
         """The reverse of `fold`."""
-        first, *rest = (theta.astype(np.float64) for theta in thetas)
+        first, *rest = (np.array(theta, np.float64) for theta in thetas)
         first[:, 0] += first[:, 1:] @ self.shift
         if self.gain is not None:
             first[:, 1:] /= np.where(self.gain > 0, self.gain, np.inf)

@@ -13,7 +13,7 @@ from nncourse.neurons import neuron_named
 from nncourse.support import archives, inputs
 from nncourse.support.files import write_atomically
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
@@ -59,4 +59,5 @@ def fields_of(arrays: dict[str, Any], version: int) -> dict[str, Any]:
         "lam": inputs.as_lam(arrays["lam"]),
         "rescaled": bool(arrays["rescaled"]),
         "columns": columns_in(arrays, thetas[0].shape[1] - 1) if version > 1 else (),
+        "label": str(arrays["label"]) if version > 2 else "",
     }

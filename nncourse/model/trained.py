@@ -15,13 +15,8 @@ from nncourse.model import storage
 from nncourse.model.report import Report
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
+from nncourse.support.marked import activation_of, marked
 from nncourse.weights import sizes_of
-
-
-class Weights(list[Array]):
-    """A network's thetas, which tell `train(start=net.thetas)` what neuron they were made for."""
-
-    activation = "sigmoid"
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +30,16 @@ class Network:
     thetas: list[Array]
     classes: Array  # output k stands for classes[k]
     costs: list[float]  # after each iteration
-    activation: str = "sigmoid"
+    activation: str = ""  # by default, the neuron that the thetas were trained for
     lam: float = 0.0
     rescaled: bool = False  # whether lam and costs refer to the weights of rescaled features
     columns: Columns = ()  # of the table that it was trained on
+    label: str = ""  # the name of the column that it predicts
 
     def __post_init__(self) -> None:
-        thetas = Weights(self.thetas)
-        thetas.activation = self.activation
-        object.__setattr__(self, "thetas", thetas)
+        activation = activation_of(self.thetas, self.activation or None)
+        object.__setattr__(self, "activation", activation)
+        object.__setattr__(self, "thetas", [marked(theta, activation) for theta in self.thetas])
 
     @property
     def layer_sizes(self) -> list[int]:
@@ -51,14 +47,14 @@ class Network:
 
     def outputs(self, X: ArrayLike) -> Array:
         """h(x): (m, K) for examples (m, n), or (K,) for one example (n,)."""
-        X = arranged(X, self.columns)
+        X = arranged(X, self.columns, self.label, self.classes)
         if np.ndim(X) == 1:
             return self.outputs(np.asarray(X)[None])[0]
         return network.feedforward(self.thetas, X, self.activation)
 
     def predict(self, X: ArrayLike) -> Array:
         """Labels (m,) for examples (m, n), or one label for one example (n,)."""
-        X = arranged(X, self.columns)
+        X = arranged(X, self.columns, self.label, self.classes)
         if np.ndim(X) == 1:
             return self.predict(np.asarray(X)[None])[0]
         return self.classes[network.predict(self.thetas, X, self.activation)]
@@ -69,6 +65,7 @@ class Network:
 
     def report(self, X: ArrayLike, y: ArrayLike) -> Report:
         """The accuracy for each class, beside that of always guessing the commonest."""
+        inputs.check_paired(X, y)
         predicted = np.atleast_1d(self.predict(X))
         y = inputs.as_any_labels(y, len(predicted))
         distinct, codes = np.unique(y, return_inverse=True)

@@ -7,19 +7,20 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse.datasets.columns import arranged, columns_of
+from nncourse.datasets.columns import arranged, columns_of, label_of
 from nncourse.datasets.tables import examples_of
 from nncourse.datasets.words import listed, places
 from nncourse.model.lbfgs import Callback, lbfgs
 from nncourse.model.objective import Objective
 from nncourse.model.parallel import blocks_of, parallel_map
 from nncourse.model.scaling import FEWEST_PIXELS, centring, scaling_for
-from nncourse.model.trained import Network, Weights
+from nncourse.model.trained import Network
 from nncourse.network import one_hot
 from nncourse.neurons import neuron_named
 from nncourse.progress import progress_bar
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed, Thetas
+from nncourse.support.marked import activation_of, marked
 from nncourse.weights import random_weights, sizes_of
 
 TOLERANCE = 2e-7  # about the precision of float32
@@ -66,21 +67,21 @@ def train(
                 With False, it minimises exactly `nc.cost` on any data.
     """
     X, y = examples_of(X, y)
-    columns = columns_of(X)
+    columns, label = columns_of(X), label_of(X)
     if isinstance(start, Network):
         X, columns = arranged(X, start.columns), start.columns or columns
+        label = start.label or label
         classes, labels = start.classes, outputs_for(y, start.classes)
         lam = start.lam if lam is None else lam
         rescale = start.rescaled if rescale is None else rescale
         start = start.thetas
     else:
         classes, labels = inputs.as_classes(y, len(X))
-    if activation is None:
-        activation = start.activation if isinstance(start, Weights) else "sigmoid"
+    given = None if start is None else inputs.as_thetas(start, "start")
+    activation = activation_of(given or [], activation)
     X = np.asarray(X)
     neuron, iterations = neuron_named(activation), inputs.as_count(iterations, "iterations")
 
-    given = None if start is None else inputs.as_thetas(start, "start")
     if hidden is None:
         hidden = sizes_of(given)[1:-1] if given else 25
     sizes = inputs.as_layer_sizes([X.shape[1], *inputs.as_hidden(hidden), len(classes)])
@@ -100,11 +101,11 @@ def train(
     def report(iteration: int, cost: float, thetas: list[Array]) -> None:
         bar.update()
         if callback:
-            callback(iteration, cost, scaling.fold(thetas))
+            callback(iteration, cost, [marked(theta, activation) for theta in scaling.fold(thetas)])
 
     Y, blocks = one_hot(labels, len(classes)), blocks_of(len(X), sum(map(np.size, first)))
     with parallel_map(len(blocks)) as each, progress_bar("Training", iterations) as bar:
         objective = Objective(X, Y, lam, neuron, scaling, blocks, each)
         Ps = objective.whitenings(first)
         thetas, costs = lbfgs(objective, first, Ps, iterations, TOLERANCE, report)
-    return Network(scaling.fold(thetas), classes, costs, activation, lam, rescaled, columns)
+    return Network(scaling.fold(thetas), classes, costs, activation, lam, rescaled, columns, label)

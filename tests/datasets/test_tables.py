@@ -60,13 +60,103 @@ def test_kaggle_digits(shared):
         read(CLEAN.replace("3,red,True", "3,RED.,true")),
         read(CLEAN.replace("3,red", "3,ｒｅｄ")),
         read(CLEAN + ",,,\n,,,\n"),
-        read(CLEAN + "?,red,True,1\n4, ?,True,1\n4,red,-,2\n4,red,True,\n"),
     ],
 )
 def test_untidy_tables_give_the_same_result(table):
     X, y = nc.from_table(table, "kind")
     assert X.tolist() == [[1.5, 0, 1, 1], [2, 1, 0, 0], [3, 0, 1, 1]]
     assert (y.tolist(), y.dtype.kind, X.dtype) == ([1, 2, 1], "i", np.float64)
+
+
+def test_every_way_to_write_a_gap_drops_its_row():
+    gaps = "?,red,True,1\n4, ?,True,1\n4,red,-,2\n4,red,True,\n"
+    X, y = nc.from_table(read(CLEAN + 11 * CLEAN.partition("\n")[2] + gaps), "kind")
+    assert X.tolist() == 12 * [[1.5, 0, 1, 1], [2, 1, 0, 0], [3, 0, 1, 1]]
+    assert (y.tolist(), y.dtype.kind) == (12 * [1, 2, 1], "i")
+
+
+def with_gaps(rows):
+    table = pd.DataFrame({"age": 30.0, "dose": 2.5, "kind": ["ill"] * 20 + ["well"] * 80})
+    table.loc[rows, "dose"] = np.nan
+    return table
+
+
+def test_a_tenth_of_the_table_and_a_fifth_of_a_class_may_go():
+    _, y = nc.from_table(with_gaps(range(16, 26)), "kind")
+    assert (len(y), sum(y == "ill")) == (90, 16)
+
+
+@pytest.mark.parametrize(
+    ("rows", "loss"),
+    [(range(20, 31), "11 of 100 rows,"), (range(5), r"5 of 100 rows \(class ill loses 5 of 20\)")],
+)
+def test_more_than_that_is_refused_with_ways_on(rows, loss):
+    table = with_gaps(rows)
+    ways = r"drop\(columns=\['dose'\]\).*fillna.*dropna\(subset=\['dose'\]\)"
+    for use in (nc.train, nc.split):
+        with pytest.raises(ValueError, match=loss):
+            use(table.drop(columns="kind"), table.kind.tolist())
+    with pytest.raises(ValueError, match=f"{loss}.*{len(rows)} in 'dose'\\..*{ways}"):
+        nc.from_table(table, "kind")
+    assert len(nc.from_table(table.dropna(subset=["dose"]), "kind")[1]) == 100 - len(rows)
+
+
+@pytest.mark.parametrize("word", ["None", "NA"])
+def test_a_class_that_pandas_takes_for_a_gap(word, capsys):
+    text = "dose,pain\n" + "1,Mild\n2,Severe\n" * 10
+    nc.from_table(read(text + f"3,{word}\n"), "pain")
+    assert "keep_default_na=False" in capsys.readouterr().out
+    text += f"3,{word}\n" * 10 + "4,\n"
+    with pytest.raises(ValueError, match="real value of 'pain'.*keep_default_na=False"):
+        nc.from_table(read(text), "pain")
+    table = read(text, index_col=False, keep_default_na=False, na_values=[""])
+    assert set(nc.from_table(table.astype({"pain": "category"}), "pain")[1]) == {
+        "Mild",
+        "Severe",
+        word,
+    }
+
+
+@pytest.mark.parametrize("label", ["gene", "tall"])
+def test_spellings_are_not_merged_into_a_single_value(label):
+    table = pd.DataFrame({"gene": ["AA", "Aa", "aa"], "tall": [1, 1, 0]})
+    with pytest.raises(ValueError, match="'gene' holds only 'AA', 'Aa', 'aa'.*'category'"):
+        nc.from_table(table, label)
+    assert nc.from_table(table.astype({"gene": "category"}), "tall")[0].shape == (3, 3)
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_a_repeated_header_is_named_once(mark):
+    table = read(CLEAN + mark + CLEAN)
+    with pytest.raises(ValueError, match="come again, in row 3") as caught:
+        nc.from_table(table, "kind")
+    advised = eval(str(caught.value).split("leave it out with ")[1].rstrip("."))
+    assert nc.from_table(advised, "kind")[0].tolist()[3:] == [
+        [1.5, 0, 1, 1],
+        [2, 1, 0, 0],
+        [3, 0, 1, 1],
+    ]
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        nc.train,
+        nc.split,
+        lambda X, y: nc.Network([np.zeros((2, 3))], np.arange(2), []).accuracy(X, y),
+        lambda X, y: nc.one_vs_all(X, y, 2, 1),
+        lambda X, y: nc.train_templates(X, y, 2),
+        lambda X, y: nc.logistic_cost(np.zeros(3), X, y, 0),
+        lambda X, y: nc.backprop([np.zeros((2, 3))], X, pd.get_dummies(y), 0),
+    ],
+)
+def test_rows_that_were_shuffled_without_their_labels(use):
+    points, labels = nc.toy_data("xor", m=20)
+    X, y = pd.DataFrame(points).sample(frac=1, random_state=0), pd.Series(labels)
+    with pytest.raises(ValueError, match="different orders: row 18 would get the label of row 0"):
+        use(X, y)
+    use(X, y.loc[X.index])
+    use(X.reset_index(drop=True), y.set_axis(y.index + 100))  # other values say nothing of order
 
 
 @pytest.mark.parametrize(
@@ -131,7 +221,7 @@ def test_measurements_are_not_identifiers(name):
         (read(CLEAN)[:0], "kind", "at least one row"),
         (read(CLEAN)[["size", "size", "kind"]], "kind", "a different name"),
         (read(CLEAN)[["kind"]], "kind", "a column to learn from"),
-        (read("a,b,kind\n1,,x\n,2,y\n"), "kind", "Every row.*1 in 'a', 1 in 'b'"),
+        (read("a,b,kind\n1,,x\n,2,y\n"), "kind", "lose 2 of 2 rows.*1 in 'a', 1 in 'b'"),
         (PENGUINS, "bill_length_mm", "a few classes"),
         ("penguins.csv", "species", "pd.read_csv"),
     ],

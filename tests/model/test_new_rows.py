@@ -138,14 +138,44 @@ def test_rows_that_end_in_a_comma_never_shift_the_names(text):
             use(read(text))
 
 
-def test_a_last_column_that_is_really_empty_does_no_harm():
-    both = read("size,kind,\n1.5,a,\n9,b,\n2.5,a,\n8,b,\n")  # the header ends in a comma too
-    for table in (both, both[1:], read("size,kind,Comments\n1.5,a,\n9,b,\n")):
+def test_a_header_that_ends_in_a_comma_too_does_no_harm():
+    both = read("size,kind,\n1.5,a,\n9,b,\n2.5,a,\n8,b,\n")
+    for table in (both, both[1:]):
         X, y = nc.from_table(table, "kind")
         assert X.names == ["size"] and y.tolist() == table.kind.tolist()
-    net = nc.train(*nc.from_table(both, "kind"))
-    for text in ("size,kind\n2,\n9,\n", "name,size,kind\nPip,2,\nPop,9,\n"):
-        assert net.predict(read(text)).tolist() == ["a", "b"]
+    with pytest.raises(ValueError, match="'kind', is empty.*index_col=False"):
+        nc.from_table(read("id,size,kind,\n0,1.5,a,,\n1,9,b,,\n"), "kind")
+
+
+@pytest.mark.parametrize("name", ["notes", "Comments", "empty", "y"])
+def test_no_name_excuses_another_blank_last_column(net, name):
+    unnamed = nc.train(NEW, SPECIES.tolist(), iterations=1)
+    for use in (net.predict, unnamed.predict, lambda table: nc.from_table(table, "species")):
+        with pytest.raises(ValueError, match=f"'{name}', is empty.*drop"):
+            use(KNOWN.reset_index(drop=True).assign(**{name: None}))
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_new_rows_with_a_blank_label_however_they_were_selected(route, tmp_path):
+    first = nc.train(*ROUTES[route](), iterations=5)
+    nc.train(np.array(X), y, start=first, iterations=5).save(tmp_path / "net.npz")
+    net = nc.load_network(tmp_path / "net.npz")
+    table = NEW.assign(Species=SPECIES.where(SPECIES.index < 300))
+    blank = table[table.Species.isna()]
+    by_name = blank.set_axis([f"bird {i}" for i in blank.index])
+    for rows in (blank, table.tail(5), blank[::-3], blank.iloc[[1, 1]], by_name):
+        assert_array_equal(net.predict(rows), net.predict(rows.drop(columns="Species")))
+
+
+def test_a_blank_label_is_told_from_a_shift_when_the_labels_are_numbers():
+    table = pd.DataFrame({"size": [1.5, 9, 2.5, 8], "ripe": [0, 0, 1, 1], "kind": [0, 1, 0, 1]})
+    net = nc.train(*nc.from_table(table, "kind"))
+    for rows in (table, table.set_axis([7, 9, 2, 3]).reset_index(names="id")):
+        assert net.predict(rows.assign(kind=None).tail(2)).tolist() == [0, 1]
+    for text in ("size,ripe,kind\n1.5,0,0,\n9,1,1,\n", "id,size,ripe,kind\n0,1.5,0,0,\n1,9,1,1,\n"):
+        with pytest.raises(ValueError, match="end in a comma"):
+            net.predict(read(text))
+        assert net.predict(read(text, index_col=False)).tolist() == [0, 1]
 
 
 def test_the_label_is_no_feature():

@@ -11,6 +11,7 @@ import nncourse as nc
 X, y = nc.toy_data("circles")
 VERSION_1 = Path(__file__).parents[1] / "fixtures/network_v1.npz"
 VERSION_2 = VERSION_1.with_name("network_v2.npz")
+VERSION_3 = VERSION_1.with_name("network_v3.npz")
 
 
 @pytest.mark.parametrize("labels", [y, y + 0.5, y > 0, np.array(["né", "<b>"], object)[y]])
@@ -41,6 +42,16 @@ def test_version_2_still_opens():
     net = nc.load_network(VERSION_2)
     assert net.columns == (("größe", ()), ("colour", ("green", "red")))
     rows = pd.DataFrame({"colour": ["red", "green"], "größe": [1, 1]})
+    assert_allclose(net.outputs(rows), nc.sigmoid([[-3, 3], [1, -1]]))
+    assert net.predict(rows).tolist() == ["ripe", "raw"]
+    assert (net.activation, net.lam, net.costs, net.rescaled) == ("relu", 0.5, [1.5, 0.75], True)
+    assert net.label == ""
+
+
+def test_version_3_still_opens():
+    net = nc.load_network(VERSION_3)
+    assert (net.label, net.columns) == ("état", (("größe", ()), ("colour", ("green", "red"))))
+    rows = pd.DataFrame({"colour": ["red", "green"], "größe": [1, 1], "état": None}, index=[8, 3])
     assert_allclose(net.outputs(rows), nc.sigmoid([[-3, 3], [1, -1]]))
     assert net.predict(rows).tolist() == ["ripe", "raw"]
     assert (net.activation, net.lam, net.costs, net.rescaled) == ("relu", 0.5, [1.5, 0.75], True)
@@ -118,7 +129,7 @@ def test_a_failed_save_keeps_the_earlier_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 3, "theta_0": None}, "newer nncourse, in format version 3"),
+        ({"format_version": 4, "theta_0": None}, "newer nncourse, in format version 4"),
         ({"format_version": None}, "no 'format_version'"),
         ({"theta_0": None}, "no 'theta_0'"),
         ({"theta_1": np.zeros((2, 9))}, "damaged"),

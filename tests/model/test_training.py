@@ -1,4 +1,6 @@
+import copy
 import os
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -165,3 +167,42 @@ def test_a_networks_thetas_go_on_with_its_neuron(tmp_path):
     resumed = nc.train(X, y, start=net.thetas, iterations=1)
     assert resumed.activation == "relu" and resumed.costs[0] <= net.costs[-1] + 1e-4
     assert nc.train(X, y, start=net.thetas, activation="tanh", iterations=1).activation == "tanh"
+
+
+@pytest.mark.parametrize(
+    "passed_on",
+    [
+        lambda thetas: thetas,
+        list,
+        copy.deepcopy,
+        lambda thetas: pickle.loads(pickle.dumps(thetas)),
+        lambda thetas: [theta.copy().astype(np.float32) for theta in thetas],
+        lambda thetas: [0.9 * theta - np.full(theta.shape, 0.01) for theta in thetas],
+    ],
+)
+def test_thetas_carry_their_neuron_to_every_function(passed_on):
+    X, y = nc.toy_data("circles", m=60)
+    Y, thetas = nc.one_hot(y, 2), passed_on(nc.train(X, y, activation="relu").thetas)
+    bare = [np.array(theta) for theta in thetas]
+    for run_it in [
+        lambda t, **neuron: nc.predict(t, X, **neuron),
+        lambda t, **neuron: nc.feedforward(t, X, **neuron),
+        lambda t, **neuron: nc.activations(t, X, **neuron)[1],
+        lambda t, **neuron: nc.cost(t, X, Y, 1, **neuron),
+        lambda t, **neuron: nc.backprop(t, X, Y, 1, **neuron)[0],
+        lambda t, **neuron: nc.check_gradients(t, X, Y, 1, **neuron).relative_difference,
+        lambda t, **neuron: nc.train(X, y, start=t, iterations=1, **neuron).costs,
+        lambda t, **neuron: nc.Network(t, np.arange(2), [], **neuron).outputs(X),
+    ]:
+        assert_array_equal(run_it(thetas), run_it(bare, activation="relu"))
+        assert_array_equal(run_it(thetas, activation="sigmoid"), run_it(bare))
+    assert type(nc.feedforward(thetas, X)) is type(X @ thetas[0][:, 1:].T) is np.ndarray
+
+
+def test_a_callback_gets_thetas_that_know_their_neuron():
+    (X, y), seen = nc.toy_data("circles", m=60), []
+    net = nc.train(X, y, activation="tanh", callback=lambda i, J, thetas: seen.append(thetas))
+    assert_allclose(nc.feedforward(seen[-1], X), net.outputs(X))
+    other = nc.train(X, y, activation="relu", iterations=1)
+    with pytest.raises(ValueError, match="different neurons"):
+        nc.predict([net.thetas[0], other.thetas[1]], X)
