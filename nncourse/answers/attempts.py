@@ -14,7 +14,7 @@ from nncourse.answers.saved import Answer, answer_in, find_answers
 from nncourse.answers.work import Work, from_cells, notebooks_in, read_all
 from nncourse.checker import EXERCISES, Exercise, Verdict, frozen
 from nncourse.checker.commands import ASSIGNMENT, CHECKED, REMARKS, notebook
-from nncourse.checker.grading import grade_within_limits
+from nncourse.checker.limited import grade_within_limits
 
 IN_HANDOUT = False  # a handout shows nobody's answers
 

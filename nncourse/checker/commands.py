@@ -12,7 +12,7 @@ from typing import Any
 
 from nncourse.checker import frozen
 from nncourse.checker.definition import EXERCISES, Exercise
-from nncourse.checker.grading import grade_within_limits
+from nncourse.checker.limited import grade_within_limits
 from nncourse.checker.source import Function
 from nncourse.checker.verdict import Prose, Verdict
 

@@ -1,6 +1,5 @@
 """From an answer to a verdict: run it, and look for the cause of what goes wrong."""
 
-import dis
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
@@ -8,25 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.checker import errors, evidence, runner
+from nncourse.checker import errors, evidence
 from nncourse.checker.causes import borrowed, causes, failing_helpers
 from nncourse.checker.definition import Args, Exercise, drawn
 from nncourse.checker.leaks import Leak, leaks
 from nncourse.checker.locating import Location, enumerated, located, locations
-from nncourse.checker.source import Function, unwrapped
+from nncourse.checker.source import Function, is_stub
 from nncourse.checker.trials import Run, Trial, attempt
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
-
-IDLE = {"RESUME", "NOP", "LOAD_CONST", "POP_TOP", "RETURN_VALUE", "RETURN_CONST"}
-
-
-def unwritten(answer: Any) -> bool:
-    """Whether it is still the stub, which can be seen without running it."""
-    code = getattr(unwrapped(answer), "__code__", None)
-    if code is None:
-        return answer is ...
-    constants = [c for c in code.co_consts if c not in (None, ...) and c != answer.__doc__]
-    return not constants and all(op.opname in IDLE for op in dis.get_instructions(code))
 
 
 def not_attempted(exercise: Exercise) -> Verdict:
@@ -149,23 +137,6 @@ def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]
 
 def grade(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
     """In this process, with no limits. To `locate` the fault, it runs edited copies."""
-    if unwritten(answer):
+    if is_stub(answer):
         return not_attempted(exercise)
     return list(verdicts(exercise, answer, locate))[-1]
-
-
-def grade_within_limits(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
-    if unwritten(answer) or not callable(answer):
-        return grade(exercise, answer, locate=False)
-    found: list[Verdict] = []
-    try:
-        for verdict in runner.results(verdicts, exercise, answer, locate):
-            found.append(verdict)
-    except runner.Stopped as stop:
-        found = found or [errors.stopped(stop)]
-    except runner.NotPortable:
-        found = [grade(exercise, answer, locate=False)]
-    except Exception:
-        if not found:  # else it is only the search for the line that met code it cannot edit
-            raise
-    return found[-1]

@@ -3,13 +3,15 @@
 import ast
 import dis
 import linecache
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from types import CodeType
 from typing import NamedTuple
 
 import numpy as np
 
-from nncourse.checker.source import Function, is_own, namespace, tree_of
+from nncourse.checker.source import WITHHELD, Function, is_own, namespace, tree_of
 from nncourse.checker.trials import Trial
 from nncourse.checker.verdict import Marked
 
@@ -35,7 +37,31 @@ def stand_ins(answer: Function, names: Iterable[str]) -> set[str]:
     }
 
 
+def place_of(op: dis.Instruction, code: CodeType) -> Marked:
+    span = op.positions or dis.Positions()
+    line = linecache.getline(code.co_filename, span.lineno or 0).rstrip()
+    return Marked(span.lineno or 0, line, span.col_offset or 0, span.end_col_offset or 0)
+
+
+def withheld_reads(error: BaseException | None) -> list[Leak]:
+    """The lesson's data that a function mentions, if it raised because that was withheld."""
+    if not isinstance(error, NameError):
+        return []
+    *_, (frame, number) = traceback.walk_tb(error.__traceback__)
+    if f"{WITHHELD}{error.name}" not in frame.f_globals:
+        return []
+    found = {
+        op.argval: Leak(op.argval, place_of(op, frame.f_code), certain=True)
+        for op in dis.get_instructions(frame.f_code)
+        if op.opname == "LOAD_GLOBAL" and WITHHELD + op.argval in frame.f_globals
+    }
+    return sorted(found.values(), key=lambda leak: leak.place.number != number)
+
+
 def leaks(answer: Function, first: Trial) -> list[Leak]:
+    """Those in the code that this trial reached."""
+    if withheld := withheld_reads(first.run.error):
+        return withheld
     exercise, outside, found = first.exercise, namespace(answer), dict[str, Leak]()
     usual = {name.lower() for name in [*exercise.worked.__code__.co_varnames, "m", "n", "k"]}
     suspects = stand_ins(answer, outside)
@@ -50,8 +76,7 @@ def leaks(answer: Function, first: Trial) -> list[Leak]:
             numbers = all(isinstance(part, int | float | np.number) for part in parts)
             constant = name.isupper() and len(name) > 2
             if exercise.parameters and (data or numbers):
-                line = linecache.getline(code.co_filename, span.lineno).rstrip()
-                place = Marked(span.lineno, line, span.col_offset or 0, span.end_col_offset or 0)
+                place = place_of(op, code)
                 if not place.pieces()[2].startswith(".append"):  # a log of the learner's own
                     certain = name in suspects or (not constant and (data or name.lower() in usual))
                     found[name] = Leak(name, place, certain)

@@ -1,6 +1,7 @@
 """A function's source as a syntax tree, and the way back."""
 
 import ast
+import dis
 import inspect
 import linecache
 import os
@@ -8,6 +9,7 @@ import sys
 import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cache
 from types import CodeType
 from typing import Any
@@ -17,6 +19,19 @@ from nncourse.support.paths import PACKAGE
 Function = Callable[..., Any]
 FOLDERS = (PACKAGE, *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")))
 LIBRARIES = tuple(f"{folder}{os.sep}" for folder in FOLDERS)
+IDLE = {"RESUME", "NOP", "POP_TOP", "PUSH_NULL", "RETURN_VALUE"}  # instructions that do no work
+WITHHELD = "__withheld__"  # a prefix, which marks a global variable that an answer may not read
+
+
+@dataclass(frozen=True)
+class Text:
+    """Source that is in no file. Tracebacks and the checker look its lines up by `filename`."""
+
+    filename: str
+    lines: list[str]
+
+    def register(self) -> None:
+        linecache.cache[self.filename] = (0, None, self.lines, self.filename)
 
 
 @cache
@@ -28,6 +43,24 @@ def is_own(filename: str) -> bool:
 def unwrapped(function: Any) -> Any:
     """The plain function inside a decorator, a partial or `np.vectorize`."""
     return inspect.unwrap(getattr(function, "pyfunc", getattr(function, "func", function)))
+
+
+def is_stub(answer: Any) -> bool:
+    """Whether a value, a function or a function's code is still to be written. Nothing is run."""
+    code = answer if inspect.iscode(answer) else getattr(unwrapped(answer), "__code__", None)
+    if not inspect.iscode(code):
+        return answer is ...
+    for step in dis.get_instructions(code):
+        gives_nothing = "CONST" in step.opname and step.argval in (None, ...)
+        if not (step.opname in IDLE or gives_nothing):
+            return step.opname == "LOAD_GLOBAL" and step.argval == "NotImplementedError"
+    return True
+
+
+def withhold(names: dict[str, Any], name: str) -> None:
+    """Take a global variable away, and leave a note from which `leaks` can tell why."""
+    names.pop(name, None)
+    names[WITHHELD + name] = True
 
 
 def namespace(function: Function) -> dict[str, Any]:

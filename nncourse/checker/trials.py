@@ -1,5 +1,6 @@
 """Call an answer so that nothing it does outlasts the call, and compare what it gives."""
 
+import builtins
 import io
 import random
 import sys
@@ -60,6 +61,40 @@ def borrowed_randomness(function: Function) -> Iterator[None]:
 
 
 @contextmanager
+def replaced(module: Any, **values: Any) -> Iterator[None]:
+    names = vars(module)
+    before = {name: names[name] for name in values if name in names}
+    names.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            names.pop(name, None)
+        names.update(before)
+
+
+def display(*things: object, **options: object) -> None:
+    """What a notebook would show is printed."""
+    for thing in things:
+        print(repr(thing))
+
+
+def with_rubbish(make: Function) -> Function:
+    """`np.empty` gives whatever was in memory. If that were zeros, an answer could pass by luck."""
+
+    def filled(*args: Any, **options: Any) -> Any:
+        array = make(*args, **options)
+        if array.dtype.kind in "fiub" and is_own(sys._getframe(1).f_code.co_filename):
+            array.fill(np.nan if array.dtype.kind == "f" else 113)
+        return array
+
+    return filled
+
+
+UNSET = {"empty": with_rubbish(np.empty), "empty_like": with_rubbish(np.empty_like)}
+
+
+@contextmanager
 def contained(function: Function) -> Iterator[tuple[Printout, list[warnings.WarningMessage]]]:
     """Catch what is printed and warned, and put NumPy's settings back afterwards."""
     printout = Printout()
@@ -67,6 +102,8 @@ def contained(function: Function) -> Iterator[tuple[Printout, list[warnings.Warn
         borrowed_randomness(function),
         np.errstate(all="warn", under="ignore"),
         np.printoptions(),
+        replaced(np, **UNSET),
+        replaced(builtins, display=display),
         warnings.catch_warnings(record=True) as caught,
         redirect_stdout(printout),
         redirect_stderr(printout),
@@ -86,16 +123,21 @@ def bare_run(exercise: Exercise, answer: Function, args: Args) -> Run:
     return result
 
 
-def building_blocks(exercise: Exercise) -> set[CodeType]:
+def building_blocks(exercise: Exercise) -> set[Function]:
     """The package's answers to earlier exercises. What they call is not the learner's doing."""
     earlier = takewhile(lambda name: name != exercise.name, EXERCISES)
     functions = {getattr(nc, name) for name in earlier if name in nc.__all__}
-    return {function.__code__ for function in functions - {*exercise.shortcuts}}
+    return functions - {*exercise.shortcuts}
 
 
 def run(exercise: Exercise, answer: Function, args: Args) -> Run:
+    return watched_run(exercise, answer, args, building_blocks(exercise))
+
+
+def watched_run(exercise: Exercise, answer: Function, args: Args, blocks: set[Function]) -> Run:
+    """Notes the functions that it calls, but for those that the building `blocks` call."""
     reached, calls = set[CodeType](), count()
-    before, allowed, inside = sys.getprofile(), building_blocks(exercise), False
+    before, allowed, inside = sys.getprofile(), {block.__code__ for block in blocks}, False
 
     def note(frame: FrameType, event: str, arg: Any) -> None:
         nonlocal inside

@@ -5,7 +5,7 @@ import pytest
 from exercises.answers import MATRICES, define, edited
 
 from nncourse.checker import commands
-from nncourse.checker.grading import grade_within_limits
+from nncourse.checker.limited import grade_within_limits
 from nncourse.exercises import (
     BACKPROP_BUGS,
     EXERCISES,
@@ -62,11 +62,16 @@ def test_a_check_leaves_nothing_changed():
     assert check(edited("matrices", "cost"))
 
 
-def test_an_interrupt_gets_through(capsys):
-    with pytest.raises(KeyboardInterrupt):
-        check(with_body("sigmoid", "raise KeyboardInterrupt"))
-    print("still here")
-    assert capsys.readouterr().out == "still here\n"
+@pytest.mark.parametrize(
+    "body",
+    [
+        "raise KeyboardInterrupt",
+        "raise GeneratorExit",
+        "return type('Odd', (), {'__array__': lambda *_, **__: exit()})()",
+    ],
+)
+def test_check_never_raises_because_of_an_answer(body):
+    assert check(with_body("sigmoid", body)).status == "failed"
 
 
 def test_the_learners_text_stays_text():

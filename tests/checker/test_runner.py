@@ -2,6 +2,7 @@
 
 import _thread
 import importlib
+import subprocess
 import sys
 import threading
 from pathlib import Path
@@ -27,6 +28,7 @@ def sigmoid(z):
     for _ in range(2):
         z = settle(z)
     return z"""
+ONE_NAP = "import time\nnaps = [1]"
 
 
 @pytest.fixture
@@ -42,13 +44,19 @@ def short_limit(monkeypatch):
             "def sigmoid(z):\n    n = sum(itertools.count())\n    return n",
             "n = sum(itertools.count())",
         ),
-        ("def sigmoid(z):\n    import time\n    time.sleep(999)", "time.sleep(999)"),
     ],
-    ids=["a loop", "inside one call", "asleep"],
+    ids=["a loop", "inside one call"],
 )
 def test_an_answer_that_never_ends_is_stopped_at_its_line(source, line, short_limit):
     verdict = check(define("sigmoid", source))
     assert (verdict.mistakes, verdict.lines) == (("never-ends",), (line,))
+
+
+def test_an_answer_that_only_waits_is_stopped_by_the_clock(monkeypatch):
+    assert check(sigmoid_that())
+    monkeypatch.setattr(runner, "SLOWDOWN", 0.4)
+    verdict = check(sigmoid_that("time.sleep(999)", above="import time"))
+    assert (verdict.mistakes, verdict.lines) == (("never-ends",), ("time.sleep(999)",))
 
 
 @pytest.mark.parametrize(
@@ -67,10 +75,11 @@ def test_the_next_check_works_after_a_disaster(body, words):
 def test_an_interrupt_ends_the_child_and_the_next_check_works():
     assert check(edited("matrices", "sigmoid"))
     (child,) = runner._idle
+    process = child.process
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         check(define("sigmoid", ENDLESS))
-    assert child.process.poll() is not None and not Path(child.folder.name).exists()
+    assert process.poll() is not None and not Path(child.scratch.name).exists()
     assert check(edited("matrices", "sigmoid"))
 
 
@@ -87,8 +96,58 @@ def sigmoid(z):
     answer = define("sigmoid", source)
     assert check(answer).lines == ("return 1 / (1 - np.exp(-z))",)
     assert answer.__globals__["log"] == [] and capfd.readouterr() == ("", "")
-    (written,) = tmp_path.iterdir()  # by the answer as it stands, in a handful of tests
-    assert written.name == "notes1.txt" and len(written.read_text()) < 10
+    assert list(tmp_path.iterdir()) == []
+
+
+def sigmoid_that(*lines, above=""):
+    body = "".join(f"    {line}\n" for line in lines)
+    return define("sigmoid", f"{above}\ndef sigmoid(z):\n{body}    return 1 / (1 + np.exp(-z))")
+
+
+def test_an_answer_reads_the_folder_as_it_is_now_and_changes_only_a_copy(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").mkdir()
+    (tmp_path / "checkpoint.npy").write_text("mine")
+    answer = sigmoid_that("np.save('checkpoint.npy', z)", "z = z * np.loadtxt('data/factor.txt')")
+    for factor, passes in [("1", True), ("2.0", False)]:
+        (tmp_path / "data/factor.txt").write_text(factor)
+        assert bool(check(answer)) == passes
+    for change in ["np.save(PATH, z)", "os.remove(PATH)", "os.replace('checkpoint.npy', PATH)"]:
+        above = f"import os\nPATH = {str(tmp_path / 'checkpoint.npy')!r}"
+        assert "may not change checkpoint.npy" in check(sigmoid_that(change, above=above)).message
+    with open("log.txt", "w") as log:
+        answer = sigmoid_that("log.write('tested')")
+        answer.__globals__["log"] = log
+        assert check(answer)
+    files = {path.name: path.read_text() for path in tmp_path.glob("*.*")}
+    assert files == {"checkpoint.npy": "mine", "log.txt": ""}
+
+
+def test_display_works_in_an_answer():
+    assert check(sigmoid_that("display(np.shape(z))"))
+    assert "'shown'" in check(sigmoid_that("display('shown')", "z = -z")).message
+
+
+def test_an_array_that_is_left_unset_never_passes_by_luck():
+    assert not check(sigmoid_that("z = z + np.empty(np.shape(z))"))
+    assert check(sigmoid_that("copy = np.empty_like(z)", "copy[...] = z", "z = copy"))
+
+
+def test_time_spent_waiting_for_the_processor_is_not_counted(monkeypatch):
+    assert check(sigmoid_that())
+    monkeypatch.setattr(runner, "SECONDS", 0.5)
+    monkeypatch.setattr(runner, "SLOWDOWN", 200)
+    assert check(sigmoid_that("time.sleep(naps.pop() if naps else 0)", above=ONE_NAP))
+
+
+def test_grading_without_a_child_needs_none_of_its_libraries():
+    code = """
+import sys
+sys.modules.update(psutil=None, cloudpickle=None)
+from nncourse.checker.grading import grade
+from nncourse.exercises import EXERCISES
+print(grade(EXERCISES["rectified_linear"], lambda z: z * (z > 0)).status)"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "passed"
 
 
 def test_a_file_of_the_learners_is_checked_as_it_is_now(tmp_path, monkeypatch):

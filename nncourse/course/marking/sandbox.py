@@ -14,7 +14,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from nncourse.checker.runner import MEMORY, ONE_THREAD, SECONDS, Stopped
+from nncourse.checker.child import SETTINGS
+from nncourse.checker.runner import MEMORY, SECONDS, Stopped
 from nncourse.course import CourseError
 from nncourse.support.paths import DATA, NOTEBOOKS, PACKAGE
 
@@ -157,4 +158,4 @@ class Sandbox:
 
 def settings() -> dict[str, str]:
     path = os.pathsep.join([str(PACKAGE.parent), *libraries()])
-    return ONE_THREAD | {"PYTHONPATH": path, "PYTHONHASHSEED": "0", "MPLBACKEND": "agg"}
+    return SETTINGS | {"PYTHONPATH": path}

@@ -1,0 +1,220 @@
+"""The one child process, as its parent sees it: started, given jobs, watched and ended.
+
+`serving.py` is the other side. Each reply is one line: its kind, and its content in base 64.
+"""
+
+import atexit
+import base64
+import os
+import pickle
+import queue
+import re
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import psutil
+
+from nncourse.checker import runner
+from nncourse.checker.packing import Packed
+from nncourse.checker.runner import Stopped
+
+GLANCE = 0.1  # seconds between looks at a busy child
+START_UP = 120  # seconds by the clock, which is enough for however busy a machine
+PROCESSES = 16
+LONGEST_REPLY = 2**25  # bytes
+SETTINGS = {
+    **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",
+}
+SERVE = (
+    "import sys; sys.path[:] = sys.argv[1:]; from nncourse.checker.serving import serve; serve()"
+)
+FRAME = re.compile(r'File "(.*)", line (\d+) in ')
+
+
+class DidNotStart(OSError):
+    """Its message is the last thing that the process wrote."""
+
+
+class Child:
+    """It starts when it is first needed, and again after each job that was cut short."""
+
+    trusted = True  # whether its replies may be pickles. Otherwise they are JSON
+    search_allowance = 4  # times the limit, for each result after the first
+
+    def __init__(self) -> None:
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def command(self) -> list[str]:
+        return [sys.executable, "-c", SERVE, *self.import_path()]
+
+    def import_path(self) -> list[str]:
+        return [os.path.abspath(folder) for folder in sys.path]
+
+    def environment(self) -> dict[str, str]:
+        return os.environ | SETTINGS
+
+    def decode(self, kind: bytes, content: bytes) -> Any:
+        """The result in a reply. If the job raised an error, so does this."""
+        value = pickle.loads(base64.b64decode(content))
+        if kind == b"error":
+            raise value
+        return value
+
+    def start(self) -> None:
+        self.scratch = TemporaryDirectory(prefix="nncourse-", ignore_cleanup_errors=True)
+        self.process = subprocess.Popen(
+            self.command(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=self.scratch.name,
+            env=self.environment(),
+        )
+        self.owner, self.ready = os.getpid(), False
+        self.replies, self.log = queue.SimpleQueue[bytes](), deque[str](maxlen=400)
+        self.logger = in_background(keep_last_lines, self.process.stderr, self.log)
+        in_background(pass_on_replies, self.process, self.replies)
+        atexit.register(self.close)
+
+    def wait_until_ready(self) -> None:
+        if self.process and (self.owner != os.getpid() or self.process.poll() is not None):
+            self.close()  # it died while it was idle, or this process is a fork
+        if not self.process:
+            self.start()
+        with suppress(queue.Empty):
+            while not self.ready and (line := self.replies.get(timeout=START_UP)):
+                self.ready = line.strip() == b"ready"
+        if not self.ready:
+            self.close()
+            raise DidNotStart(self.log[-1].strip() if self.log else "it gave no reason")
+
+    def results(self, packed: Packed, folder: str, each: bool = True) -> Iterator[Any]:
+        """What the job yields. The limit of time is for `each` result, or else for them all."""
+        try:
+            self.wait_until_ready()
+            assert self.process
+            self.log.clear()
+            request = (*packed, folder, self.import_path(), self.trusted)
+            in_background(send, self.process.stdin, pickle.dumps(request))
+            allowance = Allowance(runner.SECONDS)
+            while (line := self.next_reply(allowance)).strip() != b"done":
+                kind, _, content = line.partition(b" ")
+                yield self.decode(kind, content)
+                if each:
+                    allowance = Allowance(self.search_allowance * runner.SECONDS)
+        except BaseException as error:  # an interrupt too: it may be in the middle of anything
+            self.close()
+            if isinstance(error, Stopped):
+                error.stack = last_stack("".join(self.log), packed.sources)
+            raise
+
+    def next_reply(self, allowance: "Allowance") -> bytes:
+        while True:
+            with suppress(queue.Empty):
+                if (line := self.replies.get(timeout=GLANCE)).endswith(b"\n"):
+                    return line
+                raise Stopped("memory" if len(line) == LONGEST_REPLY else "crashed", [])
+            family = self.family()
+            if len(family) > PROCESSES or self.memory(family) > runner.MEMORY:
+                raise Stopped("memory", [])
+            if allowance.is_spent(family):
+                raise Stopped("time", [])
+
+    def family(self) -> list[psutil.Process]:
+        """With all that it has started. On Windows, a venv's Python only starts the real one."""
+        with suppress(psutil.Error):
+            if self.process and self.process.poll() is None:
+                head = psutil.Process(self.process.pid)
+                return [head, *head.children(recursive=True)]
+        return []
+
+    def memory(self, family: list[psutil.Process]) -> int:
+        total = 0
+        for member in family:
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
+
+    def to_kill(self) -> list[psutil.Process]:
+        return self.family()
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        if self.process and self.owner == os.getpid():
+            for member in self.to_kill():
+                with suppress(psutil.Error):
+                    member.kill()
+            self.process.wait()
+            self.logger.join(timeout=5)
+            with suppress(OSError):  # a request may be half written
+                assert self.process.stdin
+                self.process.stdin.close()
+            self.scratch.cleanup()
+        self.process = None
+
+
+class Allowance:
+    """So many seconds of the processor's time, counted from the first look."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.deadline = time.monotonic() + runner.SLOWDOWN * seconds
+        self.first: dict[int, float] = {}  # the time that each process had used, by its id
+        self.last: dict[int, float] = {}
+
+    def is_spent(self, family: list[psutil.Process]) -> bool:
+        for member in family:
+            with suppress(psutil.Error):
+                times = member.cpu_times()
+                self.last[member.pid] = times.user + times.system
+                self.first.setdefault(member.pid, self.last[member.pid])
+        used = sum(self.last.values()) - sum(self.first.values())
+        return used > self.seconds or time.monotonic() > self.deadline
+
+
+def in_background(work: Any, *args: Any) -> threading.Thread:
+    thread = threading.Thread(target=work, args=args, daemon=True)
+    thread.start()
+    return thread
+
+
+def send(pipe: IO[bytes], request: bytes) -> None:
+    with suppress(OSError, ValueError):  # if the child has died, its replies end
+        pipe.write(request)
+        pipe.flush()
+
+
+def pass_on_replies(process: subprocess.Popen[bytes], replies: queue.SimpleQueue[bytes]) -> None:
+    """The last one has no end of line: the child has gone, or has sent too much."""
+    assert process.stdout
+    with process.stdout as pipe:
+        while (line := pipe.readline(LONGEST_REPLY)).endswith(b"\n"):
+            replies.put(line)
+            while replies.qsize() > 4 and process.poll() is None:  # or a flood would fill memory
+                time.sleep(0.002)
+        replies.put(line.rstrip(b"\n"))
+    process.wait()  # a kernel that is shutting down would wait seconds for a zombie
+
+
+def keep_last_lines(pipe: IO[bytes], log: deque[str]) -> None:
+    with pipe:
+        while line := pipe.readline(1000):
+            log.append(line.decode(errors="replace"))
+
+
+def last_stack(log: str, sources: dict[str, list[str]]) -> list[tuple[str, int]]:
+    """The user's lines in the last of the stacks that `faulthandler` wrote, innermost first."""
+    files = {name.encode("ascii", "backslashreplace").decode(): name for name in sources}
+    for dump in reversed(log.split("most recent call first")):
+        if stack := [(files[name], int(n)) for name, n in FRAME.findall(dump) if name in files]:
+            return stack
+    return []
