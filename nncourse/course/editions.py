@@ -1,43 +1,51 @@
-"""The editions of a lesson. Whatever is done about its answers is decided here.
+"""The editions of a lesson. `giveaways.py` decides which of a teacher's cells may be in them.
 
-| Edition  | Exercise's cell         | Worked answers |
-|----------|-------------------------|----------------|
-| learner  | The stub, and its check | Folded         |
-| homework | The stub, and its check | Left out       |
-| handout  | The stub, and its hints | Left out       |
-| key      | The stub, and its hints | Folded         |
+| Edition  | Exercise's cell         | Worked answers | Answers to the closing questions |
+|----------|-------------------------|----------------|----------------------------------|
+| learner  | The stub, and its check | Folded         | Folded                           |
+| homework | The stub, and its check | Left out       | Left out                         |
+| handout  | The stub, and its hints | Left out       | Folded, and printed at the end   |
+| key      | The stub, and its hints | Folded         | Folded                           |
 """
 
 import ast
 import re
 import textwrap
-from collections.abc import Mapping
 from copy import deepcopy
+from pathlib import Path
 from typing import Any, Literal
 
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
-from nncourse.answers.statements import checked_by, nodes_in, split_cell
-from nncourse.course.notebooks import tags
+from nncourse.answers.statements import split_cell
+from nncourse.course.giveaways import refuse_giveaways
+from nncourse.course.notebooks import first_line, tags
+from nncourse.course.released import is_released
+from nncourse.course.roles import (
+    CLOSING_ANSWER,
+    Exercises,
+    checked,
+    defines_exercise,
+    exercises_in,
+    is_task,
+    notes,
+)
 from nncourse.exercises import EXERCISES
 
 Edition = Literal["learner", "homework", "handout", "key"]
-Exercises = Mapping[str, Any]  # each has `stub`, `hints`, `solution` and `stock`
 
-DECORATOR = re.compile(  # by its name, or under another by its options
-    r"^ *(?:@|\w+ *= *)?(?:\w+\.)*exercise\(|^ *@[\w.]+\([^@]*?\b(?:cases|by_hand) *=", re.MULTILINE
-)
-SOLUTION_CALL = re.compile(r"^(?:\w+\.)*solution\([^()\n]*\);? *(?:#.*)?$\n?", re.MULTILINE)
+PAGE_TEXT = re.compile(r"<!--\s*page:(.*?)-->", re.DOTALL)  # in a cell tagged notebook-only
 YOUR_TURN = "...  # your turn"
 
 
 def edition(
     notebook: NotebookNode, kind: Edition, exercises: Exercises = EXERCISES
 ) -> NotebookNode:
-    editor, made = Editor(kind, exercises), deepcopy(notebook)
-    made.cells = [new for cell in notebook.cells for new in editor.edit(cell)]
-    return made
+    """A new notebook. One for students is refused if a cell would give an answer away."""
+    if kind in ("homework", "handout"):
+        refuse_giveaways({Path("The notebook"): notebook}, exercises)
+    return Editor(kind, exercises).edit_all(notebook)
 
 
 class Editor:
@@ -45,32 +53,61 @@ class Editor:
 
     def __init__(self, kind: Edition, exercises: Exercises) -> None:
         self.kind, self.exercises = kind, exercises
-        self.set_so_far: set[str] = set()
+
+    def edit_all(self, notebook: NotebookNode) -> NotebookNode:
+        made = deepcopy(notebook)
+        made.cells = [new for cell in notebook.cells for new in self.edit(cell)]
+        return made
 
     def edit(self, cell: NotebookNode) -> list[NotebookNode]:
         """What stands in the cell's place."""
-        if "solution_of" in notes(cell):  # it is made anew with its exercise
+        if self.is_made_anew(cell):
             return []
         if is_task(cell):
             return self.exercise(cell)
         if self.kind == "learner":
             return [deepcopy(cell)]
-        source, names = cell.source, attempted(cell)
-        if names & self.set_so_far:  # another try at an exercise above
-            return []
-        if any(not self.exercises[name].stock for name in names if name in self.exercises):
-            return self.exercise(cell)  # a teacher's own, whose cell was never tagged
-        if defines_exercise(cell):  # later cells may need its imports
+        source = cell.source
+        if "shown" in tags(cell):
+            pass
+        elif defines_exercise(cell):  # later cells may need its imports
             source = "\n".join(s.text for s in split_cell(source) if s.kind == "import")
         elif "worked" in tags(cell) and self.kind != "key":
-            return []
-        elif cell.cell_type == "code":
-            source = SOLUTION_CALL.sub("", source)
+            source = ""
+        elif cell.cell_type == "markdown" and self.kind == "homework":
+            source = CLOSING_ANSWER.sub("", source)
         return [with_source(cell, source)] if source.strip() else []
+
+    def is_made_anew(self, cell: NotebookNode) -> bool:
+        """A folded answer comes from its exercise. A key keeps one that a teacher has edited."""
+        if "solution_of" not in notes(cell):
+            return False
+        return self.kind == "learner" or (self.kind == "key" and is_released(cell))
+
+    def report(self, notebook: NotebookNode) -> list[str]:
+        """A line for each cell that the teacher has added or changed, and what becomes of it."""
+        return [
+            f'cell {index + 1} ("{first_line(cell)}") {self.fate(cell)}'
+            for index, cell in enumerate(notebook.cells)
+            if cell.source.strip() and not is_released(cell)
+        ]
+
+    def fate(self, cell: NotebookNode) -> str:
+        if is_task(cell):
+            names = ", ".join(exercises_in(cell, self.exercises))
+            return f"becomes the stub of {names}" if names else "becomes a stub"
+        if defines_exercise(cell) and "shown" not in tags(cell):
+            return "defines an exercise, and is left out apart from its imports"
+        if "worked" in tags(cell):
+            return "is folded" if self.kind == "key" else "is tagged `worked`, and is left out"
+        if "notebook-only" in tags(cell) and self.kind != "homework":
+            return "is tagged `notebook-only`, and is left off the page"
+        if [new.source for new in self.edit(cell)] != [cell.source]:
+            return "goes out without its folded answers"
+        return "goes out"
 
     def exercise(self, cell: NotebookNode) -> list[NotebookNode]:
         names = exercises_in(cell, self.exercises)
-        self.set_so_far.update(names)
         if self.kind == "learner" and (not names or defines_exercise(cell)):
             return [deepcopy(cell)]
         own = [self.exercises[name] for name in names]
@@ -79,7 +116,7 @@ class Editor:
         if self.kind in ("handout", "key"):
             stubs = [re.sub(r"\n+check\(.*\)\Z", "", stub) for stub in stubs]
             about["hints"] = [hint for exercise in own for hint in exercise.hints]
-            about["unknown"] = not names
+            about["exercises"] = names
         solution = "\n\n".join(exercise.solution for exercise in own)
         if self.kind == "key":
             about["solution"] = solution
@@ -90,45 +127,12 @@ class Editor:
         return [stub, folded(solution, names[0], cell)] if self.kind == "learner" else [stub]
 
 
-def is_task(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and "exercise" in tags(cell)
-
-
-def attempted(cell: NotebookNode) -> set[str]:
-    """The names that an ordinary cell writes out, or checks after writing something."""
-    if cell.cell_type != "code" or "worked" in tags(cell) or defines_exercise(cell):
-        return set()
-    written = [s for s in split_cell(cell.source) if s.kind in ("definition", "constant")]
-    names = {name for statement in written for name in statement.binds}
-    return names.union(checked(cell.source)) if written else set()
-
-
-def notes(cell: NotebookNode) -> dict[str, Any]:
-    """What an edition has recorded about a cell."""
-    return cell.metadata.get("nncourse", {})
-
-
-def checked(source: str) -> list[str]:
-    """The names that its calls of `check` give, or take from their functions."""
-    return [name for node in nodes_in(source) for name, _ in checked_by(node)]
-
-
-def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[str]:
-    """The exercises that a cell sets, whatever has been typed into it since."""
-    noted = [str(notes(cell).get("exercise"))]
-    checks = [name for name in checked(cell.source) if name in exercises]
-    defined = [name for s in split_cell(cell.source) if s.kind != "import" for name in s.binds]
-    if noted[0] in checks:
-        return noted
-    for names in (checks, noted, defined):
-        if known := [name for name in dict.fromkeys(names) if name in exercises]:
-            return known
-    return []
-
-
-def defines_exercise(cell: NotebookNode) -> bool:
-    """Whether it holds a teacher's `@exercise`, and so a worked solution."""
-    return cell.cell_type == "code" and bool(DECORATOR.search(cell.source))
+def on_a_page(cell: NotebookNode) -> str:
+    """Its source. Of a `notebook-only` cell, a page shows only what `<!-- page: ... -->` holds."""
+    if "notebook-only" not in tags(cell):
+        return cell.source
+    texts = PAGE_TEXT.findall(cell.source) if cell.cell_type == "markdown" else []
+    return "\n\n".join(text.strip() for text in texts)
 
 
 def heading(source: str) -> str:

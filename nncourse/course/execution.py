@@ -1,13 +1,15 @@
 """Run a notebook from top to bottom in a fresh kernel."""
 
 import asyncio
+import base64
+import linecache
 import os
+import pickle
 import shutil
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from jupyter_client.kernelspec import KernelSpecManager
@@ -17,8 +19,10 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
 
+from nncourse.checker import Exercise
 from nncourse.course import DEFINED, CourseError, notebooks
-from nncourse.course.editions import Edition, Editor, defines_exercise, with_source
+from nncourse.course.editions import Edition, Editor, with_source
+from nncourse.course.roles import defines_exercise
 from nncourse.exercises import EXERCISES
 from nncourse.support.paths import NOTEBOOKS
 
@@ -32,7 +36,7 @@ UNANSWERED = (
 def run(path: Path, kind: Edition | None = None) -> NotebookNode:
     """The notebook, or that edition of it, with new outputs. A widget gives a still."""
     notebook = notebooks.read(path)
-    notebook.cells = [cell for _, cell in complete(run_cells(path, notebook, kind))]
+    notebook.cells = [cell for _, cell in complete(run_cells(path, notebook, kind, {**EXERCISES}))]
     return notebook
 
 
@@ -43,11 +47,13 @@ def complete(work: Coroutine[Any, Any, Result]) -> Result:
 
 
 async def run_cells(
-    path: Path, notebook: NotebookNode, kind: Edition | None
+    path: Path, notebook: NotebookNode, kind: Edition | None, exercises: dict[str, Exercise]
 ) -> list[tuple[int, NotebookNode]]:
-    """The edition's cells, each with the index of the notebook's cell that it comes from."""
+    """The edition's cells, each with the index of the notebook's cell that it comes from.
+
+    The exercises that its cells define are added to `exercises`.
+    """
     done = []
-    exercises: dict[str, object] = dict(EXERCISES)  # and those that its cells define
     editor = Editor(kind, exercises) if kind else None
     async with fresh_kernel(path, kind) as client:
         for index, cell in enumerate(notebook.cells):
@@ -90,9 +96,17 @@ async def execute(client: NotebookClient, cell: NotebookNode, seen: bool = True)
         if output.output_type == "error" and "raises-exception" not in notebooks.tags(cell):
             raise CourseError(f"{output.ename}: {output.evalue}")
         if defined := output.get("data", {}).get(DEFINED):
-            exercises[defined["name"]] = SimpleNamespace(**defined, stock=False)
+            exercise = unpacked(**defined)
+            exercises[exercise.name] = exercise
             cell.outputs.remove(output)
     return exercises
+
+
+def unpacked(packed: str, sources: dict[str, list[str]]) -> Exercise:
+    """A teacher's exercise, as their notebook's kernel has sent it."""
+    linecache.cache.update({name: (0, None, lines, name) for name, lines in sources.items()})
+    _, (exercise,) = pickle.loads(base64.b64decode(packed))
+    return exercise
 
 
 @asynccontextmanager

@@ -3,6 +3,7 @@
 It names the figures' classes without importing them, so a notebook with none starts sooner.
 """
 
+import base64
 import math
 from typing import Any
 
@@ -11,10 +12,9 @@ from IPython.display import display
 
 from nncourse import progress
 from nncourse.answers import attempts
-from nncourse.checker import EXERCISES, Exercise
+from nncourse.checker import EXERCISES, Exercise, runner
 from nncourse.course import DEFINED, FIGURE
 
-worked_solution = vars(Exercise)["solution"].func  # even once a handout has blanked them
 reported: set[Exercise] = set()
 
 
@@ -35,11 +35,12 @@ def prepare_for(kind: str | None) -> None:
 
 def report_exercises(_: object) -> None:
     """Tell the editor of a teacher's exercises, as cells define them."""
-    for name, exercise in EXERCISES.items():
+    for exercise in EXERCISES.values():
         if not exercise.stock and exercise not in reported:
             reported.add(exercise)
-            parts = {"name": name, "stub": exercise.stub, "hints": exercise.hints}
-            display({DEFINED: parts | {"solution": worked_solution(exercise)}}, raw=True)
+            packed, sources = runner.pack(iter, (exercise,))
+            parcel = {"packed": base64.b64encode(packed).decode(), "sources": sources}
+            display({DEFINED: parcel}, raw=True)
 
 
 def as_still(live: Any) -> Any:

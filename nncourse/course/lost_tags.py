@@ -1,44 +1,39 @@
 """Some tools strip metadata, and a lesson without its tags would be handed out with its answers."""
 
-import json
-from functools import cache
-from typing import Any
-
 from nbformat import NotebookNode, from_dict
 
-from nncourse.support.paths import NOTEBOOKS
+from nncourse.course.released import digest, is_released, releases
 
 
 def restore_tags(notebook: NotebookNode) -> None:
-    """If no cell has a tag, those that come from a lesson get theirs back."""
-    if has_tags(notebook):
+    """If the cells that come from a lesson have lost all their tags, give them back."""
+    if has_our_tags(notebook):
         return
-    stock = stock_metadata()
+    digests = [digest(cell.source) for cell in notebook.cells]
+    release = max(releases(), key=lambda cells: sum(key in cells for key in digests))
+    for cell, key in zip(notebook.cells, digests, strict=True):
+        if not cell.metadata.get("tags"):
+            cell.metadata.update(from_dict(release.get(key, {})))
+    if has_our_tags(notebook):
+        tag_answered_exercises(notebook)
+
+
+def has_our_tags(notebook: NotebookNode) -> bool:
+    """`worked` or `shown` on a teacher's own cell may have been added after the loss."""
+    tagged = [cell for cell in notebook.cells if cell.metadata.get("tags")]
+    return any("exercise" in cell.metadata.tags or is_released(cell) for cell in tagged)
+
+
+def tag_answered_exercises(notebook: NotebookNode) -> None:
+    """A stub that has been filled in is known by its last line, the call of `check`."""
+    from nncourse.exercises import EXERCISES
+
+    names = {exercise.stub.splitlines()[-1]: name for name, exercise in EXERCISES.items()}
     for cell in notebook.cells:
-        cell.metadata.update(from_dict(stock.get(cell.source.strip(), {})))
-    if not has_tags(notebook):
-        return
-    # It is a lesson, and a stub that has been filled in is known by its call of `check`.
-    stubs = [source for source in stock if "exercise" in stock[source].get("tags", [])]
-    checks = {stub.rpartition("\n")[2]: stock[stub] for stub in stubs}
-    for cell in notebook.cells:
-        if cell.cell_type == "code" and cell.source.strip() not in stock:
-            for line in filter(checks.__contains__, cell.source.splitlines()):
-                cell.metadata.update(from_dict(checks[line]))
-
-
-def has_tags(notebook: NotebookNode) -> bool:
-    return any(cell.metadata.get("tags") for cell in notebook.cells)
-
-
-@cache
-def stock_metadata() -> dict[str, dict[str, Any]]:
-    """Ours, for each cell of the lessons, by its source."""
-    lessons = (json.loads(path.read_bytes()) for path in sorted(NOTEBOOKS.glob("*_*.ipynb")))
-    return {
-        "".join(cell["source"]).strip(): {
-            key: value for key, value in cell["metadata"].items() if key in ("tags", "nncourse")
-        }
-        for lesson in lessons
-        for cell in lesson["cells"]
-    }
+        if cell.cell_type != "code" or cell.metadata.get("tags") or is_released(cell):
+            continue
+        for line in cell.source.splitlines():
+            if line in names:
+                cell.metadata.update(
+                    from_dict({"tags": ["exercise"], "nncourse": {"exercise": names[line]}})
+                )

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from nncourse.answers.statements import split_cell
 from nncourse.course import WIDGET_VIEW, CourseError, notebooks
-from nncourse.course.editions import defines_exercise, exercises_in, is_task
 from nncourse.course.execution import run
+from nncourse.course.roles import defines_exercise, exercises_in, is_task
 from nncourse.support.files import write_atomically
 
 

@@ -206,10 +206,7 @@ def test_every_engine_fits_every_page_to_a_phone(phone, folder):
 def test_every_engine_puts_marks_where_they_belong(phone, tmp_path):
     em, formulas = 60, [r"\bar\Theta", r"\hat x", r"\vec x", "g'", "gl", r"\cancel{x}", "x"]
     lines = (f'<p style="font-size: {em}px; margin: 0">${latex}$</p>' for latex in formulas)
-    body = cells.render(new_markdown_cell("\n".join(lines)), Typesetter(tmp_path))
-    page = Page("a.html", "Marks", "", False, body)
-    (tmp_path / page.name).write_text(page.html([page]), "utf-8")
-    phone.open(tmp_path / page.name)
+    phone.open(page_of("\n".join(lines), tmp_path))
     spans = phone.evaluate("""{
         await document.fonts.load("1em 'Handout Math'");
         await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame);
@@ -241,6 +238,41 @@ def test_dark_mode_follows_the_device_and_stays_legible(browser, folder):
         assert page.evaluate(paper) == "rgb(255, 255, 255)"
 
 
+def page_of(markdown, folder):
+    body = cells.render(new_markdown_cell(markdown), Typesetter(folder))
+    page = Page("a.html", "A page", "", False, body)
+    (folder / page.name).write_text(page.html([page]), "utf-8")
+    return folder / page.name
+
+
+def test_an_authors_own_colours_stay_legible_in_dark_mode(browser, tmp_path):
+    table = pd.DataFrame([[1, 2]]).style.highlight_max(axis=1).to_html()
+    boxes = [
+        '<div style="background: #eef">Pale <a href="#">link</a> <code>code</code></div>',
+        '<div style="background-color: rgba(255, 255, 0, 0.2)">See-through</div>',
+        'In <span style="color: navy">navy</span> and <font color="black">black</font>.',
+        '<table><tr><td bgcolor="#ffd">Marked</td></tr></table>',
+    ]
+    with chromium.new_page(browser, color_scheme="dark") as page:
+        for markdown in ("\n\n".join(boxes), table):
+            page.goto(page_of(markdown, tmp_path).as_uri())
+            found = Axe().run(page, options={"runOnly": ["color-contrast"]}).response
+            assert found["violations"] == []
+
+
+@pytest.mark.parametrize("size", [(667, 375), (844, 390)])
+def test_on_a_phone_held_sideways_the_controls_are_beside_the_picture(browser, folder, size):
+    with chromium.new_page(browser, *size) as page:
+        page.goto((folder / "08_training.html").as_uri())
+        for widget in page.locator(".widget").all():
+            widget.locator(".strips").first.evaluate("part => part.scrollIntoView()")
+            controls, picture = (
+                widget.locator(part).first.bounding_box() for part in (".controls", ".strips")
+            )
+            assert controls["x"] + controls["width"] <= picture["x"]
+            assert -1 <= controls["y"] <= size[1] - controls["height"]
+
+
 def sheets(browser, path):
     with chromium.new_page(browser) as page:
         page.goto(path.as_uri())
@@ -262,11 +294,19 @@ def test_paper_has_every_step_and_each_sheet_of_a_key_says_so(browser, folder):
     assert "PressNext" not in text
 
 
+def test_paper_has_the_answers_to_questions_on_a_last_sheet(browser, tmp_path, write_notebook):
+    fold = "<details><summary>Answer</summary>\n\n{}\n\n</details>"
+    questions = ["## Questions", "**1.** Why?", fold.format("Because."), "**2.** How?"]
+    cell = new_markdown_cell("\n\n".join([*questions, fold.format("Slowly.")]))
+    write_notebook(tmp_path / "a.ipynb", cell)
+    subprocess.run([COMMAND, "handouts", "a.ipynb"], cwd=tmp_path, check=True)
+    first, last = (" ".join(text.split()) for text in sheets(browser, tmp_path / "handouts/a.html"))
+    assert "1. Why? 2. How?" in first and "Because" not in first and "Slowly" not in first
+    assert "1. Why? Because. 2. How? Slowly." in last
+
+
 def test_paper_has_every_number_of_a_wide_table_whole(browser, tmp_path):
     numbers = np.arange(60).reshape(2, 30) * 1234.5 + 1_000_000
     table = pd.DataFrame(numbers).to_html(float_format="{:.1f}".format)
-    body = cells.render(new_markdown_cell(table), Typesetter(tmp_path))
-    page = Page("a.html", "Wide", "", False, body)
-    (tmp_path / page.name).write_text(page.html([page]), "utf-8")
-    printed = re.findall(r"\d+\.\d\b", "".join(sheets(browser, tmp_path / page.name)))
+    printed = re.findall(r"\d+\.\d\b", "".join(sheets(browser, page_of(table, tmp_path))))
     assert sorted(n for n in map(float, printed) if n > 3) == list(numbers.flat)

@@ -4,9 +4,9 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from nncourse.checker import Exercise
 from nncourse.course import notebooks
-from nncourse.course.editions import edition, notes
+from nncourse.course.editions import edition
+from nncourse.course.roles import notes
 from nncourse.exercises import EXERCISES
 
 SIGMOID = EXERCISES["sigmoid"]
@@ -73,37 +73,14 @@ def test_an_unknown_exercise_keeps_only_its_heading(kind):
 
 
 @FOR_STUDENTS
-def test_whatever_else_gives_an_answer_away_is_left_out(kind):
-    demonstration = "def sigmoid(z):\n    return z\n\ncheck(sigmoid)"
-    first, _, *rest = sources(
+def test_worked_cells_and_a_teachers_solutions_are_left_out(kind):
+    assert sources(
         kind,
-        demonstration,
-        tagged("exercise", "check(sigmoid)"),
         tagged("worked", "4711"),
         new_markdown_cell("4711", metadata={"tags": ["worked"]}),
-        'solution("cost")',
-        'x = 1\nexercises.solution("cost")  # look',
-        "def sigmoid(z):\n    return 4711",
-        "def again(z):\n    return 4711\n\ncheck(again, 'sigmoid')",
         "import numpy as np\n\n@exercise(cases=lambda rng: (1,))\ndef own(x):\n    return 4711",
         "@task(\n    cases=lambda rng: (1,),\n)\ndef own(x):\n    return 4711",
-        "sigmoid = mine.use('sigmoid')",
-        "print('an exercise(s)')",
-    )
-    assert first == demonstration
-    assert rest == [
-        "x = 1\n",
-        "import numpy as np",
-        "sigmoid = mine.use('sigmoid')",
-        "print('an exercise(s)')",
-    ]
-
-
-def test_an_answer_to_a_teachers_exercise_needs_no_tag():
-    own = {"double": Exercise("double", lambda x: 2 * x)}
-    notebook = new_notebook(cells=[new_code_cell("def double(x): return 4711") for _ in range(2)])
-    (cell,) = edition(notebook, "homework", own).cells
-    assert (cell.source, notebooks.tags(cell)) == (own["double"].stub, ["exercise"])
+    ) == ["import numpy as np"]
 
 
 def test_the_learner_and_the_key_have_the_worked_answers():

@@ -166,6 +166,13 @@ def test_no_answer_reaches_a_students_page(built):
     assert "Answer key" not in page.text
 
 
+def test_a_teachers_own_exercise_is_kept_secret_under_any_name(tmp_path, write_notebook):
+    path = write_notebook(tmp_path / "a.ipynb", OWN, "def f(A):\n    return A.sum(1) / A.shape[1]")
+    with pytest.raises(SystemExit, match="cell 2 .* passes row_means"):
+        handouts(path, "--out", tmp_path / "out")
+    assert list((tmp_path / "out").iterdir()) == []
+
+
 def test_one_page_can_be_rebuilt_and_the_rest_stay(out, write_notebook):
     (out / "notes.html").write_text("<title>Mine</title>")
     before = contents(out)

@@ -28,6 +28,15 @@ def render(markdown, folder=Path(), **fields):
         ("$$\na\n- b\n$$", "p math[display]", "a−b"),
         (r"\begin{pmatrix} a \\ b \end{pmatrix}", "math mtable", "ab"),
         (r"$\newcommand{\w}{\theta}$ and *$\w$*", "em > math", "θ"),
+        (r"$\text{learning_rate}$", "math", "learning_rate"),
+        (r"$\text{R&D#a}$", "math", "R&D#a"),
+        (r"$\newcommand{\n}[1]{\text{#1}} \n{ab}$", "math", "ab"),
+        (r"$\DeclareMathOperator{\f}{relu}$ and *$\f$*", "em > math", "relu"),
+        (r"$\DeclareMathOperator*{\f}{argmin}$ and *$\f_x$*", "em > math", "argminx"),
+        (r"$\color{#f00}{x}$", "[style*='#FF0000']", "x"),
+        (r"$\textcolor{#00aa11}{x} y$", "[style*='#00AA11']", "x"),
+        (r"So \\(a_1 * b_2\\).", "math:not([display])", "a1∗b2"),
+        (r"\\[a \\]", "math[display]", "a"),
     ],
 )
 def test_formulas_are_typeset_wherever_they_stand(markdown, place, symbols):
@@ -41,6 +50,14 @@ def test_other_dollar_signs_stay(markdown):
     html = render(markdown)
     assert html.math is None
     assert html.text.count("$") == 2
+
+
+def test_a_page_has_its_own_words_in_place_of_a_notebooks():
+    source = "Run each cell.\n<!-- page: They have *all* been run, with $x$. -->"
+    html = render(source, metadata={"tags": ["notebook-only"]})
+    assert html.text.strip() == "They have all been run, with x."
+    assert html.em and html.math
+    assert render("Run each cell.", metadata={"tags": ["notebook-only"]}).text == ""
 
 
 def test_a_long_formula_can_break_across_lines():

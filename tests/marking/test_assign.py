@@ -13,7 +13,7 @@ from nncourse.course import CourseError, execution, notebooks
 from nncourse.course.cli import main
 from nncourse.course.editions import edition
 from nncourse.course.lab import copy_lessons
-from nncourse.course.marking.assign import assign, homework
+from nncourse.course.marking.assign import assign
 from nncourse.course.marking.mark import mark
 from nncourse.exercises import EXERCISES, check, hint, solution
 
@@ -78,7 +78,7 @@ def test_a_student_checks_without_the_solution(
 @pytest.mark.parametrize(
     ("cell", "message"),
     [
-        (new_markdown_cell("    secret = A.mean(axis=1)\n    return k * secret"), "answers row_"),
+        (new_markdown_cell("    secret = A.mean(axis=1)\n    return k * secret"), "solution of row_"),
         ("print(my_exercises.weights_in_all())", "uses my_exercises.py, which students do not get"),
         (task("def other(A):\n    return A\ncheck(other)"), "cell 2 .* is unknown.*--exercises"),
     ],
@@ -106,14 +106,29 @@ def test_a_file_that_cannot_be_frozen(tmp_path, quiz, teachers, old, new, messag
 
 
 def test_answers_in_untagged_cells(tmp_path, quiz, teachers, write_notebook):
-    with pytest.raises(CourseError, match="this cell answers one_hot. Tag it `worked`"):
+    with pytest.raises(CourseError, match="cell 2 .* it defines one_hot"):
         assign([quiz(ONE_HOT, task("check(one_hot)"))], tmp_path / "out", teachers)
     path = write_notebook(tmp_path / "own.ipynb", OPENING, f"{ROW_MEANS}\ncheck(row_means)")
-    assign([path], tmp_path / "out", teachers)
-    assert list(frozen.read(tmp_path / "out/assignment.npz").frozen) == ["row_means"]
-    assert (
-        nbformat.read(tmp_path / "out/own.ipynb", 4).cells[1].source == EXERCISES["row_means"].stub
-    )
+    with pytest.raises(CourseError, match="it defines row_means.*\n.* tag it `exercise`"):
+        assign([path], tmp_path / "out", teachers)
+
+
+def test_a_file_of_solutions_is_not_handed_out_as_a_module(tmp_path, teachers, write_notebook):
+    path = write_notebook(tmp_path / "own.ipynb", OPENING)
+    with pytest.raises(CourseError, match="my_exercises.py defines exercises.*--exercises"):
+        assign([path], tmp_path / "out")
+
+
+def test_a_module_that_the_answer_uses_goes_out_only_if_shown(tmp_path, write_notebook, capsys):
+    (tmp_path / "tools.py").write_text("def bottom(z):\n    return 1 + 2.718**-z")
+    answer = task("def sigmoid(z):\n    return 1 / bottom(z)\ncheck(sigmoid)")
+    path = write_notebook(tmp_path / "own.ipynb", "from tools import bottom", answer)
+    with pytest.raises(CourseError, match="defines bottom, which the answer in cell 2 uses"):
+        assign([path], tmp_path / "out")
+    shown = new_code_cell("from tools import bottom", metadata={"tags": ["shown"]})
+    assign([write_notebook(path, shown, answer)], tmp_path / "out")
+    assert (tmp_path / "out/tools.py").exists()
+    assert 'own.ipynb, cell 1 ("from tools import bottom") goes out.' in capsys.readouterr().out
 
 
 def test_metadata_and_unused_attachments_do_not_travel(tmp_path, quiz, teachers):
@@ -138,7 +153,7 @@ def test_a_lesson_that_has_lost_its_metadata_gives_nothing_away(tmp_path):
                 cell.source = f"{EXERCISES[name].solution}\n{cell.source.splitlines()[-1]}"
             cell.metadata = {}
         (tmp_path / "copy.ipynb").write_bytes(notebooks.to_bytes(notebook))
-        made, _ = homework(tmp_path / "copy.ipynb", None)
+        made = edition(notebooks.read(tmp_path / "copy.ipynb"), "homework")
         assert [cell.source for cell in made.cells] == expected
 
 
@@ -146,7 +161,7 @@ def test_a_lesson_that_has_lost_its_metadata_gives_nothing_away(tmp_path):
 def test_a_stock_answer_in_prose_or_a_comment_is_named(tmp_path, quiz, teachers, start):
     text = textwrap.indent(EXERCISES["backprop"].solution, start)
     path = quiz(task("check(backprop)"), text if start else new_markdown_cell(text))
-    with pytest.raises(CourseError, match="answers backprop"):
+    with pytest.raises(CourseError, match="defines backprop"):
         assign([path], tmp_path / "out", teachers)
 
 
@@ -165,7 +180,7 @@ def test_the_files_that_it_reads_come_along_and_no_others(tmp_path, quiz, teache
     assert given == {*needed, "quiz.ipynb", "assignment.npz"}
     for text in (ROW_MEANS, "import my_exercises"):
         (tmp_path / "more.py").write_text(text)
-        with pytest.raises(CourseError, match="more.py answers row_means|needs my_exercises.py"):
+        with pytest.raises(CourseError, match="more.py defines row_means|needs my_exercises.py"):
             assign([path], out, teachers)
 
 

@@ -8,11 +8,14 @@ from html import unescape
 from pathlib import Path
 
 import psutil
+from nbformat import NotebookNode
 
+from nncourse.checker import EXERCISES, Exercise
 from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks
-from nncourse.course.editions import Edition
+from nncourse.course.editions import Edition, Editor
 from nncourse.course.execution import complete
+from nncourse.course.giveaways import refuse_giveaways
 from nncourse.course.handouts import links
 from nncourse.course.handouts.layout import templates
 from nncourse.course.handouts.pages import Page, bad_formulas, convert
@@ -36,20 +39,27 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
     kind: Edition = "key" if solutions else "handout"
     earlier = _pages_in(folder)
     _check_names(paths, folder, earlier)
+    originals = {path: notebooks.read(path) for path in paths}
     if solutions:
         _refuse_students_folders(folder)
     else:
         refuse_keys(folder)
-    if problems := [problem for path in paths for problem in bad_formulas(path, kind)]:
+        refuse_giveaways(originals, EXERCISES)
+    if problems := [p for path in paths for p in bad_formulas(path, originals[path], kind)]:
         raise CourseError("\n".join(problems))
     notebooks.make_folder(folder)
-    converted = complete(_convert_all(paths, kind))
+    exercises = dict(EXERCISES)
+    converted = complete(_convert_all(originals, kind, exercises))
+    if exercises != EXERCISES and not solutions:  # a teacher's own are known only now
+        refuse_giveaways(originals, exercises)
     known = earlier | {page.name: page for page, _ in converted.values()}
     pages = [known[name] for name in sorted(known, key=notebooks.course_order) if name != INDEX]
     files = {INDEX: templates.get_template(INDEX).render(pages=pages, key=solutions)}
     for path in paths:
         page, remarks = converted[path]
         assert page.body is not None
+        for line in Editor(kind, exercises).report(originals[path]):
+            print(f"{path.name}, {line}.")
         for remark in dict.fromkeys([*remarks, *links.redirect(page.body, path.parent, known)]):
             print(f"{path.name}: {remark}")
         files[page.name] = page.html(pages)
@@ -62,19 +72,21 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
     print(f"Done. Open {(folder / INDEX).resolve()}")
 
 
-async def _convert_all(paths: list[Path], kind: Edition) -> dict[Path, tuple[Page, list[str]]]:
+async def _convert_all(
+    originals: dict[Path, NotebookNode], kind: Edition, exercises: dict[str, Exercise]
+) -> dict[Path, tuple[Page, list[str]]]:
     """The lessons run side by side. Other notebooks run in order: one may read another's files."""
     at_once = min(
         os.cpu_count() or 1, psutil.virtual_memory().available // MEMORY_EACH, MOST_AT_ONCE
     )
     room = asyncio.Semaphore(max(at_once, 1))
-    converted = {}
+    paths, converted = list(originals), {}
 
     async def in_order(series: list[Path]) -> None:
         async with room:
             for path in series:
                 started = time.monotonic()
-                converted[path] = await convert(path, kind)
+                converted[path] = await convert(path, originals[path], kind, exercises)
                 seconds = time.monotonic() - started
                 print(f"[{len(converted)}/{len(paths)}] {path.name} ({seconds:.0f} s)", flush=True)
 

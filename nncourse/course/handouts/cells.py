@@ -2,9 +2,10 @@
 
 import base64
 import math
+import re
 from typing import Any
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from markupsafe import Markup
 from nbconvert.filters import strip_ansi
 from nbformat import NotebookNode
@@ -13,20 +14,22 @@ from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebook
 from nncourse.course.handouts import wide_tables
 from nncourse.course.handouts.layout import parts
 from nncourse.course.handouts.prose import Typesetter
+from nncourse.course.roles import notes
 
 IMAGES = ["image/png", "image/jpeg", "image/gif", "image/svg+xml"]
+COLOUR = re.compile(r"(?<![\w-])(?:color|background(?:-color)?)\s*:", re.IGNORECASE)  # in CSS
 
 
 def render(cell: NotebookNode, typesetter: Typesetter) -> BeautifulSoup:
     tags = notebooks.tags(cell)
-    if "notebook-only" in tags or not cell.source.strip():
+    if not (source := editions.on_a_page(cell)).strip():
         html = ""
     elif cell.cell_type == "markdown":
-        html = typesetter.html(cell.source, cell.get("attachments"))
+        html = typesetter.html(source, cell.get("attachments"))
     elif cell.cell_type == "raw":
         html = parts.printed(cell.source)
     elif "exercise" in tags:
-        about = editions.notes(cell)
+        about = notes(cell)
         html = parts.exercise(cell.source, about["hints"], about.get("solution"))
     else:
         html = "".join([parts.code(cell.source), *(_output(o, typesetter) for o in cell.outputs)])
@@ -82,4 +85,23 @@ def _self_contained(html: BeautifulSoup) -> BeautifulSoup:
         image["alt"] = image.get("alt") or "An illustration to the text."
     for table in html.select("table:not(.nn-caption *)"):  # a caption scrolls, and gets replaced
         wide_tables.fit(table, html)
+    _keep_light_ground(html)
     return html
+
+
+def _keep_light_ground(html: BeautifulSoup) -> None:
+    """An author's own colours were chosen for a white page, so in dark mode they keep one."""
+    styled = any(COLOUR.search(sheet.get_text()) for sheet in html.select("style"))
+    for block in html.find_all(recursive=False):
+        if block.css.match("style, .widget, .highlight"):
+            continue
+        if styled or any(map(_has_colour, [block, *block.find_all()])):
+            block["class"] = " ".join([*block.get_attribute_list("class"), "light"])
+            if _has_colour(block):  # which may let the page show through
+                block.wrap(html.new_tag("div", attrs={"class": "light"}))
+
+
+def _has_colour(tag: Tag) -> bool:
+    style = str(tag.get("style", ""))
+    own = COLOUR.search(style) and "color: inherit" not in style  # as in a verdict
+    return bool(own) or tag.has_attr("bgcolor") or tag.has_attr("color")

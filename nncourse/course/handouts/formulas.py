@@ -11,7 +11,9 @@ from nncourse.course import CourseError
 
 MACROS = {"substack": r"\begin{subarray}{c}#1\end{subarray}"}
 GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
-TEXT = re.compile(rf"\\(?:text|mbox|hbox)\s*{GROUP}")
+TEXT = re.compile(rf"\\(text(?:rm|bf|it|tt|sf)?|mbox|hbox)\s*{GROUP}")
+OPERATOR = re.compile(rf"\\DeclareMathOperator(\*?)\s*\{{?(\\[A-Za-z]+)\}}?\s*{GROUP}")
+COLOUR = re.compile(r"\\((?:text)?color)\s*\{#((?:[0-9A-Fa-f]{3}){1,2})\}")
 TAG = re.compile(rf"\\tag(\*?)\s*{GROUP}")
 NUMBERED = re.compile(r"\\begin\{(equation|align|alignat|gather|multline)\*?\}")
 LONG = 12  # symbols; a longer formula may not fit on a phone's line
@@ -53,13 +55,26 @@ class Formulas:
 
 
 def in_known_terms(latex: str) -> str:
-    """The converter lacks `split` and `\\mbox`, and takes no formula inside text."""
+    """What Jupyter reads and the converter does not, said in a way that the converter knows."""
+    latex = re.sub(r"\\(begin|end)\{split\}", r"\\\1{aligned}", latex)
+    latex = OPERATOR.sub(r"\\newcommand{\2}{\\operatorname\1{\3}}", latex)
+    return TEXT.sub(plain_text, COLOUR.sub(six_digit_colour, latex))
 
-    def text(match: re.Match[str]) -> str:
-        parts = enumerate(re.split(r"(?<!\\)\$", match[1]))
-        return "{" + "".join(part if i % 2 else rf"\text{{{part}}}" for i, part in parts) + "}"
 
-    return TEXT.sub(text, re.sub(r"\\(begin|end)\{split\}", r"\\\1{aligned}", latex))
+def plain_text(match: re.Match[str]) -> str:
+    """In Jupyter, text may hold a formula between dollars, and a sign such as _ is only a sign."""
+    command = "text" if match[1].endswith("box") else match[1]
+    parts = re.split(r"(?<!\\)\$", match[2])
+    for i in range(0, len(parts), 2):
+        words = re.sub(r"(?<!\\)([_&%]|#(?!\d))", r"\\\1", parts[i])  # #1 is a macro's argument
+        words = re.sub(r"(?<!\\)\^", "ˆ", words)
+        parts[i] = rf"\{command}{{{words}}}"
+    return "{" + "".join(parts) + "}"
+
+
+def six_digit_colour(match: re.Match[str]) -> str:
+    digits = match[2] if len(match[2]) == 6 else "".join(2 * digit for digit in match[2])
+    return rf"\{match[1]}[HTML]{{{digits.upper()}}}"
 
 
 def steady_marks(math: Tag) -> None:

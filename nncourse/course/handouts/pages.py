@@ -5,13 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
+from markupsafe import Markup
+from nbformat import NotebookNode
 
+from nncourse.checker import Exercise
 from nncourse.course import CourseError, notebooks
-from nncourse.course.editions import Edition, Editor, notes
+from nncourse.course.editions import Edition, Editor, on_a_page
 from nncourse.course.execution import run_cells
 from nncourse.course.handouts import cells
-from nncourse.course.handouts.layout import templates
+from nncourse.course.handouts.layout import parts, templates
 from nncourse.course.handouts.prose import HEADING_TAGS, Typesetter
+from nncourse.course.roles import notes
 
 
 @dataclass
@@ -36,30 +40,31 @@ class Page:
         )
 
 
-def bad_formulas(path: Path, kind: Edition) -> list[str]:
+def bad_formulas(path: Path, notebook: NotebookNode, kind: Edition) -> list[str]:
     """Found without running anything."""
-    notebook, typesetter, editor = notebooks.read(path), Typesetter(path.parent), Editor(kind, {})
+    typesetter, editor = Typesetter(path.parent), Editor(kind, {})
     problems = []
     for index, cell in enumerate(notebook.cells):
-        shown = "notebook-only" not in notebooks.tags(cell)
-        if cell.cell_type == "markdown" and shown and editor.edit(cell):
+        if cell.cell_type == "markdown" and editor.edit(cell):
             try:
-                typesetter.html(cell.source)
+                typesetter.html(on_a_page(cell))
             except CourseError as problem:
                 problems.append(str(notebooks.cell_error(path, notebook, index, problem)))
     return problems
 
 
-async def convert(path: Path, kind: Edition) -> tuple[Page, list[str]]:
-    """The page, and what its author should know about it."""
-    notebook, typesetter = notebooks.read(path), Typesetter(path.parent)
+async def convert(
+    path: Path, notebook: NotebookNode, kind: Edition, exercises: dict[str, Exercise]
+) -> tuple[Page, list[str]]:
+    """The page, and what its author should know about it. It adds to `exercises` as it runs."""
+    typesetter = Typesetter(path.parent)
     body, remarks = BeautifulSoup("", "html.parser"), []
-    for index, cell in await run_cells(path, notebook, kind):
+    for index, cell in await run_cells(path, notebook, kind, exercises):
         try:
             body.append(cells.render(cell, typesetter))
         except CourseError as problem:
             raise notebooks.cell_error(path, notebook, index, problem) from problem
-        if notes(cell).get("unknown"):
+        if notes(cell).get("exercises") == []:
             remarks.append(
                 f"Cell {index + 1} checks no known exercise, so it shows only a function's "
                 "heading, if it has one. To give it a stub and hints, define it with @exercise."
@@ -71,6 +76,8 @@ async def convert(path: Path, kind: Edition) -> tuple[Page, list[str]]:
         question["class"] = "question"
     _name_headings(body)
     _box_exercises(body)
+    if kind == "handout":
+        _print_answers_last(body)
     asked = "".join(tag.text for tag in body.select(".question", limit=1))
     return Page(f"{path.stem}.html", heading.text, asked, kind == "key", body), remarks
 
@@ -99,3 +106,27 @@ def _box_exercises(body: BeautifulSoup) -> None:
             box = heading.wrap(body.new_tag("section", attrs={"class": "exercise"}))
             while stub.parent is not box and box.next_sibling is not None:
                 box.append(box.next_sibling)
+
+
+def _print_answers_last(body: BeautifulSoup) -> None:
+    """Paper cannot fold, so there the answers to questions go on a sheet of their own."""
+    answers = []
+    for summary in body.select("details > summary"):
+        if summary.text != "Answer" or (fold := summary.parent) is None:
+            continue
+        fold["class"] = "on-screen"
+        question = _question_before(fold)
+        answer = "".join(str(part) for part in summary.next_siblings)
+        answers.append((Markup(question), Markup(answer)))
+    if answers:
+        body.append(BeautifulSoup(parts.answers_sheet(answers), "html.parser"))
+
+
+def _question_before(fold: Tag) -> str:
+    """All that stands between an answer and the heading or the answer before it."""
+    question = ""
+    for part in fold.find_previous_siblings():
+        if part.name == "details" or part.name in HEADING_TAGS.split(", "):
+            break
+        question = str(part) + question
+    return question

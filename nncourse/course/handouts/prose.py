@@ -18,6 +18,8 @@ FORMULA = re.compile(
     r"""(?P<fence>`+|~~~+) .*? (?P=fence) | \\\$ | <!--.*?-->    # code, a dollar sign, a comment
       | \]\( (?: [^()\s] | \([^()\s]*\) )* \)                    # and an address are left alone
       | \$\$ (?P<display>.+?) \$\$
+      | \\\\\[ (?P<bracketed>.+?) \\\\\]                         # Jupyter doubles the backslash
+      | \\\\\( (?P<parenthesized> (?: (?!\n\s*\n) . )+? ) \\\\\)
       | (?P<environment> \\begin\{(?P<name>[a-z]+\*?)\} .*? \\end\{(?P=name)\} )
       | \$ (?P<inline> (?: \\(?:text|mbox)\{[^{}]*\} | \\. | (?!\n\s*\n) [^$\\] )++ ) \$""",
     re.DOTALL | re.VERBOSE,
@@ -48,12 +50,14 @@ class Typesetter:
         typeset: list[str] = []
 
         def set_aside(match: re.Match[str]) -> str:
-            if not (latex := match["display"] or match["environment"] or match["inline"]):
+            inline = match["inline"] or match["parenthesized"]
+            latex = inline or match["display"] or match["bracketed"] or match["environment"]
+            if not latex:
                 return match[0]
             if markdown.startswith(">", markdown.rfind("\n", 0, match.start()) + 1):
                 latex = latex.replace("\n>", "\n")
             typed.append(match[0])
-            typeset.append(self.formulas.html(latex, display=not match["inline"]))
+            typeset.append(self.formulas.html(latex, display=not inline))
             return f"\ue000{len(typed) - 1}\ue001"
 
         def as_typed(text: str) -> str:

@@ -6,23 +6,21 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
 
-from nncourse.answers.saved import answer_in
-from nncourse.answers.work import from_cells, lesson_of
 from nncourse.checker import EXERCISES, Exercise, frozen
 from nncourse.checker.commands import ASSIGNMENT
 from nncourse.course import CourseError, notebooks
-from nncourse.course.editions import edition, exercises_in, is_task
+from nncourse.course.editions import Editor
 from nncourse.course.folder import VERSION, fresh_copy
+from nncourse.course.giveaways import module_gives_away, refuse_giveaways, secrets, set_in
 from nncourse.course.handouts.building import refuse_keys
 from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.output import Output
 from nncourse.course.marking.questions import set_questions
+from nncourse.course.roles import exercises_in, is_task
 from nncourse.support.paths import NOTEBOOKS
 
-TELLING = 30  # characters of a solution that no cell would hold by chance
 NOTEBOOK_LINK = re.compile(r"\[([^][]*)\]\((?:\./)?([^():#]+\.ipynb)(?:#[^()]*)?\)")
 # Other tools keep anything in metadata, such as a cell's earlier source. Only these keys travel.
 METADATA = {
@@ -58,15 +56,20 @@ def strip(node: NotebookNode) -> None:
             del node.attachments[name]
 
 
-def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, list[str]]:
-    """Its homework edition, and the exercises that it sets."""
+def teachers_copy(path: Path) -> NotebookNode:
+    """The notebook to be set. Every exercise in it must be known, so that it can be marked."""
     original = fresh_copy(path) if path.resolve().parent == NOTEBOOKS else notebooks.read(path)
     for index, cell in enumerate(original.cells):
         if is_task(cell) and not exercises_in(cell):
             problem = "its exercise is unknown. Define it in a file, and add --exercises FILE.py"
             raise notebooks.cell_error(path, original, index, problem)
-    notebook = edition(original, "homework")
-    names = [name for cell in filter(is_task, notebook.cells) for name in exercises_in(cell)]
+    return original
+
+
+def homework(path: Path, original: NotebookNode, exercises_file: Path | None) -> NotebookNode:
+    """The notebook that students get."""
+    notebook = Editor("homework", EXERCISES).edit_all(original)
+    names = set_in(notebook, EXERCISES)
     strip(notebook)
     for cell in notebook.cells:
         strip(cell)
@@ -77,7 +80,7 @@ def homework(path: Path, exercises_file: Path | None) -> tuple[NotebookNode, lis
         for name in filter(lambda name: frozen.is_withheld(EXERCISES[name]), names):
             call = rf"^check\({name}\b.*"
             cell.source = re.sub(call, "# Marked after you hand it in.", cell.source, flags=re.M)
-    return notebook, names
+    return notebook
 
 
 def unlink(notebook: NotebookNode, names: list[str]) -> None:
@@ -89,23 +92,9 @@ def unlink(notebook: NotebookNode, names: list[str]) -> None:
             )
 
 
-def gives_away(cell: NotebookNode, exercise: Exercise, lesson: str) -> bool:
-    code = [cell.source] if cell.cell_type == "code" else []
-    if answer_in(from_cells(Path(), code, lesson=lesson), exercise):
-        return True
-    # A lesson's prose may state a stock formula, so of those only the whole function counts.
-    parts = exercise.solution.split('"""')
-    telling = [squeezed(part) for part in ([parts[0], parts[-1]] if exercise.stock else parts[-1:])]
-    return len("".join(telling)) >= TELLING and all(t in squeezed(cell.source) for t in telling)
-
-
-def squeezed(text: str) -> str:
-    return re.sub(r"[\s#]", "", text)
-
-
-def enclosed(
-    made: dict[Path, NotebookNode], exercises: list[Exercise], exercises_file: Path | None
-) -> dict[str, bytes]:
+def enclosed(made: dict[Path, NotebookNode], exercises_file: Path | None) -> dict[str, bytes]:
+    """The files that go out with these notebooks, by name."""
+    secret = secrets(made.values(), EXERCISES)
     files: dict[str, bytes] = {}
     for path, notebook in made.items():
         for name, file in enclosures(notebook, path.parent).items():
@@ -114,9 +103,9 @@ def enclosed(
             if files.setdefault(name, content := file.read_bytes()) != content:
                 raise CourseError(f"These notebooks need two different files called {name}.")
             if name.endswith(".py"):
-                cell = new_code_cell(content.decode("utf-8-sig", "replace"))
-                if told := [e.name for e in exercises if gives_away(cell, e, "")]:
-                    raise CourseError(f"{path.name} needs {name}, but {name} answers {told[0]}.")
+                source = content.decode("utf-8-sig", "replace")
+                if reason := module_gives_away(source, secret, path.parent):
+                    raise CourseError(f"{path.name} needs {name}, but {name} {reason}.")
     return files
 
 
@@ -134,22 +123,19 @@ def assign(
                 f"Students get all that is in {out}, and that holds your {path.name}."
             )
     refuse_keys(out)
+    originals = {path: teachers_copy(path) for path in paths}
+    refuse_giveaways(originals, EXERCISES)
     made, names = {}, []
-    for path in paths:
-        made[path], own = homework(path, exercises_file)
+    for path, original in originals.items():
+        made[path] = homework(path, original, exercises_file)
         unlink(made[path], [other.name for other in paths])
-        names += own
+        names += set_in(original, EXERCISES)
     questions = set_questions(list(made.values()), list(dict.fromkeys(names)), points or {})
     files = {path.name: notebooks.to_bytes(notebook) for path, notebook in made.items()}
     if len(files) < len(made):
         raise CourseError("Two of these notebooks have the same name. Rename one.")
     exercises = [EXERCISES[name] for name in dict.fromkeys(names)]
-    for path, notebook in made.items():
-        for cell in notebook.cells:
-            if told := [e.name for e in exercises if gives_away(cell, e, lesson_of(path))]:
-                advice = "Tag it `worked`, and the homework will leave it out."
-                raise spoilt(path, cell, f"this cell answers {told[0]}. {advice}")
-    extras = enclosed(made, exercises, exercises_file)
+    extras = enclosed(made, exercises_file)
     try:
         assignment = frozen.to_bytes(list(files), exercises, points, questions, VERSION)
         files = extras | files | {ASSIGNMENT: assignment}
@@ -167,7 +153,12 @@ def assign(
     for name, content in files.items():
         output.write(name, content)
     output.remove_stale()
+    for path, original in originals.items():
+        for line in Editor("homework", EXERCISES).report(original):
+            print(f"{path.name}, {line}.")
     print(f"Give students the whole of {out}. It sets: {', '.join(e.name for e in exercises)}")
+    if exercises_file:
+        print(f"{exercises_file.name} stays with you, and any line that imports it is taken out.")
     for name, question in questions.items():
         print(f"{name} asks: {textwrap.shorten(question, 80, placeholder='...')}")
     if extras:

@@ -6,13 +6,12 @@ import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
 from nncourse.answers.statements import nodes_in
+from nncourse.course.roles import links_in
 
-LINK = re.compile(r"""\]\(<([^>]+)>|\]\(([^)\s]+)|\b(?:src|href)=["']([^"']+)""")
 WRITES = re.compile(r"save.*|to_.*|write.*|dump|export")
 MAY_HOLD_ANSWERS = (".ipynb", ".html", ".py", ".zip")  # so naming one is not enough
 
@@ -52,8 +51,7 @@ def enclosures(notebook: NotebookNode, folder: Path) -> dict[str, Path]:
         found[name] = folder / name
         return True
 
-    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    names = {unquote("".join(link)) for link in LINK.findall(prose)}
+    names = {name for cell in notebook.cells for name in links_in(cell)}
     waiting = [[cell.source for cell in notebook.cells if cell.cell_type == "code"]]
     for code in waiting:
         strings, modules = named_in(code)
