@@ -90,7 +90,9 @@ def test_an_answer_that_is_kept_back_does_not_leave_its_helper_behind():
 def test_other_cells_go_out_and_are_listed(tmp_path):
     cells = [
         markdown("The sigmoid is $1 / (1 + e^{-z})$. Write `sigmoid`, and run `check(sigmoid)`."),
-        markdown("Begin with\n\n    def sigmoid(z):\n\nor with\n\n    def sigmoid(z):\n        ..."),
+        markdown(
+            "Begin with\n\n    def sigmoid(z):\n\nor with\n\n    def sigmoid(z):\n        ..."
+        ),
         "def cost(x):\n    return x**2",
         "@lru_cache(maxsize=None)\ndef fib(n):\n    cases = [0, 1]\n    return cases[n]",
         "sigmoid = my_answers().use('sigmoid')\nprint(sigmoid(0), 'an exercise(s)')",

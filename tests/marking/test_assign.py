@@ -78,7 +78,10 @@ def test_a_student_checks_without_the_solution(
 @pytest.mark.parametrize(
     ("cell", "message"),
     [
-        (new_markdown_cell("    secret = A.mean(axis=1)\n    return k * secret"), "solution of row_"),
+        (
+            new_markdown_cell("    secret = A.mean(axis=1)\n    return k * secret"),
+            "solution of row_",
+        ),
         ("print(my_exercises.weights_in_all())", "uses my_exercises.py, which students do not get"),
         (task("def other(A):\n    return A\ncheck(other)"), "cell 2 .* is unknown.*--exercises"),
     ],

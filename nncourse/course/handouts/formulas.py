@@ -13,7 +13,9 @@ MACROS = {"substack": r"\begin{subarray}{c}#1\end{subarray}"}
 GROUP = r"\{((?:[^{}]|\{[^{}]*\})*)\}"
 TEXT = re.compile(rf"\\(text(?:rm|bf|it|tt|sf)?|mbox|hbox)\s*{GROUP}")
 OPERATOR = re.compile(rf"\\DeclareMathOperator(\*?)\s*\{{?(\\[A-Za-z]+)\}}?\s*{GROUP}")
-COLOUR = re.compile(r"\\((?:text)?color)\s*\{#((?:[0-9A-Fa-f]{3}){1,2})\}")
+HEX = r"\s*\{#((?:[0-9A-Fa-f]{3}){1,2})\}"
+COLOUR = re.compile(rf"\\color{HEX}")
+TEXT_COLOUR = re.compile(rf"\\textcolor{HEX}\s*\{{")
 TAG = re.compile(rf"\\tag(\*?)\s*{GROUP}")
 NUMBERED = re.compile(r"\\begin\{(equation|align|alignat|gather|multline)\*?\}")
 LONG = 12  # symbols; a longer formula may not fit on a phone's line
@@ -58,6 +60,7 @@ def in_known_terms(latex: str) -> str:
     """What Jupyter reads and the converter does not, said in a way that the converter knows."""
     latex = re.sub(r"\\(begin|end)\{split\}", r"\\\1{aligned}", latex)
     latex = OPERATOR.sub(r"\\newcommand{\2}{\\operatorname\1{\3}}", latex)
+    latex = TEXT_COLOUR.sub(r"{\\color{#\1}", latex)
     return TEXT.sub(plain_text, COLOUR.sub(six_digit_colour, latex))
 
 
@@ -73,8 +76,8 @@ def plain_text(match: re.Match[str]) -> str:
 
 
 def six_digit_colour(match: re.Match[str]) -> str:
-    digits = match[2] if len(match[2]) == 6 else "".join(2 * digit for digit in match[2])
-    return rf"\{match[1]}[HTML]{{{digits.upper()}}}"
+    digits = match[1] if len(match[1]) == 6 else "".join(2 * digit for digit in match[1])
+    return rf"\color[HTML]{{{digits.upper()}}}"
 
 
 def steady_marks(math: Tag) -> None:
