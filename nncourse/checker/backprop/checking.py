@@ -106,7 +106,7 @@ def only_saturated(gradients: Function, survey: Survey, trials: list[Trial]) -> 
     if not all(np.isfinite(part).all() for trial in trials for part in trial.got or []):
         return False
     fresh = survey.fresh
-    if not all(fresh.slopes[i].clear for i in survey.wrong([t.got or [] for t in trials])):
+    if not any(fresh.slopes[i].clear for i in survey.wrong([t.got or [] for t in trials])):
         return False
     result = nests.arrays_like(survey.weights, survey.call(gradients, fresh.point.arrays))
     return not fresh.wrong(result, survey.flat)
