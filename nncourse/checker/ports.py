@@ -1,0 +1,195 @@
+"""Grade a function from another course with our own exercises.
+
+Such a function does the job of one of our exercises, or of two, in other conventions. An adapter
+calls it with one of our cases and hands its result back in our form, so all of our mistakes and
+the search for a line apply as they are. The verdict is then put into the other course's words.
+"""
+
+import functools
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from nncourse.checker import grading
+from nncourse.checker.definition import EXERCISES, Exercise
+from nncourse.checker.source import Function, namespace, unwrapped
+from nncourse.checker.trials import Trial, attempt
+from nncourse.checker.verdict import Finding, Prose, Verdict, failed
+
+PORTS: dict[str, "Port"] = {}
+
+
+class Misshapen(Exception):
+    """An adapter cannot put the result into our form. The message says what is wrong with it."""
+
+
+class Part(NamedTuple):
+    """One thing that the function works out, such as its cost or its gradient."""
+
+    exercise: str  # ours that does the same job
+    adapter: Function  # adapter(answer, *our arguments, **convention) gives our result
+    describe: Callable[..., str]  # describe(*our arguments) gives the case in their words
+    stages: Sequence[str] = ()  # a name for each of the exercise's stages, where it has several
+    needs: Sequence[str] = ()  # other ports that an answer is likely to call
+
+
+class Convention(NamedTuple):
+    """Another way to lay the numbers out, in which an answer's math may be right."""
+
+    findings: Sequence[Finding]
+    options: Mapping[str, Any]  # for the adapters
+
+
+@dataclass(frozen=True)
+class Port:
+    """A function of another course."""
+
+    name: str
+    parameters: Sequence[str]
+    parts: Sequence[Part]
+    hints: Sequence[str]
+    words: Mapping[str, str] = field(default_factory=dict)  # ours -> theirs
+    conventions: Sequence[Convention] = ()
+
+
+class Stage(NamedTuple):
+    """How one stage of one part stands."""
+
+    label: str
+    state: Literal["right", "wrong", "empty", "unchanged"]  # the last: by what this stage adds
+    part: Part
+    exercise: Exercise  # with the cases up to this stage
+    answer: Function  # adapted
+    trials: list[Trial]
+
+
+def adapted(answer: Function, adapter: Function, options: Mapping[str, Any]) -> Function:
+    @functools.wraps(answer)  # so that the search finds the answer's source
+    def in_our_form(*args: Any) -> Any:
+        return adapter(answer, *args, **options)
+
+    return in_our_form
+
+
+def state_of(trials: list[Trial], earlier: Stage | None) -> Any:
+    if all(trial.right for trial in trials):
+        return "right"
+    if all(not t.run.error and not any(part.any() for part in t.got or []) for t in trials):
+        return "empty"
+    if earlier:  # a later stage adds the penalty, whose strength is the last argument
+        without = attempt(earlier.exercise, earlier.answer, [(*trials[0].run.args[:-1], 0)])[0]
+        if without.got and trials[0].got and earlier.exercise.same(without.got, trials[0].got):
+            return "unchanged"
+    return "wrong"
+
+
+def stages_of(port: Port, answer: Function, options: Mapping[str, Any]) -> list[Stage]:
+    stages = []
+    for part in port.parts:
+        ours, function = EXERCISES[part.exercise], adapted(answer, part.adapter, options)
+        whole = replace(ours, name=port.name, describe=part.describe, deep=(), remarks={})
+        cases, earlier = whole.draw(), None
+        for i, (label, calls) in enumerate(cases.stages.items()):
+            # An early stage is judged alone, since the later ones may not be written yet.
+            last = i == len(cases.stages) - 1
+            alone = {"cases": {label: whole.cases[label]}, "edges": (), "digits": whole.digits[:1]}
+            exercise = whole if last else replace(whole, **alone)
+            trials = attempt(exercise, function, calls)
+            if last and all(trial.right for trial in trials):
+                trials += attempt(exercise, function, cases.edges)
+            name = part.stages[i] if part.stages else ""
+            earlier = Stage(name, state_of(trials, earlier), part, exercise, function, trials)
+            stages.append(earlier)
+    return stages
+
+
+def count_right(stages: list[Stage]) -> int:
+    return sum(stage.state == "right" for stage in stages)
+
+
+def how_far(stages: list[Stage]) -> list[Prose]:
+    """Which stages are right, for a function that is written in stages."""
+    right = [stage.label for stage in stages if stage.state == "right"]
+    if not right or not stages[1:]:
+        return []
+    return [Prose(f"Right so far ({len(right)} of {len(stages)} stages): {', '.join(right)}.")]
+
+
+def failing_helper(stage: Stage, answer: Function) -> Finding | None:
+    """Another function of the same homework, if this answer calls it and it is wrong."""
+    for name in stage.part.needs:
+        helper = namespace(answer).get(name)
+        code = getattr(unwrapped(helper), "__code__", None)
+        if helper and any(code in trial.run.reached for trial in stage.trials):
+            stages = stages_of(PORTS[name], helper, {})
+            if count_right(stages) < len(stages):
+                text = (
+                    f"It calls your `{name}`, which does not pass yet. Start with `check({name})`: "
+                    "this one may be right already."
+                )
+                return Finding("uses-failing-exercise", text)
+    return None
+
+
+def about(stage: Stage, answer: Function, locate: bool) -> Iterator[Verdict]:
+    """Ever better verdicts on a stage that is not right."""
+    error = next((t.run.error for t in stage.trials if isinstance(t.run.error, Misshapen)), None)
+    finding = Finding("wrong-shape", str(error)) if error else failing_helper(stage, answer)
+    if finding:
+        yield failed([finding], Prose(finding.text))
+    elif stage.state == "empty":
+        text = (
+            "It is still all zeros, or missing. If you have written it, see that it reaches the "
+            f'`return`. If not, `hint("{stage.exercise.name}")` can start you off.'
+        )
+        yield failed([Finding("stage-not-written", text)], Prose(text))
+    else:
+        yield from grading.verdicts(stage.exercise, stage.answer, locate)
+
+
+def in_our_words(port: Port, answer: Function, locate: bool) -> Iterator[Verdict]:
+    stages, remarks = stages_of(port, answer, {}), list[Finding]()
+    for convention in port.conventions:
+        if count_right(stages) < len(stages):
+            others = stages_of(port, answer, convention.options)
+            if count_right(others) > count_right(stages):
+                stages, remarks = others, list(convention.findings)
+    said = [Prose(finding.text) for finding in remarks]
+    if count_right(stages) == len(stages):
+        if remarks:
+            yield failed(remarks, Prose("Your math is right, in other conventions."), *said)
+            return
+        verdicts = [next(grading.verdicts(s.exercise, s.answer, False)) for s in stages[::-1]]
+        yield next((verdict for verdict in verdicts if not verdict), verdicts[0])
+        return
+    # What has been tried and is wrong comes before what has not been tried.
+    left = [stage for stage in stages if stage.state != "right"]
+    stage = next((stage for stage in left if stage.state == "wrong"), left[0])
+    if all(stage.state == "empty" for stage in stages):
+        yield grading.not_attempted(stage.exercise)
+        return
+    opening = [*said, *how_far(stages), *([Prose(f"Next, {stage.label}.")] if stage.label else [])]
+    for verdict in about(stage, answer, locate):
+        mistakes = (*(finding.name for finding in remarks if finding.name), *verdict.mistakes)
+        yield replace(verdict, mistakes=mistakes, blocks=(*opening, *verdict.blocks))
+
+
+def verdicts(port: Port, answer: Function, locate: bool = True) -> Iterator[Verdict]:
+    """Ever better verdicts, as `grading.verdicts` gives for one of our own exercises."""
+    signature = f"{port.name}({', '.join(port.parameters)})"
+    ours = (replace(EXERCISES[part.exercise], name=port.name) for part in port.parts)
+    words = {exercise.signature: signature for exercise in ours} | dict(port.words)
+    own = getattr(getattr(unwrapped(answer), "__code__", None), "co_varnames", ())
+    # A variable of the learner's that happens to have one of our names keeps it.
+    keys = [word for word in words if word.strip("`") not in own]
+    pattern = re.compile("|".join(map(re.escape, sorted(keys, key=len, reverse=True))))
+    with np.errstate(all="ignore"):
+        for verdict in in_our_words(port, answer, locate):
+            blocks = [
+                Prose(pattern.sub(lambda match: words[match[0]], b)) if isinstance(b, Prose) else b
+                for b in verdict.blocks
+            ]
+            yield replace(verdict, blocks=tuple(blocks), any_depth=False)
