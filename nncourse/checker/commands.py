@@ -10,15 +10,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from nncourse.checker import frozen
+from nncourse.checker import frozen, ports, runner
 from nncourse.checker.definition import EXERCISES, Exercise
-from nncourse.checker.limited import grade_within_limits
+from nncourse.checker.limited import best_of, grade_within_limits, surely
 from nncourse.checker.source import Function
 from nncourse.checker.verdict import Prose, Verdict
 
 ASSIGNMENT = "assignment.npz"  # a folder that holds it is homework
 CHECKED: dict[str, tuple[Any, Verdict]] = {}  # the latest answer to each exercise, in this kernel
 REMARKS: list[Callable[[Exercise, Any], str | None]] = []  # each may add a paragraph to a pass
+_latest: dict[str, tuple[Any, Verdict]] = {}  # the same, with other courses' functions too
 _hints_given: Counter[str] = Counter()
 _unshown: list[tuple[int, Verdict]] = []  # the last verdict, and the cell run that it came from
 
@@ -43,6 +44,13 @@ def show(*things: object) -> None:
         sys.modules["IPython.display"].display(*hidden, *things)
 
 
+def on_show(verdict: Verdict) -> Verdict:
+    """Keep a verdict for `show`, in case the cell goes on."""
+    if shell := notebook():
+        _unshown[:] = [(shell.execution_count, verdict)]
+    return verdict
+
+
 def is_homework(folder: Path = Path()) -> bool:
     return (folder / ASSIGNMENT).is_file()
 
@@ -53,12 +61,38 @@ def exercise_for(which: str | Function) -> Exercise:
     if name not in EXERCISES and is_homework():
         frozen.load(ASSIGNMENT)
     if name not in EXERCISES:
-        nearest = ", ".join(get_close_matches(name.lower(), EXERCISES, n=3, cutoff=0))
+        nearest = ", ".join(get_close_matches(name.lower(), EXERCISES | ports.PORTS, n=3, cutoff=0))
         raise ValueError(
             f"There is no exercise called {name!r}. The nearest are: {nearest}. To check a "
-            'function under another name, say which: check(my_cost, "cost").'
+            'function under another name, say which: check(my_cost, "cost"). For the backprop of '
+            "a network of your own, use check_backprop."
         )
     return EXERCISES[name]
+
+
+def port_for(which: str | Function, function: Any = None) -> ports.Port | None:
+    """The function of another course that is meant, if it is not one of our exercises.
+
+    Where both have the name, the number of arguments tells. Given only a name, it is the function
+    that was checked last under it.
+    """
+    name = which if isinstance(which, str) else getattr(which, "__name__", "")
+    port = ports.PORTS.get(name)
+    if port is None or name not in EXERCISES:
+        return port
+    function = function or (which if callable(which) else _latest.get(name, [None])[0])
+    return port if callable(function) and port.takes_the_arguments_of(function) else None
+
+
+def remember(name: str, answer: Any, verdict: Verdict) -> Verdict:
+    """Keep a verdict for `hint`, which can show its repair."""
+    if verdict.repair and is_homework():
+        verdict = replace(verdict, repair=None)
+    elif verdict.repair:
+        offer = Prose(f'If you are stuck, the last `hint("{name}")` shows the change.')
+        verdict = replace(verdict, blocks=(*verdict.blocks, offer))
+    _latest[name] = answer, verdict
+    return on_show(verdict)
 
 
 def check(function: Any, name: str | None = None) -> Verdict:
@@ -70,6 +104,9 @@ def check(function: Any, name: str | None = None) -> Verdict:
             f"but it was given a value of type {type(function).__name__}. For a problem worked by "
             'hand, give its name too: check(0.25, "its_name").'
         )
+    if port := port_for(name or function, function):
+        found = runner.results(surely, ports.verdicts, port, function)
+        return remember(port.name, function, best_of(found))
     exercise = exercise_for(function if name is None else name)
     try:
         verdict = grade_within_limits(exercise, function)
@@ -78,30 +115,25 @@ def check(function: Any, name: str | None = None) -> Verdict:
     if verdict:
         remarks = filter(None, (remark(exercise, function) for remark in REMARKS))
         verdict = replace(verdict, blocks=(*verdict.blocks, *map(Prose, remarks)))
-    elif verdict.repair and is_homework():
-        verdict = replace(verdict, repair=None)
-    elif verdict.repair:
-        offer = Prose(f'If you are stuck, the last `hint("{exercise.name}")` shows the change.')
-        verdict = replace(verdict, blocks=(*verdict.blocks, offer))
+    verdict = remember(exercise.name, function, verdict)
     CHECKED[exercise.name] = function, verdict
-    if shell := notebook():
-        _unshown[:] = [(shell.execution_count, verdict)]
     return verdict
 
 
 def hint(name: str | Function) -> Prose:
     """The next hint for an exercise. After the last, they start again."""
     __tracebackhide__ = True
-    exercise = exercise_for(name)
+    port = port_for(name)
+    exercise = port or exercise_for(name)
     hints = list(exercise.hints)
-    if exercise.name in CHECKED and (repair := CHECKED[exercise.name][1].repair):
+    if exercise.name in _latest and (repair := _latest[exercise.name][1].repair):
         hints.append(repair)
     text = f"`{exercise.name}` has no hints."
     if hints:
         i = _hints_given[exercise.name] % len(hints)
         _hints_given[exercise.name] = i + 1
         text = f"Hint {i + 1} of {len(hints)}: {hints[i]}"
-        if i == len(hints) - 1 and not is_homework():
+        if i == len(hints) - 1 and not (port or is_homework()):
             text += f' If you are still stuck, see `solution("{exercise.name}")`.'
     show(Prose(text))
     return Shown(text)
@@ -110,9 +142,9 @@ def hint(name: str | Function) -> Prose:
 def solution(name: str | Function) -> None:
     """Print a worked solution."""
     __tracebackhide__ = True
-    exercise = exercise_for(name)
+    exercise = port_for(name) or exercise_for(name)
     show()
-    if is_homework():
+    if isinstance(exercise, ports.Port) or is_homework():
         print(f'This is homework, so no solution is shown. Try hint("{exercise.name}").')
     else:
         print(exercise.solution, end="")

@@ -23,14 +23,14 @@ def grade_within_limits(
     """As `grading.grade`, but nothing that the answer does reaches this process or its folder."""
     if is_stub(answer):
         return not_attempted(exercise)
-    return best_of(runner.results(sure_verdicts, exercise, answer, locate, withhold=withhold))
+    return best_of(runner.results(surely, verdicts, exercise, answer, locate, withhold=withhold))
 
 
-def sure_verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]:
-    """As `grading.verdicts`, but there is always at least one, and never an error."""
+def surely(job: runner.Job, *args: Any) -> Iterator[Verdict]:
+    """The verdicts of `job(*args)`, but there is always at least one, and never an error."""
     given = False
     try:
-        for verdict in verdicts(exercise, answer, locate):
+        for verdict in job(*args):
             given = True
             yield verdict
     except (Exception, KeyboardInterrupt, SystemExit) as error:  # the child gets no real interrupt

@@ -6,6 +6,7 @@ the search for a line apply as they are. The verdict is then put into the other 
 """
 
 import functools
+import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -53,6 +54,11 @@ class Port:
     hints: Sequence[str]
     words: Mapping[str, str] = field(default_factory=dict)  # ours -> theirs
     conventions: Sequence[Convention] = ()
+
+    def takes_the_arguments_of(self, function: Function) -> bool:
+        """Whether the function has as many arguments without a default as this one has."""
+        given = inspect.signature(function).parameters.values()
+        return sum(p.default is p.empty for p in given) == len(self.parameters)
 
 
 class Stage(NamedTuple):
@@ -134,7 +140,7 @@ def failing_helper(stage: Stage, answer: Function) -> Finding | None:
     return None
 
 
-def about(stage: Stage, answer: Function, locate: bool) -> Iterator[Verdict]:
+def about(stage: Stage, answer: Function) -> Iterator[Verdict]:
     """Ever better verdicts on a stage that is not right."""
     error = next((t.run.error for t in stage.trials if isinstance(t.run.error, Misshapen)), None)
     finding = Finding("wrong-shape", str(error)) if error else failing_helper(stage, answer)
@@ -147,10 +153,10 @@ def about(stage: Stage, answer: Function, locate: bool) -> Iterator[Verdict]:
         )
         yield failed([Finding("stage-not-written", text)], Prose(text))
     else:
-        yield from grading.verdicts(stage.exercise, stage.answer, locate)
+        yield from grading.verdicts(stage.exercise, stage.answer, True)
 
 
-def in_our_words(port: Port, answer: Function, locate: bool) -> Iterator[Verdict]:
+def in_our_words(port: Port, answer: Function) -> Iterator[Verdict]:
     stages, remarks = stages_of(port, answer, {}), list[Finding]()
     for convention in port.conventions:
         if count_right(stages) < len(stages):
@@ -172,12 +178,12 @@ def in_our_words(port: Port, answer: Function, locate: bool) -> Iterator[Verdict
         yield grading.not_attempted(stage.exercise)
         return
     opening = [*said, *how_far(stages), *([Prose(f"Next, {stage.label}.")] if stage.label else [])]
-    for verdict in about(stage, answer, locate):
+    for verdict in about(stage, answer):
         mistakes = (*(finding.name for finding in remarks if finding.name), *verdict.mistakes)
         yield replace(verdict, mistakes=mistakes, blocks=(*opening, *verdict.blocks))
 
 
-def verdicts(port: Port, answer: Function, locate: bool = True) -> Iterator[Verdict]:
+def verdicts(port: Port, answer: Function) -> Iterator[Verdict]:
     """Ever better verdicts, as `grading.verdicts` gives for one of our own exercises."""
     signature = f"{port.name}({', '.join(port.parameters)})"
     ours = (replace(EXERCISES[part.exercise], name=port.name) for part in port.parts)
@@ -187,7 +193,7 @@ def verdicts(port: Port, answer: Function, locate: bool = True) -> Iterator[Verd
     keys = [word for word in words if word.strip("`") not in own]
     pattern = re.compile("|".join(map(re.escape, sorted(keys, key=len, reverse=True))))
     with np.errstate(all="ignore"):
-        for verdict in in_our_words(port, answer, locate):
+        for verdict in in_our_words(port, answer):
             blocks = [
                 Prose(pattern.sub(lambda match: words[match[0]], b)) if isinstance(b, Prose) else b
                 for b in verdict.blocks

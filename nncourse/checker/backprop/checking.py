@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -146,13 +147,10 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
         return
     verdict = failed(findings, *blocks)
     yield verdict
-    for location in locations(gradients, first, trials, findings):
-        yield replace(
-            verdict,
-            blocks=(*blocks, *location.blocks),
-            lines=location.lines,
-            repair=location.repair,
-        )
+    with suppress(Exception):  # if the search meets code that it cannot edit, the verdict stands
+        for location in locations(gradients, first, trials, findings):
+            shown = (*blocks, *location.blocks)
+            yield replace(verdict, blocks=shown, lines=location.lines, repair=location.repair)
 
 
 def verdicts(gradients: Function, loss: Function, weights: Any, data: Args) -> Iterator[Verdict]:

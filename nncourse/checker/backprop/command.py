@@ -1,6 +1,8 @@
 """What a learner calls to check the backprop of a network of their own."""
 
-from contextlib import suppress
+from __future__ import annotations
+
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +10,10 @@ import numpy as np
 from nncourse.checker import runner
 from nncourse.checker.backprop import nests
 from nncourse.checker.backprop.checking import undecided, verdicts
+from nncourse.checker.backprop.survey import NotALoss
+from nncourse.checker.commands import is_homework, on_show
 from nncourse.checker.results import describe
-from nncourse.checker.source import Function
+from nncourse.checker.source import Function, is_stub
 from nncourse.checker.verdict import Prose, Verdict
 
 MOST_WEIGHTS, MOST_ARRAYS = 2_000_000, 200
@@ -58,8 +62,20 @@ def check_backprop(gradients: Function, loss: Function, weights: Any, *data: Any
                 f"is {describe(function)}. The call is {CALL}."
             )
     require_usable(weights)
-    found = [undecided(Prose(TOO_SLOW))]
-    with suppress(runner.Stopped):
-        for verdict in runner.results(verdicts, gradients, loss, weights, data):
-            found.append(verdict)
-    return found[-1]
+    if is_stub(gradients) or is_stub(loss):
+        return Verdict("not attempted", (), (Prose("Write both functions, and run this again."),))
+    verdict = undecided(Prose(TOO_SLOW))
+    try:
+        for better in runner.results(verdicts, gradients, loss, weights, data):
+            verdict = better
+    except runner.Stopped:
+        pass  # the last verdict before the limit stands
+    except runner.NotPortable as error:
+        raise TypeError(
+            f"The check runs in another process, and cannot copy this: {error}"
+        ) from None
+    except NotALoss as error:
+        raise ValueError(error) from None
+    if verdict.repair and not is_homework():  # it is no exercise, so there is no hint to wait for
+        verdict = replace(verdict, blocks=(*verdict.blocks, Prose(verdict.repair)))
+    return on_show(replace(verdict, repair=None) if is_homework() else verdict)

@@ -29,6 +29,10 @@ class CannotTell(Exception):
     """The loss gives nothing to judge the gradients by. The message says why."""
 
 
+class NotALoss(Exception):
+    """The function that was given as the loss does not return one number."""
+
+
 class LossStops(Exception):
     """The learner's loss raised the error that is this one's cause."""
 
@@ -81,7 +85,7 @@ class Survey:
             raise LossStops from error
         number = None if value is None else as_array(value)
         if number is None or number.size != 1:
-            raise ValueError(
+            raise NotALoss(
                 f"The loss should return one number, and it returns {describe(value)}. The call "
                 "is check_backprop(gradients, loss, weights, *data), in that order."
             )
