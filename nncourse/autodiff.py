@@ -44,7 +44,7 @@ class Node(NDArrayOperatorsMixin):
                     "W, write `W.value -= step`. In a formula, write `a = a + b` for `a += b`."
                 )
         if method != "__call__" or options or function not in [*OPERATIONS, *COMPARISONS]:
-            refuse(f"go through this use of np.{function.__name__}")
+            refuse(f"go through this use of np.{function.__name__}", function.__name__)
         if function in OPERATIONS:
             return OPERATIONS[function](*terms)
         if function in (np.equal, np.not_equal) and all(isinstance(x, Node) for x in terms):
@@ -59,7 +59,7 @@ class Node(NDArrayOperatorsMixin):
         if function in (np.shape, np.ndim, np.size):
             return function(self.value, *terms[1:], **options)
         if function not in (np.sum, np.mean, np.max, np.reshape) or "out" in options:
-            refuse(f"go through this use of np.{function.__name__}")
+            refuse(f"go through this use of np.{function.__name__}", function.__name__)
         return getattr(self, function.__name__)(*terms[1:], **options)
 
     @property
@@ -107,20 +107,31 @@ class Node(NDArrayOperatorsMixin):
         refuse("be indexed or looped over. To pick entries, multiply by 0s and 1s, and sum")
 
     def __array__(self, *_: Any, **__: Any) -> NoReturn:
-        refuse("become a plain number or array, or a part of one. Give a table as .to_numpy()")
+        refuse("become a plain number or array, or a part of one, or follow a DataFrame's @")
 
     def __getattr__(self, name: str) -> Any:
-        refuse(f"give `.{name}`", AttributeError)
+        refuse(f"give `.{name}`", name, AttributeError)
 
     __float__ = __int__ = __round__ = __array__
     __hash__ = object.__hash__  # so that a set can hold nodes
     __pandas_priority__ = 5000  # so that pandas leaves `table * node` to the node
 
 
-def refuse(what: str, error: type[Exception] = TypeError) -> NoReturn:
+NEAREST = {
+    "maximum clip where": "relu(a), or a * (a > 0)",
+    "absolute": "relu(a) + relu(-a)",
+    "min": "-(-a).max()",
+    "dot": "a @ b",
+    "transpose flatten ravel": "a.T or a.reshape(-1)",
+    "backward grad": "gradients(cost, [W, b])",
+}
+
+
+def refuse(what: str, name: str = "", error: type[Exception] = TypeError) -> NoReturn:
+    tip = "".join(f" Try {way}." for names, way in NEAREST.items() if name in names.split())
     raise error(
-        f"A node cannot {what}. It knows + - * / ** @, .T, .reshape, .sum, .mean and .max, and "
-        "the functions exp, log, tanh, sigmoid and relu of autodiff. Its `.value` is a plain "
+        f"A node cannot {what}.{tip} It knows + - * / ** @, .T, .reshape, .sum, .mean and .max, "
+        "and the functions exp, log, tanh, sigmoid and relu of autodiff. Its `.value` is a plain "
         "array, which passes back no δ. To add an operation, use `record`."
     )
 
@@ -261,6 +272,7 @@ OPERATIONS: dict[Any, Callable[..., Any]] = {
     np.add: add,
     np.subtract: lambda a, b: add(a, negative(b)),
     np.negative: negative,
+    np.positive: lambda a: add(a, 0),
     np.multiply: multiply,
     np.divide: divide,
     np.power: power,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nncourse.support.inputs import Array, Seed, activation_of, as_finite
+from nncourse.support.inputs import Array, Seed, as_activation, as_finite
 
 
 def squash(z: Array) -> Array:
@@ -41,7 +41,7 @@ def neuron_named(activation: str) -> Neuron:
 
 def neuron_for(thetas: list[Array], activation: str | None) -> Neuron:
     """The neuron of that name, or by default the one that the thetas were trained for."""
-    return neuron_named(activation_of(thetas, activation))
+    return neuron_named(as_activation(thetas, activation))
 
 
 def linear(z: ArrayLike) -> Array:

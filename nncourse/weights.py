@@ -41,7 +41,9 @@ def random_weights(
 
 def unroll(thetas: Thetas) -> Array:
     """All the weights in one vector: matrix after matrix, each column by column."""
-    return np.concatenate([theta.ravel(order="F") for theta in inputs.as_matrices(thetas)])
+    matrices = inputs.as_matrices(thetas)
+    vector = np.concatenate([theta.ravel(order="F") for theta in matrices])
+    return inputs.marked(vector, inputs.as_activation(matrices[:1]))  # it keeps their neuron
 
 
 def reshape(vector: ArrayLike, layer_sizes: Sequence[int]) -> list[Array]:

@@ -49,16 +49,16 @@ def complete_rows(table: DataFrame, labels: Series, notes: list[str]) -> Series:
     hit = hardest_hit(labels[filled], lost)
     if hit or lost.mean() > MOST_OF_THE_TABLE:
         names = [column.name for column in costly]
-        features = [column.name for column in costly if column is not labels]
-        ways = [
-            f"leave out a column, as in table.drop(columns={features[:1]})" if features else "",
-            f"fill in the gaps, as in table.fillna({{{names[0]!r}: value}})",
-            f"accept the loss, with table.dropna(subset={names})" if complete.any() else "",
-        ]
+        ways = [f"accept the loss, with table.dropna(subset={names})"] if complete.any() else []
+        if costly[0] is labels:
+            ways.insert(0, "fill in the labels")
+        else:
+            ways.insert(0, f"leave out a column, as in table.drop(columns={names[:1]})")
+            ways.insert(1, f"fill in the gaps, as in table.fillna({{{names[0]!r}: value}})")
         raise ValueError(
             f"Dropping the rows with gaps would lose {lost.sum():,} of {len(lost):,} rows"
             f"{f' ({listed(hit)})' if hit else ''}, so what is left may mislead. The gaps are "
-            f"{gaps}. You can {'; or '.join(filter(None, ways))}. pandas sees a gap that is "
+            f"{gaps}. You can {'; or '.join(ways)}. pandas sees a gap that is "
             "written as ? or - only if you give pd.read_csv na_values=['?', '-']. "
             f"{REAL_VALUE.format(words[0]) if words else ''}".strip()
         )

@@ -18,7 +18,7 @@ from nncourse.progress import progress_bar
 from nncourse.propagation import cross_entropy, forward, penalty
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed, Thetas
-from nncourse.support.marked import activation_of, marked
+from nncourse.support.marked import marked
 
 THRESHOLD = 1e-6
 ENTRIES, DIRECTIONS = 16, 4  # probes in each bias column, and in the rest of each matrix
@@ -89,7 +89,7 @@ def check_gradients(
     small one.
     """
     checked = inputs.as_thetas(thetas)
-    activation = activation_of(checked, activation)
+    activation = inputs.as_activation(checked, activation)
     doubles = [marked(theta.astype(np.float64), activation) for theta in checked]
     matrices, A1, targets, lam = network.prepare_problem(doubles, X, Y, lam)
     epsilon, neuron = inputs.as_number(epsilon, "epsilon"), neuron_named(activation)

@@ -15,7 +15,7 @@ from nncourse.model import storage
 from nncourse.model.report import Report
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
-from nncourse.support.marked import activation_of, marked
+from nncourse.support.marked import marked
 from nncourse.weights import sizes_of
 
 
@@ -37,7 +37,7 @@ class Network:
     label: str = ""  # the name of the column that it predicts
 
     def __post_init__(self) -> None:
-        activation = activation_of(self.thetas, self.activation or None)
+        activation = inputs.as_activation(self.thetas, self.activation or None)
         object.__setattr__(self, "activation", activation)
         object.__setattr__(self, "thetas", [marked(theta, activation) for theta in self.thetas])
 

@@ -20,7 +20,7 @@ from nncourse.neurons import neuron_named
 from nncourse.progress import progress_bar
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed, Thetas
-from nncourse.support.marked import activation_of, marked
+from nncourse.support.marked import marked
 from nncourse.weights import random_weights, sizes_of
 
 TOLERANCE = 2e-7  # about the precision of float32
@@ -78,7 +78,7 @@ def train(
     else:
         classes, labels = inputs.as_classes(y, len(X))
     given = None if start is None else inputs.as_thetas(start, "start")
-    activation = activation_of(given or [], activation)
+    activation = inputs.as_activation(given or [], activation)
     X = np.asarray(X)
     neuron, iterations = neuron_named(activation), inputs.as_count(iterations, "iterations")
 

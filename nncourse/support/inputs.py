@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from nncourse.support.marked import activation_of, marked
+from nncourse.support.marked import Theta
+from nncourse.support.marked import marked as marked  # for the formulas, which import only this
 
 Array = NDArray[Any]
 Thetas = Sequence[ArrayLike]
@@ -28,9 +29,9 @@ def check_size(rows: int, columns: int, name: str) -> None:
 
 
 def as_floats(values: ArrayLike, name: str) -> Array:
-    """`values` as float64, unless they are float32 already."""
+    """`values` as float64, unless they are float32 already. Trained weights keep their neuron."""
     try:
-        array = np.asarray(values)
+        array = values if isinstance(values, Theta) else np.asarray(values)
         if array.dtype.kind not in "biufO" or values is None:
             raise TypeError("it holds text" if array.dtype.kind in "US" else f"got {values!r:.40}")
         return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
@@ -213,12 +214,8 @@ def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
 
 
 def as_matrices(thetas: Thetas, name: str = "thetas") -> list[Array]:
-    """A list of matrices, each still marked with its neuron."""
     given = thetas if isinstance(thetas, Iterable) else []
-    matrices = [
-        marked(as_finite(theta, f"{name}[{l}]"), activation_of([theta]))
-        for l, theta in enumerate(given)
-    ]
+    matrices = [as_finite(theta, f"{name}[{l}]") for l, theta in enumerate(given)]
     if not matrices or any(theta.ndim != 2 or theta.size == 0 for theta in matrices):
         got = f"shapes {[theta.shape for theta in matrices[:4]]}" if matrices else repr(thetas)
         raise ValueError(
@@ -239,6 +236,19 @@ def as_thetas(thetas: Thetas, name: str = "thetas") -> list[Array]:
                 f"the bias and one for each of the {units} rows of {name}[{l - 1}]."
             )
     return matrices
+
+
+def as_activation(thetas: Iterable[object], chosen: str | None = None) -> str:
+    """The name of the hidden neuron: the chosen one, or else that of the matrices."""
+    if chosen is not None:
+        return chosen
+    found = sorted({theta.activation for theta in thetas if isinstance(theta, Theta)})
+    if len(found) > 1:
+        raise ValueError(
+            f"These matrices come from networks of different neurons, {found}. Say which to use, "
+            f"as in activation={found[0]!r}."
+        )
+    return found[0] if found else "sigmoid"
 
 
 def as_gradients(given: Thetas, thetas: list[Array]) -> list[Array]:

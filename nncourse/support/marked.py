@@ -1,6 +1,5 @@
 """Weight matrices that remember which hidden neuron they were trained for."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -37,16 +36,3 @@ def marked(matrix: NDArray[Any], activation: str) -> NDArray[Any]:
     theta = np.asarray(matrix).view(Theta)
     theta.activation = activation
     return theta
-
-
-def activation_of(thetas: Iterable[object], chosen: str | None = None) -> str:
-    """The name of the hidden neuron: the chosen one, or else that of the matrices."""
-    if chosen is not None:
-        return chosen
-    found = sorted({theta.activation for theta in thetas if isinstance(theta, Theta)})
-    if len(found) > 1:
-        raise ValueError(
-            f"These matrices come from networks of different neurons, {found}. Say which to use, "
-            f"as in activation={found[0]!r}."
-        )
-    return found[0] if found else "sigmoid"

@@ -61,7 +61,7 @@ def unary(rng, x):
     options = {"axis": axis[rng.integers(len(axis))], "keepdims": bool(rng.integers(2))}
     return rng.choice(
         [
-            *(operator.neg, np.exp, np.log, np.tanh, np.sqrt, np.square),
+            *(operator.neg, operator.pos, np.exp, np.log, np.tanh, np.sqrt, np.square),
             either(ad.sigmoid, lambda z: 1 / (1 + np.exp(-z))),
             either(ad.relu, lambda z: np.maximum(z, 0)),
             lambda a: a.T,

@@ -175,6 +175,8 @@ def test_a_networks_thetas_go_on_with_its_neuron(tmp_path):
         lambda thetas: thetas,
         list,
         copy.deepcopy,
+        lambda thetas: nc.reshape(nc.unroll(thetas), [2, 25, 2]),
+        lambda thetas: [nc.gradient_descent(np.ones_like, theta, 0.01, 1) for theta in thetas],
         lambda thetas: pickle.loads(pickle.dumps(thetas)),
         lambda thetas: [theta.copy().astype(np.float32) for theta in thetas],
         lambda thetas: [0.9 * theta - np.full(theta.shape, 0.01) for theta in thetas],
