@@ -1,6 +1,7 @@
-"""The lessons as they are stored, and on the code of a learner who loops.
+"""The lessons as they are stored.
 
-nbval runs them untouched. `browser/test_lessons_in_jupyterlab.py` runs them solved.
+nbval runs them untouched. `browser/test_lessons_in_jupyterlab.py` runs them solved, and
+`test_lessons_again.py` on answers in other styles.
 """
 
 import ast
@@ -8,13 +9,11 @@ import re
 
 import nbformat
 import pytest
-from exercises.answers import STYLES
 from lesson_claims import CLAIMS, LESSONS
 from nbformat.v4 import new_code_cell
 
 from nncourse.course import notebooks
-from nncourse.course.editions import edition, exercises_in
-from nncourse.course.execution import run
+from nncourse.course.editions import edition
 from nncourse.course.notebooks import tags
 from nncourse.exercises import EXERCISES
 from nncourse.reader import training
@@ -146,41 +145,3 @@ def test_the_final_recipe_is_the_readers_own():
         f"{low:g} and {1 - training.SMOOTHING + low:g}",
     ]:
         assert told in recipe
-
-
-@pytest.fixture(scope="module")
-def looping(tmp_path_factory):
-    """The folder of a learner who loops, returns lists, and in places knows one hidden layer."""
-    answers = STYLES["loops"] | {name: STYLES["matrices"][name] for name in ("cost", "reshape")}
-    folder = tmp_path_factory.mktemp("looping")
-    for lesson, path in LESSONS.items():
-        notebook = stored(lesson)
-        for cell in notebook.cells:
-            if "exercise" in tags(cell) and (name := exercises_in(cell)[0]) in answers:
-                cell.source = f"import itertools\nimport math\n{answers[name]}"
-                cell.source += f"\nassert check({name})"
-        nbformat.write(notebook, folder / path.name)
-    return folder
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("lesson", "expected"),
-    [
-        ("03", ["your own logistic_cost, logistic_gradient", "on 500 digits: 0.693"]),
-        ("04", ["your own feedforward", "your own predict", "validation accuracy: 9"]),
-        ("05", ["your own one_hot", "your own cost", "zero weights: 6.9315"]),
-        ("06", ["your own backprop.", "still loops", "takes one hidden layer"]),
-        ("07", ["your own cost, backprop", "entries 110 to 120", "Passed"]),
-        ("08", ["gradient descent, on 500 digits", "Your own code trained these networks"]),
-    ],
-)
-def test_a_learner_who_loops_gets_less_data_and_one_hidden_layer(looping, lesson, expected):
-    notebook = nbformat.read(looping / LESSONS[lesson].name, 4)
-    last = max(
-        i for i, cell in enumerate(notebook.cells) if re.search("mine|backprop", cell.source)
-    )
-    notebook.cells = [c for c in notebook.cells[: last + 1] if "widgets." not in c.source]
-    nbformat.write(notebook, looping / LESSONS[lesson].name)
-    text = "".join(map(printed, run(looping / LESSONS[lesson].name).cells))
-    assert [part for part in expected if part not in text] == []
