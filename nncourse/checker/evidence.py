@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.checker.results import describe, differs, shapes_of
+from nncourse.checker.results import describe, shapes_of
 from nncourse.checker.trials import Trial
 from nncourse.checker.verdict import Block, Differences, Prose
 from nncourse.support.inputs import Array
@@ -28,6 +28,8 @@ def call_of(trial: Trial) -> str:
             return f"`{name}` of shapes {' and '.join(map(str, shapes_of(value)))}"
         return f"a test function `{name}`" if callable(value) else f"`{name} = {value}`"
 
+    if trial.exercise.describe:
+        return trial.exercise.describe(*trial.run.args)
     if trial.exercise.through:
         return "one of the tests"
     return ", ".join(map(show, trial.exercise.parameters, trial.run.args)) or "no arguments"
@@ -86,7 +88,7 @@ def value_report(trial: Trial) -> list[Block]:
     exercise, sentences, pictures = trial.exercise, [], {}
     has_bias = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
-        wrong = differs(got, want, exercise.tolerance)
+        wrong = exercise.differs(got, want)
         kind = "matrix" if want.ndim == 2 else "array"
         label = f"{kind} {l}" if exercise.gives_list else "your result"
         pictures[label.capitalize()] = wrong
@@ -126,8 +128,7 @@ def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
         good.append(f"It is right {labels[stage - 1]}, but not yet {labels[stage]}.")
     if exercise.gives_list:
         right = [
-            not differs(a, b, exercise.tolerance).any()
-            for a, b in zip(first.got, first.want, strict=True)
+            not exercise.differs(a, b).any() for a, b in zip(first.got, first.want, strict=True)
         ]
         if right[-1] and exercise.last_part:
             good.append(f"{exercise.last_part} is right {labels[stage]}".rstrip() + ".")

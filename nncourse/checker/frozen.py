@@ -35,7 +35,7 @@ WITHHELD = Finding(
 
 
 def to_tree(value: Any, keep: Callable[[Any], Any]) -> Any:
-    """Lists and tuples as JSON. `keep` stands in for each part that JSON cannot hold."""
+    """Turn nested lists and tuples into JSON. `keep` stands in for each part that JSON cannot hold."""
     if isinstance(value, list | tuple):
         parts = [to_tree(part, keep) for part in value]
         return parts if isinstance(value, list) else {"tuple": parts}
@@ -45,6 +45,7 @@ def to_tree(value: Any, keep: Callable[[Any], Any]) -> Any:
 
 
 def from_tree(tree: Any, fetch: Callable[[Any], Any]) -> Any:
+    """Undo `to_tree`. `fetch` turns each stand-in back into its array."""
     if isinstance(tree, list):
         return [from_tree(part, fetch) for part in tree]
     if isinstance(tree, dict):
@@ -53,11 +54,12 @@ def from_tree(tree: Any, fetch: Callable[[Any], Any]) -> Any:
 
 
 def fingerprint(args: Args) -> str:
+    """Return a text that is the same for equal arguments, to look their result up by."""
     return json.dumps(to_tree(args, lambda part: np.asarray(part).tolist()))
 
 
 def from_results(name: str, calls: list[str], results: list[Any]) -> Function:
-    """Stands in for a function, on the arguments that it was frozen with."""
+    """Return a stand-in for a function, which knows only its results for these calls."""
     known = dict(zip(calls, results, strict=True))
 
     def look_up(*args: Any) -> Any:
@@ -70,6 +72,8 @@ def from_results(name: str, calls: list[str], results: list[Any]) -> Function:
 
 @dataclass(frozen=True, eq=False)
 class Frozen(Exercise):
+    """A teacher's exercise as students get it: fixed cases and their results, and no code."""
+
     record: dict[str, Any] = field(default_factory=dict)
 
     parameters = property(lambda self: self.record["parameters"])
@@ -83,6 +87,8 @@ class Frozen(Exercise):
 
 
 class Assignment(NamedTuple):
+    """The content of an `assignment.npz`."""
+
     notebooks: list[str]
     names: list[str]  # of its exercises, in order
     frozen: dict[str, Frozen]  # the teacher's own
@@ -92,17 +98,18 @@ class Assignment(NamedTuple):
 
 
 def is_withheld(exercise: Exercise) -> bool:
-    """With no arguments, the result is the whole answer."""
+    """Whether students must not get its result: with no arguments, that is the whole answer."""
     return not exercise.stock and not exercise.parameters
 
 
 def library_shortcuts(exercise: Exercise) -> list[Function]:
-    """Without the teacher's own functions, which students do not have."""
+    """Return its shortcuts, without the teacher's own functions, which students do not have."""
     codes = ((f, getattr(unwrapped(f), "__code__", None)) for f in exercise.shortcuts)
     return [function for function, code in codes if code and not is_own(code.co_filename)]
 
 
 def record_of(exercise: Exercise) -> dict[str, Any]:
+    """Freeze an exercise: run its solutions and mistakes on every case, and keep the results."""
     if (exercise.judge or exercise.through) and not is_withheld(exercise):
         raise ValueError("a `judge` or `through` is code, and only arrays can be handed out")
     stages, edges, deep = exercise.draw()
@@ -132,6 +139,7 @@ def record_of(exercise: Exercise) -> dict[str, Any]:
 
 
 def thawed(record: dict[str, Any]) -> Frozen:
+    """Make an exercise that `check` can use out of what `record_of` kept."""
     name, (stages, edges, deep) = record["name"], record["cases"]
     calls = [fingerprint(args) for args in chain(*dict(stages).values(), edges, deep)]
     worked, *also_right = (from_results(name, calls, results) for results in record["results"])
@@ -159,6 +167,7 @@ def to_bytes(
     questions: Mapping[str, str] | None = None,
     set_by: str = "",
 ) -> bytes:
+    """Return the content of the `assignment.npz` that sets these notebooks and exercises."""
     arrays: dict[str, Array] = {}
 
     def keep(value: Any) -> str:
@@ -188,6 +197,7 @@ def to_bytes(
 
 
 def read(path: str | Path) -> Assignment:
+    """Read an `assignment.npz` of any released format."""
     return archives.read(path, "what `nncourse assign` wrote", FORMAT_VERSION, assignment_in)
 
 
@@ -208,7 +218,7 @@ def assignment_in(arrays: dict[str, Array], version: int) -> Assignment:
 
 
 def load(path: str | Path) -> Assignment:
-    """Read it, and make its frozen exercises known to `check` and `hint`."""
+    """Read an `assignment.npz`, and make its frozen exercises known to `check` and `hint`."""
     assignment = read(path)
     for name, exercise in assignment.frozen.items():
         EXERCISES.setdefault(name, exercise)

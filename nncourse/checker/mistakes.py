@@ -1,8 +1,14 @@
-"""A mistake is a change to a step of the worked solution, so no computation is written twice.
+"""A mistake is a change to one step of the worked solution, so no computation is written twice.
 
-The steps are the solution's parameters and variables, and `result`, the value that it returns.
-Where it calls `nc.feedforward`, say, that exercise's worked solution runs instead: its variables
-are steps too, and so is `feedforward`, the value that comes back.
+The solution's source is rewritten so that the value of every step passes through a hook, which
+may change it. The steps are:
+
+- the solution's parameters and variables;
+- `result`, the value that it returns;
+- the expressions that the exercise names in `steps`. With `steps={"errors": "h - y"}`, the solution
+  runs as if it said `(errors := h - y)`, and the learner who reads it sees only `h - y`;
+- the steps of each exercise that it calls. Where it calls `nc.feedforward`, that exercise's worked
+  solution runs instead, and the value that comes back is the step `feedforward`.
 """
 
 from __future__ import annotations
@@ -23,10 +29,12 @@ from nncourse.checker.source import Function
 
 Change = Callable[..., Any]  # (the right value, *the solution's variables by name) -> a wrong one
 Variables = Mapping[str, Any]
-FETCH = re.compile(r"[A-Za-z_]\w*(\[l\])?")
+Expressions = Mapping[str, str]  # the name of a step -> its code, in which `...` matches anything
+FETCH = re.compile(r"[A-Za-z_]\w*(\[l\])?")  # such as `X` or `thetas[l]`
 
 
 def keep(value: Any) -> Any:
+    """Leave the step as it is. Among alternatives, this makes a change optional."""
     return value
 
 
@@ -35,17 +43,20 @@ def negate(value: Any) -> Any:
 
 
 def any_factor(value: Any) -> Any:
-    """Marks a step that may be off by any factor. `Variation` multiplies by the one that fits."""
+    """Mark a step that may be off by any factor. The diagnosis finds the factor that fits."""
     return value
 
 
 class Mistake:
     """A wrong way to do an exercise, and what to tell a learner whose numbers match it.
 
-    Give a whole wrong `version` of the function, or keywords that each name a step and the change
-    to it, or a list of alternatives. A change takes the right value, and then any of the solution's
-    variables by name (`H` also finds `h`). `layers` says whether it affects all layers, one, or
-    either. A `title` enters a mistake of backprop in the bug hunt.
+    Give a whole wrong `version` of the function, or keywords that each name a step and give the
+    change to it, or a list of alternative changes. A change takes the right value, and then any of
+    the solution's variables by name (`H` also finds `h`). `layers` says whether the mistake is made
+    in all layers, in one, or either. A `title` enters a mistake of backprop in the bug hunt.
+
+    Different code can give the same numbers, so the explanation should state what the numbers
+    show, and name every likely way to get them.
     """
 
     def __init__(
@@ -65,54 +76,58 @@ class Mistake:
         self.changes = {step: c if isinstance(c, list) else [c] for step, c in changes.items()}
 
     def forms(self, steps: list[Step]) -> Iterator[Form]:
-        """Every way to make this mistake in a solution that takes these steps."""
+        """Yield every way to make this mistake in a solution that takes these steps.
+
+        Exercises share mistakes, so not every change fits every solution. The first step that the
+        mistake names must fit. The others are left out where they do not.
+        """
         if self.version:
             yield Form(self, {}, None)
             return
-
-        def layers(name: str, change: Change) -> list[int | None]:
-            fitting = (
-                s for s in steps if s.name == name and context(change, s.variables) is not None
-            )
-            return list(dict.fromkeys(step.layer for step in fitting))
-
-        possible = [
-            [(n, c) for c in changes if layers(n, c)] for n, changes in self.changes.items()
-        ]
-        for changes in product(possible[0], *filter(None, possible[1:])):
-            taken = [layer for layer in layers(*changes[0]) if layer is not None]
+        first, *others = (
+            [(name, change) for change in alternatives if layers_with(name, change, steps)]
+            for name, alternatives in self.changes.items()
+        )
+        for changes in product(first, *filter(None, others)):
             if self.layers != "one":
                 yield Form(self, dict(changes), None)
-            for layer in taken if self.layers != "all" and len(taken) > 1 else ():
-                everywhere = frozenset(n for n, c in changes if layer not in layers(n, c))
-                yield Form(self, dict(changes), layer, everywhere)
+            layers = [l for l in layers_with(*changes[0], steps) if l is not None]
+            if self.layers != "all" and len(layers) > 1:
+                for layer in layers:
+                    elsewhere = (n for n, c in changes if layer not in layers_with(n, c, steps))
+                    yield Form(self, dict(changes), layer, frozenset(elsewhere))
 
 
 class Form(NamedTuple):
-    """One way of making a mistake, in one layer or (None) in all."""
+    """One way of making a mistake: a single change to each of its steps."""
 
     mistake: Mistake
     changes: dict[str, Change]
-    layer: int | None
-    everywhere: frozenset[str] = frozenset()  # its steps that this layer does not take
+    layer: int | None  # None means all of them
+    everywhere: frozenset[str] = frozenset()  # steps that this layer lacks, changed in all layers
 
     @property
     def free(self) -> bool:
+        """Whether it has a factor that is still to be found."""
         return any_factor in self.changes.values()
 
     def excludes(self, other: Form) -> bool:
+        """Whether no answer can have both: they are one mistake, or one is a whole function."""
         a, b = self.mistake, other.mistake
-        return a is b or (a.name and a.name == b.name) or bool(a.version or b.version)
+        same_name = a.name is not None and a.name == b.name
+        return a is b or same_name or bool(a.version or b.version)
 
 
 class Variation(NamedTuple):
-    """The worked solution with these mistakes made in it."""
+    """The mistakes to make in one run of the worked solution, and the value for `any_factor`."""
 
     forms: tuple[Form, ...] = ()
     factor: float = 1.0
 
 
 class Step(NamedTuple):
+    """A step that the worked solution took, with the variables that it had by then."""
+
     name: str
     layer: int | None
     variables: Variables
@@ -120,55 +135,99 @@ class Step(NamedTuple):
 
 @cache
 def wanted(change: Change) -> list[str]:
+    """Return the names of the variables that a change asks for, after the step's own value."""
     parameters = list(inspect.signature(change).parameters.values())[1:]
     return [p.name for p in parameters if p.default is p.empty]
 
 
 def context(change: Change, variables: Variables) -> list[Any] | None:
-    """The variables that a change asks for, or None if this step does not have them."""
+    """Return the variables that a change asks for, or None if some are not among these."""
     names = [name if name in variables else name.lower() for name in wanted(change)]
     return [variables[n] for n in names] if all(n in variables for n in names) else None
 
 
+def layers_with(name: str, change: Change, steps: list[Step]) -> list[int | None]:
+    """Return the layers in which this change can be made to the step of this name."""
+    fitting = (s for s in steps if s.name == name and context(change, s.variables) is not None)
+    return list(dict.fromkeys(step.layer for step in fitting))
+
+
 def layer_of(variables: Variables, otherwise: int | None) -> int | None:
+    """Tell the layer from the variable `l`, or else from the place of `theta` in `thetas`."""
     if isinstance(variables.get("l"), int):
         return variables["l"]
     thetas, theta = variables.get("thetas", ()), variables.get("theta")
     return next((l for l, matrix in enumerate(thetas) if matrix is theta), otherwise)
 
 
+def matches(pattern: Any, code: Any) -> bool:
+    """Whether two syntax trees are the same, where `...` in the pattern matches any expression."""
+    if isinstance(pattern, ast.Constant) and pattern.value is ...:
+        return True
+    if type(pattern) is not type(code):
+        return False
+    if isinstance(pattern, ast.AST):
+        return all(matches(part, getattr(code, name)) for name, part in ast.iter_fields(pattern))
+    if isinstance(pattern, list):
+        return len(pattern) == len(code) and all(map(matches, pattern, code))
+    return bool(pattern == code)
+
+
+def hooked(name: str, value: ast.expr) -> ast.expr:
+    """Return the code `step_(name, value, locals())`."""
+    variables = ast.Call(ast.Name("locals"), [], [])
+    return ast.Call(ast.Name("step_"), [ast.Constant(name), value, variables], [])
+
+
 class Hooks(ast.NodeTransformer):
-    """Passes each step's value through `step_(name, value, locals())`."""
+    """Rewrites a function so that the value of each step passes through `step_`."""
 
-    def __init__(self, returned: list[str]) -> None:
-        self.returned = returned
+    def __init__(self, returned: list[str], expressions: Expressions) -> None:
+        self.returned = returned  # the names of the step that a `return` takes
+        self.patterns = {n: ast.parse(code, mode="eval").body for n, code in expressions.items()}
+        self.unmatched = set(expressions)
 
-    def hooks(self, names: list[str]) -> list[ast.stmt]:
-        return ast.parse("\n".join(f"{n} = step_({n!r}, {n}, locals())" for n in names)).body
+    def after_setting(self, names: list[str]) -> list[ast.stmt]:
+        """Return a hook for each variable, unless its name is given to an expression instead."""
+        lines = [f"{n} = step_({n!r}, {n}, locals())" for n in names if n not in self.patterns]
+        return ast.parse("\n".join(lines)).body
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(getattr(node, "ctx", None), ast.Store):
+            return node  # the `W` in `W[0] = 0` is being written, and is not yet a step
+        names = [name for name, pattern in self.patterns.items() if matches(pattern, node)]
+        self.unmatched -= set(names)
+        new = super().visit(node)
+        for name in names:
+            new = ast.NamedExpr(ast.Name(name), hooked(name, new))
+        return new
 
     def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
-        pairs = [(node.targets[0], node.value)]
-        if isinstance(targets := node.targets[0], ast.Tuple):
-            values = getattr(node.value, "elts", [targets] * len(targets.elts))
-            pairs = list(zip(targets.elts, values, strict=False))
-        # `A = inputs[l]` only fetches a value, which has had its change already.
-        made = [name for name, value in pairs if not FETCH.fullmatch(ast.unparse(value))]
-        return [node, *self.hooks([name.id for name in made if isinstance(name, ast.Name)])]
+        target = node.targets[0]
+        pairs = [(target, node.value)]
+        if isinstance(target, ast.Tuple):
+            values = getattr(node.value, "elts", [target] * len(target.elts))
+            pairs = list(zip(target.elts, values, strict=False))
+        # `A = As[l]` only fetches a value, which has had its change already.
+        computed = [name for name, value in pairs if not FETCH.fullmatch(ast.unparse(value))]
+        self.generic_visit(node)
+        return [node, *self.after_setting([n.id for n in computed if isinstance(n, ast.Name)])]
 
-    def visit_AnnAssign(self, node: ast.AnnAssign | ast.AugAssign) -> list[ast.stmt]:
-        named = isinstance(node.target, ast.Name) and node.value
-        return [node, *self.hooks([ast.unparse(node.target)] if named else [])]
+    def visit_AugAssign(self, node: ast.AugAssign | ast.AnnAssign) -> list[ast.stmt]:
+        self.generic_visit(node)
+        names = [node.target.id] if isinstance(node.target, ast.Name) and node.value else []
+        return [node, *self.after_setting(names)]
 
-    visit_AugAssign = visit_AnnAssign
+    visit_AnnAssign = visit_AugAssign
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
         return node  # what a nested function returns is not the result
 
     def visit_Return(self, node: ast.Return) -> ast.stmt:
-        text = f"({ast.unparse(node.value)})" if node.value else "None"
+        value = self.visit(node.value) if node.value else ast.Constant(None)
         for name in self.returned:
-            text = f"step_({name!r}, {text}, locals())"
-        return ast.parse(f"return {text}").body[0]
+            value = hooked(name, value)
+        return ast.Return(value)
 
 
 def instrumented(
@@ -178,13 +237,18 @@ def instrumented(
     hooks: dict[str, Function],
     outermost: bool = True,
 ) -> Function:
-    """A worked solution, and the `others` that it calls, rewritten to call these hooks."""
+    """Return a copy of a worked solution whose syntax tree has been changed by `rewrite`.
+
+    The new code can call `hooks` by name. Those of the `others` that it calls are rewritten too.
+    """
     if (tree := source.tree_of(worked)) is None:
         return worked
     calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
-    used = {ast.unparse(function).removeprefix("nc.") for function in calls} - {tree.name}
+    called = {ast.unparse(function).removeprefix("nc.") for function in calls} - {tree.name}
     inner = {
-        n: instrumented(f, others, rewrite, hooks, False) for n, f in others.items() if n in used
+        name: instrumented(other, others, rewrite, hooks, outermost=False)
+        for name, other in others.items()
+        if name in called
     }
     names = source.namespace(worked)
     names |= {name: inner[name] for name in inner if names.get(name) is others[name]}
@@ -195,20 +259,34 @@ def instrumented(
     return names[tree.name]
 
 
-def add_steps(tree: ast.FunctionDef, outermost: bool) -> None:
-    hooks = Hooks([tree.name, "result"] if outermost else [tree.name])
-    hooks.generic_visit(tree)
-    tree.body[:0] = hooks.hooks([a.arg for a in tree.args.args if outermost])
-
-
 class Fallible:
-    """A worked solution that can be run with mistakes in it. `others` are the ones it may call."""
+    """A worked solution that can be run with mistakes in it.
 
-    def __init__(self, worked: Function, others: Mapping[str, Function]) -> None:
-        self.now = threading.local()  # a widget runs it in its own thread
-        self.stepped = instrumented(worked, others, add_steps, {"step_": self.step})
+    `others` are the solutions that it may call. `expressions` has the `steps` of each solution,
+    this one included, under the solution's name.
+    """
+
+    def __init__(
+        self,
+        worked: Function,
+        others: Mapping[str, Function],
+        expressions: Mapping[str, Expressions],
+    ) -> None:
+        def add_hooks(tree: ast.FunctionDef, outermost: bool) -> None:
+            named = expressions.get(tree.name, {})
+            hooks = Hooks([tree.name, "result"] if outermost else [tree.name], named)
+            hooks.generic_visit(tree)
+            if hooks.unmatched:
+                missing = named[min(hooks.unmatched)]
+                raise ValueError(f"The solution of {tree.name} does not compute `{missing}`.")
+            if outermost:
+                tree.body[:0] = hooks.after_setting([a.arg for a in tree.args.args])
+
+        self.now = threading.local()  # the present run; a widget has one in its own thread
+        self.stepped = instrumented(worked, others, add_hooks, {"step_": self.step})
 
     def step(self, name: str, value: Any, variables: Variables) -> Any:
+        """Return the value of a step, as the mistakes of the present run change it."""
         now = self.now
         if now.by_layer:
             now.layer = layer_of(variables, now.layer)
@@ -223,11 +301,13 @@ class Fallible:
         return value
 
     def varied(self, variation: Variation, taken: list[Step] | None = None) -> Function:
-        """The function that makes these mistakes, and notes its steps in `taken`."""
+        """Return the function that makes these mistakes. It adds its steps to `taken`."""
+        if variation.forms and (version := variation.forms[0].mistake.version):
+            return version
         by_layer = taken is not None or any(form.layer is not None for form in variation.forms)
 
         def function(*args: Any) -> Any:
             vars(self.now).update(variation=variation, taken=taken, layer=None, by_layer=by_layer)
             return self.stepped(*args)
 
-        return (variation.forms and variation.forms[0].mistake.version) or function
+        return function

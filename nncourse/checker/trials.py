@@ -243,7 +243,7 @@ class Trial:
         if self.exercise.judge:
             return not self.faults
         wants = (as_parts(right.value, self.exercise.gives_list) or [] for right in self.rights)
-        return any(same(self.got, want, self.exercise.tolerance) for want in wants)
+        return any(self.exercise.same(self.got, want) for want in wants)
 
     @property
     def right(self) -> bool:
