@@ -35,7 +35,7 @@ WITHHELD = Finding(
 
 
 def to_tree(value: Any, keep: Callable[[Any], Any]) -> Any:
-    """Turn nested lists and tuples into JSON. `keep` stands in for each part that JSON cannot hold."""
+    """Turn lists and tuples into JSON. `keep` stands in for each part that JSON cannot hold."""
     if isinstance(value, list | tuple):
         parts = [to_tree(part, keep) for part in value]
         return parts if isinstance(value, list) else {"tuple": parts}

@@ -1,6 +1,8 @@
 """Test inputs on which different mistakes give different results.
 
-Weights are of order 1, and no two dimensions are equal, with or without the bias.
+In the ordinary cases, weights are of order 1, and no two dimensions are equal, with or without the
+bias. The edge cases hold what the lessons' own cells will pass: one example, one output, weights of
+zero, and confident errors.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
+import nncourse as nc
 from nncourse.checker.definition import Args, Draw
 from nncourse.support.inputs import Array
 from nncourse.weights import shapes
@@ -17,6 +20,9 @@ from nncourse.weights import shapes
 SMALL, OTHER, DIGITS = [5, 8, 3], [2, 6, 4], [400, 25, 10]
 WIDE = [[403, 2, 5], [3, 27, 12]]  # beyond the reach of a slice such as [1:401] or [:10]
 REPEATED = [6, 6, 2]
+ONE_OUTPUT = [2, 4, 1]
+# An output of 3e-5 for a target of 1. Clipping at 1e-4 shows there, and adding 1e-7 hardly does.
+CONFIDENT_Z = 10.4
 DEEP = [[4, 7, 2, 9, 6], [5, 3, 7, 2], [6, 3], [10, 10, 10, 1]]
 OVERFLOW = (
     "Good to know: at extreme z, such as -1000, yours overflows. That is usual, and fine for the "
@@ -29,11 +35,17 @@ TARGETS = (
 
 
 def normal(*shapes: tuple[int, ...]) -> Callable[[Generator], Args]:
-    """A case whose arguments are arrays of these shapes."""
+    """Return a case whose arguments are random arrays of these shapes."""
     return lambda rng: tuple(rng.normal(size=shape) for shape in shapes)
 
 
+def whole(*shapes: tuple[int, ...]) -> Callable[[Generator], Args]:
+    """Return a case whose arguments are arrays of integers, as in `np.array([1, 2, 3])`."""
+    return lambda rng: tuple(rng.integers(-3, 4, shape) for shape in shapes)
+
+
 def weights(rng: Generator, sizes: Sequence[int]) -> list[Array]:
+    """Draw a network's matrices. No weight is so near 0 that a slip in it could hide."""
     return [rng.uniform(0.2, 1.2, s) * rng.choice([-1, 1], s) for s in shapes(sizes)]
 
 
@@ -46,25 +58,43 @@ def labels(rng: Generator, m: int, K: int) -> Array:
 
 
 def totals(rng: Generator) -> Array:
-    """Values of z, (12,), on both sides of 0 and at it."""
+    """Draw values of z, (12,), on both sides of 0 and at it."""
     z = np.array([-2.5, -1, -0.3, 0, 0.2, 0.7, 1, 3, -1e-3, 1e-3, -9, 12])
     return z * rng.uniform(0.9, 1.1, z.shape).round(1)
 
 
 def network(rng: Generator, sizes: Sequence[int], m: int, lam: float) -> Args:
-    """thetas, X, Y, lam"""
+    """Draw the arguments `thetas, X, Y, lam`."""
     Y = np.eye(sizes[-1])[labels(rng, m, sizes[-1])]
     return weights(rng, sizes), examples(rng, m, sizes[0]), Y, lam
 
 
 def networks(rng: Generator, sizes: Sequence[int], m: int, lam: float) -> list[Args]:
-    """A stage. In its last case every z is in (0, 1), so a cost without a sigmoid is not NaN."""
+    """Draw a stage. In its last case every z is in (0, 1), so a missing sigmoid gives no NaN."""
     *plain, (thetas, X, Y, _) = (network(rng, sizes, m, lam) for _ in range(3))
     return [*plain, ([abs(t) / t.shape[1] / 1.3 for t in thetas], abs(X) / abs(X).max(), Y, lam)]
 
 
+def large_totals(rng: Generator) -> Args:
+    """Draw `thetas, X, Y, lam` whose hidden totals reach about 40, and whose outputs are mild."""
+    (first, second), X, Y, lam = network(rng, SMALL, 13, 1)
+    return [first, second / 40], 10 * X, Y, lam
+
+
+def confidently_wrong(theta: Any, X: Array, Y: Array, lam: float) -> Args:
+    """Scale the output weights of a network, or of one neuron, up to a very wrong answer."""
+    layers = theta if isinstance(theta, list) else [theta[None]]
+    H = nc.feedforward(layers, X)
+    Z = np.log(H / (1 - H))
+    worst = np.unravel_index(np.argmax(abs(Z)), Z.shape)
+    # The largest total gets the sign that its target does not want.
+    wrong_sign = -1 if Y.reshape(Z.shape)[worst] else 1
+    last = layers[-1] * wrong_sign * CONFIDENT_Z / Z[worst]
+    return ([*layers[:-1], last] if isinstance(theta, list) else last[0]), X, Y, lam
+
+
 def classifier(rng: Generator, sizes: Sequence[int]) -> Args:
-    """thetas, X: with the outputs levelled, so that a small error changes some label."""
+    """Draw `thetas, X`, with the outputs levelled, so that a small error changes some label."""
     thetas, X = weights(rng, sizes), 2 * examples(rng, 53, sizes[0])
     for theta in thetas[1:]:
         theta[:, 1:] -= theta[:, 1:].mean(axis=1, keepdims=True)
@@ -73,22 +103,47 @@ def classifier(rng: Generator, sizes: Sequence[int]) -> Args:
     return thetas, X
 
 
-def sized(make: Callable[[Generator, list[int]], Args], deep: bool = True) -> dict[str, Any]:
-    """The cases of an exercise that has one for each list of layer sizes."""
+def sized(
+    make: Callable[[Generator, list[int]], Args], deep: bool = True, edges: Sequence[Draw] = ()
+) -> dict[str, Any]:
+    """Return the options of an exercise that has one case for each list of layer sizes."""
 
     def each(*layer_sizes: list[int]) -> Draw:
         return lambda rng: [make(rng, sizes) for sizes in layer_sizes]
 
     return {
         "cases": each(SMALL, OTHER),
-        "edges": [each(*WIDE, REPEATED)],
+        "edges": [each(*WIDE, REPEATED, ONE_OUTPUT), *edges],
         "digits": [each(DIGITS)],
         "deep": [each(*DEEP)] if deep else [],
     }
 
 
+def forward() -> dict[str, Any]:
+    """Return the options of an exercise that runs a network forward, from `thetas, X`."""
+
+    def make(rng: Generator, sizes: list[int]) -> Args:
+        return network(rng, sizes, 13, 0)[:2]
+
+    def unusual(rng: Generator) -> list[Args]:
+        thetas, X = make(rng, SMALL)
+        corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])  # integers, as for the gates
+        return [
+            (thetas, X[:1]),
+            (thetas, X[: SMALL[0]]),  # a square X
+            large_totals(rng)[:2],
+            (weights(rng, OTHER), corners),
+        ]
+
+    return sized(make, edges=[unusual])
+
+
 def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False) -> dict[str, Any]:
-    """The cases of a cost or a gradient. `adapt` turns a network's arguments into its own."""
+    """Return the options of a cost or a gradient, in two stages: without and with the penalty.
+
+    `adapt` turns a network's arguments into the exercise's own. `overflows` is for a cost, whose
+    logarithms can go wrong at extreme values.
+    """
 
     def adapted(draw: Callable[[Generator], list[Args]]) -> Draw:
         return lambda rng: [adapt(*args) if adapt else args for args in draw(rng)]
@@ -99,6 +154,17 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
     def each(*settings: tuple[list[int], int, float]) -> Draw:
         return adapted(lambda rng: [network(rng, *setting) for setting in settings])
 
+    def as_in_the_lessons(rng: Generator) -> list[Args]:
+        theta, X, Y, lam = each((SMALL, 13, 0.025))(rng)[0]
+        zeros = 0 * theta if adapt else [0 * matrix for matrix in theta]
+        return [
+            (theta, X, Y.astype(float), lam),
+            (zeros, X, Y, 1),
+            (theta, X[:1], Y[:1], 1),
+            (theta, X[:2], Y[:2], 1),  # some class has no example
+            confidently_wrong(theta, X, Y, 0),
+        ]
+
     def odd_targets(rng: Generator) -> list[Args]:
         thetas, X, Y, lam = each((SMALL, 13, 1))(rng)[0]
         return [(thetas, X, Y.astype(kind), lam) for kind in (np.uint8, bool)]
@@ -107,16 +173,21 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
         thetas, *rest = network(rng, SMALL, 13, 1)
         return [([1000 * theta for theta in thetas], *rest)]
 
-    # With as many examples as the lessons have, a product of probabilities rounds to 0.
-    many = [each(([2, 3, 2], 1300, 1))] if overflows else []
+    edges = [each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1)), as_in_the_lessons]
+    remarks = {TARGETS: odd_targets}
+    if not adapt:
+        edges.append(large_totals)
+    if overflows:
+        # With as many examples as the lessons have, a product of probabilities rounds to 0.
+        edges.append(each(([2, 3, 2], 1300, 1)))
+        remarks[OVERFLOW] = adapted(huge_weights)
     return {
         "cases": {
             "at `lam = 0`": stage(SMALL, 13, 0),
             "with the penalty": stage([4, 7, 6], 11, 2.5),
         },
-        "edges": [each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1)), *many],
+        "edges": edges,
         "digits": [stage(DIGITS, 13, 0), stage(DIGITS, 13, 2.5)],
         "deep": [] if adapt else [each(*((sizes, 11, 1.7) for sizes in DEEP))],
-        "remarks": {TARGETS: odd_targets}
-        | ({OVERFLOW: adapted(huge_weights)} if overflows else {}),
+        "remarks": remarks,
     }

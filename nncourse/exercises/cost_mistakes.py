@@ -1,4 +1,8 @@
-"""Mistakes that the costs and gradients of lessons 03, 05 and 06 share."""
+"""Mistakes that the costs and gradients of lessons 03, 05, 06 and 09 share.
+
+Each of those solutions has three steps: `average` is the data's term, `W` the weights that are
+penalized, and `penalty` the term that comes from them.
+"""
 
 from collections.abc import Callable
 
@@ -17,22 +21,36 @@ from nncourse.exercises.mistakes import (
 from nncourse.neurons import SIGMOID
 from nncourse.support.inputs import Array
 
+COST_STEPS = {
+    "average": "np.sum(losses) / m",
+    "squares": "np.sum(... ** 2)",
+    "penalty": "lam / (2 * m) * ...",
+}
+GRADIENT_STEPS = {"average": "Delta / m", "W": "W", "penalty": "lam / m * W"}
+
 
 def exempt(*places: object) -> list[Change]:
+    """Return changes that each spare the weights in one of these places, and not the biases."""
     return [
         lambda W, theta, place=place: filled(np.atleast_2d(theta), place).reshape(theta.shape)
         for place in places
     ]
 
 
-def dropped_after(bias_slope: float) -> Change:
-    """The slopes are padded for the bias unit and multiplied in, and then the last delta goes."""
-    return lambda delta, blame, slope: (blame * np.insert(slope, 0, bias_slope, axis=1))[:, :-1]
+def shifted(bias_slope: float) -> Change:
+    """Return a change that puts a slope for the bias unit first, and drops the last unit's."""
+    return lambda slope: np.insert(slope, 0, bias_slope, axis=-1)[..., :-1]
 
 
 def log_loss(Y: Array, H: Array, times: Callable[[Array, Array], Array]) -> Array:
+    """Return the cross-entropy, with `times` in place of multiplying entry by entry."""
     Y, H = Y.reshape(len(Y), -1), H.reshape(len(H), -1)
     return -times(Y, np.log(H)) - times(1 - Y, np.log(1 - H))
+
+
+def clipped(limit: float) -> Change:
+    """Return a change that keeps the outputs this far from 0 and 1."""
+    return lambda losses, Y, H: log_loss(Y, np.clip(H, limit, 1 - limit), np.multiply)
 
 
 EITHER = [
@@ -77,8 +95,8 @@ EITHER = [
     ),
     Mistake(
         "not-averaged",
-        "The examples are added up but never averaged, so the result grows with the size of the "
-        "data set. Look for the place where the number of examples should come in.",
+        "The data's term is m times too large, as when the examples are added up but never "
+        "averaged. Look for the place where the number of examples should come in.",
         title="Not averaged",
         average=lambda average, m: average * m,
         penalty=[keep, lambda penalty, m: penalty * m],
@@ -108,12 +126,12 @@ IN_A_NETWORK = [
 ]
 LAST_EXAMPLE_ONLY = Mistake(
     "last-example-only",
-    "Only the last example counts, because each pass of the loop replaces what came before. "
+    "Only the last example counts, as when each pass of a loop replaces what came before. "
     "Every example should add its share to a running total.",
     title="Last example only",
     average=[
         lambda average, losses, m: np.sum(losses[-1]) / m,
-        lambda average, delta, A, m: np.outer(delta[-1], A[-1]) / m,
+        lambda average, D, A, m: np.outer(D[-1], A[-1]) / m,
         lambda average, y, errors, A, m: errors[-1] * A[-1] / m,
     ],
 )
@@ -152,6 +170,12 @@ LOGISTIC_COST = [
         "The logarithm is to base 10, which makes the data term 2.3 times too small. The cost's "
         "log is the natural one, which undoes the sigmoid's exponential.",
         average=lambda average: average / np.log(10),
+    ),
+    Mistake(
+        "outputs-clipped",
+        "A confident wrong answer costs too little, as when the outputs are kept away from 0 and "
+        "1 before the logarithm. If you want such a guard, make it far smaller, such as 1e-12.",
+        losses=[clipped(limit) for limit in (1e-2, 1e-3, 1e-4)],
     ),
     Mistake(
         "missing-negative-term",
@@ -239,6 +263,15 @@ LOGISTIC_GRADIENT = [
     ),
     *FORWARD,
 ]
+WRONG_DELTA_DROPPED = Mistake(
+    "wrong-delta-dropped",
+    "The last hidden delta is dropped, or the matrix's last column, so each neuron gets its "
+    "neighbour's blame. The one to drop is the bias unit's, which comes first.",
+    title="Wrong delta dropped",
+    wires=lambda wires, theta: theta[:, :-1],
+    # An answer may give the bias unit a slope: 0 from a = 1, or that at z = 0 or at z = 1.
+    slope=[keep, *map(shifted, [0, *SIGMOID.slope(SIGMOID.g(np.array([0, 1])))])],
+)
 BACKPROP = [
     *IN_A_NETWORK,
     *LOGISTIC_GRADIENT,
@@ -246,7 +279,7 @@ BACKPROP = [
         "no-hidden-delta",
         "No error reaches the hidden layer yet, so the first matrix gets nothing from the data. "
         "The next stage is rule 2: the hidden units' deltas.",
-        delta=lambda delta, blame: 0 * delta,
+        slope=lambda slope: 0 * slope,
     ),
     Mistake(
         "hidden-delta-no-slope",
@@ -257,15 +290,6 @@ BACKPROP = [
     ),
     SLOPE_AT_A,
     SLOPE_FROM_Z,
-    Mistake(
-        "wrong-delta-dropped",
-        "The last hidden delta is dropped, so each neuron gets its neighbour's blame. The one to "
-        "drop belongs to the bias unit, which has no inputs and comes first.",
-        title="Wrong delta dropped",
-        delta=[
-            lambda delta, blame, slope: blame[:, :-1] * slope,
-            *map(dropped_after, [0, *SIGMOID.slope(SIGMOID.g(np.array([0, 1])))]),
-        ],
-    ),
+    WRONG_DELTA_DROPPED,
     LAYERS_REVERSED,
 ]

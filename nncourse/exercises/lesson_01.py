@@ -6,20 +6,32 @@ import numpy as np
 
 import nncourse as nc
 from nncourse.checker import Mistake, exercise
+from nncourse.checker.definition import Draw
 from nncourse.exercises import cases, mistakes
 from nncourse.neurons import SIGMOID
 from nncourse.support.inputs import Array
 
 EXTREME = np.array([-1000.0, 40, 1000])
-SCALARS = "Good to know: it needs an array of floats, and trips on a plain number or on integers."
+SCALARS = "Good to know: it needs an array, and trips on a plain number."
 
 
 def neuron(bounded: bool) -> dict[str, Any]:
-    remarks = {SCALARS: lambda rng: [(0.5,), (-2.0,), (np.arange(-2, 3),)]}
+    """Return a neuron's cases. One that is `bounded` uses `exp`, and may overflow at extreme z."""
+    edges: list[Draw] = [
+        lambda rng: (np.arange(-2, 4),),
+        lambda rng: [(cases.totals(rng)[:, None],), (cases.totals(rng)[None, :],)],
+        lambda rng: [(1e-5 * cases.totals(rng),), (4 * cases.totals(rng),)],
+    ]
+    remarks = {SCALARS: lambda rng: [(0.5,), (-2.0,)]}
+    if bounded:
+        remarks[cases.OVERFLOW] = lambda rng: [(EXTREME,)]
+    else:
+        edges.append(lambda rng: (EXTREME,))
     return {
         "cases": lambda rng: [(cases.totals(rng),), (1.5 * cases.totals(rng)[::-1].reshape(3, 4),)],
-        "edges": [] if bounded else [lambda rng: [(EXTREME,), (1e-5 * cases.totals(rng),)]],
-        "remarks": remarks | ({cases.OVERFLOW: lambda rng: (EXTREME,)} if bounded else {}),
+        "edges": edges,
+        "remarks": remarks,
+        "advice": mistakes.INTEGERS,
     }
 
 
@@ -64,7 +76,7 @@ def rectified_linear(z: Array) -> Array:
         "It should give 0.5 at z = 0, nearly 1 for a large z, and nearly 0 for a very negative z.",
         "`np.exp` works on a whole array. The denominator has two terms, so it needs brackets.",
     ],
-    mistakes=[mistakes.MIRRORED, mistakes.ABOVE_ONE, mistakes.NEGATED],
+    mistakes=[mistakes.MIRRORED, mistakes.ABOVE_ONE, mistakes.NEGATED, mistakes.WHOLE_NUMBERS],
     shortcuts=[nc.sigmoid, SIGMOID.g],
 )
 def sigmoid(z: Array) -> Array:
@@ -83,11 +95,12 @@ def sigmoid(z: Array) -> Array:
         mistakes.ABOVE_ONE,
         mistakes.SLOPE_AT_A,
         mistakes.SLOPE_FROM_Z,
+        mistakes.WHOLE_NUMBERS,
     ],
+    steps={"slope": "a * (1 - a)"},
     shortcuts=[nc.sigmoid_gradient],
 )
 def sigmoid_gradient(z: Array) -> Array:
     """The slope of the sigmoid at every entry, in the same shape as z."""
     a = nc.sigmoid(z)
-    slope = a * (1 - a)
-    return slope
+    return a * (1 - a)

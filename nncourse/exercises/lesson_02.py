@@ -13,13 +13,20 @@ from nncourse.support.inputs import Array
 
 
 def templates(rng: Generator, K: int, n: int) -> list[Args]:
-    """W, x, label: each label in turn. x is large, so adding it first would change the guess."""
+    """Draw `W, x, label` for each label. x is large, so adding it first would change the guess."""
     W, x = cases.weights(rng, [n - 1, K])[0], 4 * cases.examples(rng, 1, n)[0]
     return [(W, x, label) for label in range(K)]
 
 
+def extreme_votes(rng: Generator) -> list[Args]:
+    """Draw `W, x, label` whose votes are all below 0, and then all far above it."""
+    W, x = rng.uniform(1, 2, (4, 6)), rng.uniform(0.5, 1, 6)
+    W[2] /= 3
+    return [(-W, x, 1), (50 * (3 - W), x, 1)]  # class 2 wins both
+
+
 def last_of_equals(W: Array, x: Array, label: int) -> Array:
-    """A tie may go either way."""
+    """Update as the solution does, but let the last class win a tie, which is as right."""
     return nc.template_update(W[::-1], x, len(W) - 1 - label)[::-1]
 
 
@@ -28,6 +35,7 @@ def last_of_equals(W: Array, x: Array, label: int) -> Array:
     edges=[
         lambda rng: templates(rng, 12, 403)[-2:],
         lambda rng: (np.zeros((4, 6)), rng.random(6), 1),  # where the lesson starts
+        extreme_votes,
     ],
     digits=[lambda rng: templates(rng, 10, 400)],
     also_right=[last_of_equals],
@@ -83,7 +91,8 @@ def template_update(W: Array, x: Array, label: int) -> Array:
 
 @exercise(
     cases=lambda rng: [(3, 2), (2, 5), (5, 3), (1, 4), (7, 1), (int(rng.integers(80, 120)), 2)],
-    edges=[lambda rng: (4, 0)],
+    # The lesson asks for 2,500 inputs. At degree 25, a product of NumPy's integers overflows.
+    edges=[lambda rng: [(4, 0), (50 * 50, 2), (2, 25)]],
     hints=[
         "Two inputs up to degree 2 give six terms: 1, a, b, aa, ab and bb. Try three by hand.",
         "Treat 1 as one more input. Then every term is exactly `degree` picks, repeats allowed.",
@@ -99,6 +108,11 @@ def template_update(W: Array, x: Array, label: int) -> Array:
                 lambda count, n: n * (n + 1) / 2,
                 lambda count, n, degree: n**degree / math.factorial(degree),
             ],
+        ),
+        Mistake(
+            "no-constant",
+            "Every count is one too few. The constant 1 is a term too.",
+            result=lambda count: count - 1,
         ),
     ],
     shortcuts=[nc.count_features, nc.polynomial_features],

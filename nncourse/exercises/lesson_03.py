@@ -12,7 +12,8 @@ from nncourse.neurons import SIGMOID
 from nncourse.propagation import cost_and_gradients, cross_entropy
 from nncourse.support.inputs import Array
 
-COST_GAP = 1e-2
+COST_GAP = 1e-2  # above the lowest cost: a few hundred steps of plain descent get this near
+AT_REST = 0.003  # the slope below which an optimizer counts as settled
 SAME_ROWS = Finding(
     "rows-identical",
     "All your classifiers are the same. Either each was trained on the same targets, or the rows "
@@ -27,6 +28,11 @@ SKIPPED = Finding(
     "class-skipped",
     "One of your rows is all zeros. Does your loop reach every class, and store its weights?",
 )
+CLASSES_FROM_LABELS = Finding(
+    "ignores-num-classes",
+    "You train only the classes that occur in `y`. A small sample may lack one, and its row is "
+    "still needed, so take the number of classes from `num_classes`.",
+)
 INVERTED = Finding(
     "sign-flipped",
     "Each classifier says no to its own class, and yes to the others. Look at which examples get "
@@ -35,7 +41,7 @@ INVERTED = Finding(
 
 
 def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
-    """theta, X, y, lam: from a network's arguments, with the first class as the target."""
+    """Make `theta, X, y, lam` of a network's arguments, with the first class as the target."""
     return thetas[0][0].copy(), X, Y[:, 0].astype(int), lam
 
 
@@ -46,6 +52,7 @@ def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
         "An example costs -log(h) if y is 1, and -log(1 - h) if y is 0. Average those first.",
         "Then add the squares of all the weights but the bias, times lam / (2m).",
     ],
+    steps={**cost_mistakes.COST_STEPS, "W": "theta[1:]"},
     mistakes=cost_mistakes.LOGISTIC_COST,
     shortcuts=[nc.logistic_cost, nc.cost, cross_entropy],
     tolerance=1e-4,  # room for a small constant inside the logarithm
@@ -53,14 +60,11 @@ def first_neuron(thetas: list[Array], X: Array, Y: Array, lam: float) -> Args:
 def logistic_cost(theta: Array, X: Array, y: Array, lam: float) -> float:
     """J, one number. theta is (n + 1,), X is (m, n) without the ones, y is (m,) of 0s and 1s."""
     m = len(X)
-    A = np.column_stack([np.ones(m), X])  # (m, n + 1)
-    h = nc.sigmoid(A @ theta)
-    losses = -(y * np.log(h) + (1 - y) * np.log(1 - h))
-    average = np.sum(losses) / m
-    W = theta[1:]  # the bias is not penalized
-    squares = np.sum(W**2)
-    penalty = lam / (2 * m) * squares
-    return average + penalty
+    A = nc.with_bias(X)  # (m, n + 1)
+    h = nc.sigmoid(A @ theta)  # (m,)
+    losses = -y * np.log(h) - (1 - y) * np.log(1 - h)
+    penalty = lam / (2 * m) * np.sum(theta[1:] ** 2)  # the bias is not penalized
+    return np.sum(losses) / m + penalty
 
 
 @exercise(
@@ -70,37 +74,46 @@ def logistic_cost(theta: Array, X: Array, y: Array, lam: float) -> float:
         "The errors h - y are `(m,)` and the inputs `(m, n + 1)`. Which product gives `(n + 1,)`?",
         "The penalty adds lam / m times each weight to that weight's slope, the bias excepted.",
     ],
+    steps={
+        **cost_mistakes.GRADIENT_STEPS,
+        "z": "A @ theta",
+        "errors": "h - y",
+        "average": "A.T @ ... / m",
+    },
     mistakes=cost_mistakes.LOGISTIC_GRADIENT,
     shortcuts=[nc.logistic_gradient, nc.backprop, cost_and_gradients],
 )
 def logistic_gradient(theta: Array, X: Array, y: Array, lam: float) -> Array:
     """The gradient of J, (n + 1,). theta is (n + 1,), X is (m, n), y is (m,) of 0s and 1s."""
     m = len(X)
-    A = np.column_stack([np.ones(m), X])  # (m, n + 1)
-    z = A @ theta
-    h = nc.sigmoid(z)
-    errors = h - y
-    average = A.T @ errors / m
-    W = np.append(0, theta[1:])  # the bias is not penalized
-    penalty = lam / m * W
-    return average + penalty
+    A = nc.with_bias(X)  # (m, n + 1)
+    h = nc.sigmoid(A @ theta)  # (m,)
+    W = theta.copy()
+    W[0] = 0  # the bias is not penalized
+    return A.T @ (h - y) / m + lam / m * W
 
 
 def clusters(rng: Generator, n: int, K: int) -> list[Args]:
-    """X, y, K, lam: quick for any optimizer, yet a wrong penalty costs well over the limit."""
+    """Draw `X, y, K, lam`: quick for any optimizer, yet a wrong penalty costs over `COST_GAP`."""
     y = np.concatenate([cases.labels(rng, 4 * K, K), np.zeros(7 * K, int), np.ones(2 * K, int)])
     X = 1.8 * np.eye(K, n)[y] + 0.25 * cases.examples(rng, len(y), n)
     X[:, 1] *= 0.4  # or weights for standardised features would do nearly as well
     return [(X - X.mean(axis=0), y, K, 0.2 * len(y) // 1)]
 
 
+def with_an_absent_class(rng: Generator) -> Args:
+    """Draw `X, y, K, lam` in which the last class has no example."""
+    ((X, y, K, _),) = clusters(rng, 5, 3)
+    return X, y, K + 1, 2.5
+
+
 def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list[Finding]:
-    """At a minimum the penalty's pull cancels the data's, which tells what the cost was."""
+    """Name the cost of which these weights are a minimum, where the two terms' slopes cancel."""
     A, Y = nc.with_bias(X), nc.one_hot(y, len(all_theta))
     H, W = nc.sigmoid(A @ all_theta.T), mistakes.filled(all_theta, np.s_[:, 0])
 
     def at_rest(targets: Array, pull: Array, rows: slice | Array = np.s_[:]) -> bool:
-        return bool(abs((H - targets).T @ A + lam * pull)[rows].max() < 0.003 * len(X))
+        return bool(abs((H - targets).T @ A + lam * pull)[rows].max() < AT_REST * len(X))
 
     if np.ptp(all_theta, axis=0).max() < 1e-3 < abs(W).max():
         return [SAME_ROWS]
@@ -128,7 +141,10 @@ def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list
 
 
 def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Finding]:
-    best = np.zeros((K, X.shape[1] + 1))
+    """Judge trained weights by their cost, so that any optimizer can pass."""
+    best, present = np.zeros((K, X.shape[1] + 1)), y.max() + 1
+    if present < K and shapes_of(got) == [best[:present].shape]:
+        return [CLASSES_FROM_LABELS]
     faults = [] if shapes_of(got) == [best.shape] else [mistakes.wrong_shape(got, best.shape)]
     if not (reading := next(readings(got, [best]), None)):
         return faults
@@ -161,6 +177,7 @@ def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Fi
 
 @exercise(
     cases=lambda rng: clusters(rng, 4, 3),
+    edges=[with_an_absent_class],
     digits=[lambda rng: clusters(rng, 400, 10)],
     judge=near_the_best,
     hints=[
@@ -179,30 +196,44 @@ def one_vs_all(X: Array, y: Array, num_classes: int, lam: float) -> Array:
 
     all_theta = np.zeros((num_classes, X.shape[1] + 1))
     for k in range(num_classes):
-        is_k = np.where(y == k, 1, 0)
-        start, rest = all_theta[k], (X, is_k, lam)
-        best = minimize(logistic_cost, start, args=rest, jac=logistic_gradient, method="L-BFGS-B")
+        targets = (y == k).astype(float)
+        best = minimize(
+            logistic_cost,
+            np.zeros(X.shape[1] + 1),
+            args=(X, targets, lam),
+            jac=logistic_gradient,
+            method="L-BFGS-B",
+        )
         all_theta[k] = best.x
     return all_theta
 
 
 def one_layer(rng: Generator, sizes: list[int]) -> Args:
+    """Draw `all_theta, X`."""
     (all_theta,), X = cases.classifier(rng, [sizes[0], sizes[-1]])
     return all_theta, X
 
 
+def unusual_scores(rng: Generator) -> list[Args]:
+    """Draw `all_theta, X` where every classifier says no, where all say yes, and with few rows."""
+    all_theta, X = one_layer(rng, cases.SMALL)
+    to_biases = mistakes.filled(0 * all_theta, np.s_[:, 0], 10)
+    few = [(all_theta, X[:m]) for m in (1, len(all_theta))]
+    return [(all_theta - to_biases, X), (all_theta + to_biases, X), *few]
+
+
 @exercise(
-    **cases.sized(one_layer, deep=False),
+    **cases.sized(one_layer, deep=False, edges=[unusual_scores]),
     hints=[
         "Score every example with every classifier: an `(m, K)` matrix. Remember the bias.",
         "`np.argmax` says where the largest entry is. You want one answer for each row.",
     ],
+    steps={"labels": "np.argmax(Z, axis=1)", "scores": "Z"},
     mistakes=[*mistakes.CHOICE, *mistakes.BIAS_UNIT],
     shortcuts=[nc.predict_one_vs_all, nc.predict],
 )
 def predict_one_vs_all(all_theta: Array, X: Array) -> Array:
     """The labels (m,), from 0 to K - 1. all_theta is (K, n + 1), X is (m, n)."""
-    A = np.column_stack([np.ones(len(X)), X])
-    scores = A @ all_theta.T  # (m, K). The sigmoid would not change which is largest
-    labels = np.argmax(scores, axis=1)
-    return labels
+    A = nc.with_bias(X)
+    Z = A @ all_theta.T  # (m, K). The sigmoid would not change which is largest
+    return np.argmax(Z, axis=1)

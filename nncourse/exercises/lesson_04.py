@@ -1,16 +1,23 @@
 """Lesson 04: forward propagation."""
 
 import numpy as np
+from numpy.random import Generator
 
 import nncourse as nc
 from nncourse.checker import Finding, Mistake, exercise
-from nncourse.checker.results import Parts
+from nncourse.checker.definition import Args
+from nncourse.checker.results import Parts, shapes_of
 from nncourse.exercises import cases, mistakes
 from nncourse.neurons import SIGMOID
 from nncourse.propagation import forward
 from nncourse.support.inputs import Array
 
 CORNERS, XNOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]), [1, 0, 0, 1]
+TOO_LARGE = Finding(
+    "too-many-units",
+    "That is XNOR, but from a larger network. The lesson goes on to draw one with just two hidden "
+    "units, whose matrices are (2, 3) and (1, 3).",
+)
 
 
 @exercise(
@@ -35,7 +42,7 @@ def weights_by_hand() -> int:
 
 @exercise(
     by_hand=True,
-    tolerance=5e-3,
+    tolerance=1.7e-3,  # one in the third decimal
     hints=[
         "Put a 1 in front of x. Each row of the first matrix then gives one hidden unit's z.",
         "Apply the sigmoid to both, put a 1 in front again, and go on to the second matrix.",
@@ -71,7 +78,7 @@ def output_by_hand() -> float:
 
 
 def truth_table(thetas: Parts) -> Array | None:
-    """None unless the matrices chain from two inputs to one output."""
+    """Return the outputs for the four corners, or None unless two inputs lead to one output."""
     try:
         outputs = nc.feedforward(thetas, CORNERS)
     except ValueError:
@@ -85,6 +92,7 @@ def is_xnor(thetas: Parts) -> bool:
 
 
 def why_not_xnor(thetas: Parts, outputs: Array) -> Finding:
+    """Name what is wrong with a network whose shapes fit."""
     if (1 - outputs.round()).tolist() == XNOR:
         return Finding(None, "That is XOR, the exact opposite. Look at the last neuron.")
     if is_xnor([np.roll(theta, 1, axis=1) for theta in thetas]):
@@ -98,10 +106,11 @@ def why_not_xnor(thetas: Parts, outputs: Array) -> Finding:
 
 
 def computes_xnor(got: Parts) -> list[Finding]:
+    """Judge a network by its truth table, so that any choice of gates can pass."""
     if not mistakes.finite(got):
         return [mistakes.NOT_FINITE]
     if is_xnor(got):
-        return []
+        return [] if shapes_of(got) == [(2, 3), (1, 3)] else [TOO_LARGE]
     if (outputs := truth_table(got)) is None:
         if truth_table(got[::-1]) is not None:
             return [mistakes.REVERSED]
@@ -122,14 +131,14 @@ def computes_xnor(got: Parts) -> list[Finding]:
 )
 def xnor_weights() -> list[Array]:
     """[Theta1, Theta2]: arrays of shapes (2, 3) and (1, 3), with the biases in column 0."""
-    both = [-30, 20, 20]
-    neither = [10, -20, -20]
-    either = [-10, 20, 20]  # its inputs are the two neurons above
+    both = [-30, 20, 20]  # AND
+    neither = [10, -20, -20]  # NOR
+    either = [-10, 20, 20]  # OR, of the two units above
     return [np.array([both, neither]), np.array([either])]
 
 
 @exercise(
-    **cases.sized(lambda rng, sizes: cases.network(rng, sizes, 13, 0)[:2]),
+    **cases.forward(),
     hints=[
         "Every layer does the same three things: add the bias unit, weigh, and squash.",
         "The activations are `(m, s + 1)` and the matrix is `(t, s + 1)`. You want `(m, t)`.",
@@ -149,23 +158,31 @@ def feedforward(thetas: list[Array], X: Array) -> Array:
     """The outputs H (m, K). thetas is a list of matrices, X is (m, n) without the ones."""
     H = X
     for theta in thetas:
-        A = np.column_stack([np.ones(len(H)), H])  # the bias unit
+        A = nc.with_bias(H)
         Z = A @ theta.T
-        H = nc.sigmoid(Z)
+        H = nc.sigmoid(Z)  # the next layer's inputs, or at last the outputs
     return H
 
 
+def unusual_outputs(rng: Generator) -> list[Args]:
+    """Draw `thetas, X` where every output says no, where all say yes, and with few rows."""
+    (first, second), X = cases.classifier(rng, cases.SMALL)
+    to_biases = mistakes.filled(0 * second, np.s_[:, 0], 8)
+    few = [([first, second], X[:m]) for m in (1, len(second))]
+    return [([first, second - to_biases], X), ([first, second + to_biases], X), *few]
+
+
 @exercise(
-    **cases.sized(cases.classifier),
+    **cases.sized(cases.classifier, edges=[unusual_outputs]),
     hints=[
         "`feedforward` gives each example a row of K outputs. Which one does the network believe?",
         "`np.argmax` needs an axis. Labels start at 0, as its answers do.",
     ],
+    steps={"labels": "np.argmax(H, axis=1)", "scores": "H"},
     mistakes=[*mistakes.CHOICE, *mistakes.FORWARD],
     shortcuts=[nc.predict, nc.predict_one_vs_all],
 )
 def predict(thetas: list[Array], X: Array) -> Array:
     """The labels (m,), from 0 to K - 1. thetas is a list of matrices, X is (m, n)."""
-    scores = nc.feedforward(thetas, X)
-    labels = np.argmax(scores, axis=1)
-    return labels
+    H = nc.feedforward(thetas, X)  # (m, K)
+    return np.argmax(H, axis=1)

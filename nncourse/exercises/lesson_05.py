@@ -15,7 +15,10 @@ from nncourse.support.inputs import Array
         (cases.labels(rng, 9, 3), 6),
         (np.array([3, 1, 3]), 5),
     ],
-    edges=[lambda rng: (cases.labels(rng, 15, 12), 12)],
+    edges=[
+        lambda rng: [(cases.labels(rng, m, K), K) for m, K in [(15, 12), (4, 4), (5, 2)]],
+        lambda rng: [(np.array([2]), 4), (np.array([0, 0]), 3)],
+    ],
     digits=[lambda rng: [(cases.labels(rng, 13, 10), 10), (cases.labels(rng, 13, 7), 10)]],
     hints=[
         "Start from an `(m, K)` matrix of zeros. Each row needs exactly one 1.",
@@ -39,6 +42,18 @@ from nncourse.support.inputs import Array
             "whole columns. Each row should be paired with its own column.",
             result=lambda Y: np.tile(Y.max(axis=0), (len(Y), 1)),
         ),
+        Mistake(
+            "entries-unset",
+            "The 1s are right, but the other entries are never set. `np.empty` holds whatever was "
+            "in the memory before, so start from `np.zeros`.",
+            result=lambda Y: np.where(Y == 1, 1, np.nan),
+        ),
+        Mistake(
+            "ignores-num-classes",
+            "The number of columns comes from the labels. A small sample may lack a class, so "
+            "take it from `num_classes`.",
+            num_classes=lambda num_classes, y: y.max() + 1,
+        ),
     ],
     shortcuts=[nc.one_hot],
 )
@@ -52,7 +67,7 @@ def one_hot(y: Array, num_classes: int) -> Array:
 
 @exercise(
     by_hand=True,
-    tolerance=5e-3,
+    tolerance=1.05e-3,  # one in the third decimal
     hints=[
         "There are four charges. A target of 1 pays -log(h), and a target of 0 pays -log(1 - h).",
         "The targets are (1, 0) and (0, 1). Add up all four, and divide by the number of examples.",
@@ -90,7 +105,6 @@ def cost_by_hand() -> float:
 
 @exercise(
     by_hand=True,
-    tolerance=1e-3,
     hints=[
         "Cross out column 0 of each matrix, and square what is left.",
         "Add up the squares from both matrices, and multiply by lam / (2m).",
@@ -130,6 +144,7 @@ def penalty_by_hand() -> float:
         "H and Y are both `(m, K)`. Multiply entry by entry, add everything up, and divide by m.",
         "The penalty adds up the squares in every matrix outside column 0, times lam / (2m).",
     ],
+    steps={**cost_mistakes.COST_STEPS, "W": "theta[:, 1:]"},
     mistakes=cost_mistakes.COST,
     shortcuts=[nc.cost, cost_and_gradients, cross_entropy],
     tolerance=1e-4,  # room for a small constant inside the logarithm
@@ -138,12 +153,8 @@ def cost(thetas: list[Array], X: Array, Y: Array, lam: float) -> float:
     """J, one number. thetas is a list of matrices, X is (m, n), and Y is (m, K) of 0s and 1s."""
     m = len(X)
     H = nc.feedforward(thetas, X)
-    losses = -(Y * np.log(H) + (1 - Y) * np.log(1 - H))  # (m, K)
-    average = np.sum(losses) / m
-    J = average
+    losses = -Y * np.log(H) - (1 - Y) * np.log(1 - H)  # (m, K)
+    J = np.sum(losses) / m
     for theta in thetas:
-        W = theta[:, 1:]  # the biases are not penalized
-        squares = np.sum(W**2)
-        penalty = lam / (2 * m) * squares
-        J += penalty
+        J += lam / (2 * m) * np.sum(theta[:, 1:] ** 2)  # the biases are not penalized
     return J

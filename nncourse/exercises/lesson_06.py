@@ -21,7 +21,7 @@ GRADIENTS: dict[str, Any] = {  # for each exercise that returns a network's grad
     "advice": DROP_THE_BIAS | {"A matrix product needs": OUTER},
     "last_part": "The gradient for the output layer",
 }
-WHOLE_JOB = [nc.backprop, cost_and_gradients]
+WHOLE_JOB = [nc.backprop, cost_and_gradients, nc.numerical_gradient]
 RULE_1 = [
     Mistake(
         "sign-flipped",
@@ -33,7 +33,7 @@ RULE_1 = [
         "output-delta-times-slope",
         "The output's delta is multiplied by the sigmoid's slope, as it would be for a squared "
         "error. With the cross-entropy that slope has cancelled.",
-        error=lambda error, h: error * SIGMOID.slope(h),
+        error=lambda error, a: error * SIGMOID.slope(a),
     ),
     Mistake(
         "missing-sigmoid",
@@ -50,27 +50,22 @@ RULE_2 = [
     Mistake(
         "slope-is-output",
         "You multiply by the sigmoid itself, and rule 2 asks for its slope.",
-        slope=lambda slope, a: a,
+        slope=lambda slope, z: SIGMOID.g(z),
     ),
-    Mistake(
-        "wrong-delta-dropped",
-        "You leave out the last column of the matrix, so each unit gets its neighbour's blame. The "
-        "bias unit's weights are in the first.",
-        wires=lambda wires, theta: theta[:, :-1],
-    ),
+    cost_mistakes.WRONG_DELTA_DROPPED,
     mistakes.SLOPE_AT_A,
     mistakes.SLOPE_FROM_Z,
 ]
 
 
 def one_example(rng: Generator, sizes: list[int]) -> Args:
-    """thetas, x, y"""
+    """Draw the arguments `thetas, x, y`."""
     thetas, X, Y, _ = cases.network(rng, sizes, sizes[-1], 0)
     return thetas, X[0], Y[0]
 
 
 def two_layers(rng: Generator, s: int, t: int) -> Args:
-    """delta, theta, z"""
+    """Draw the arguments `delta, theta, z`, for a layer of s units that feeds one of t."""
     return rng.uniform(-1, 1, t), cases.weights(rng, [s, t])[0], rng.uniform(-2, 2, s)
 
 
@@ -81,18 +76,17 @@ def two_layers(rng: Generator, s: int, t: int) -> Args:
         "Rule 1 is written with the activation a, and you are given z.",
         "One call and one subtraction are enough. Nothing is left of g'.",
     ],
+    steps={"error": "a - y"},
     mistakes=RULE_1,
 )
 def output_delta(z: Array, y: Array) -> Array:
     """The output layer's deltas (K,). z (K,) holds its total inputs, and y (K,) the targets."""
-    h = nc.sigmoid(z)
-    error = h - y
-    return error
+    a = nc.sigmoid(z)
+    return a - y
 
 
 @exercise(
     by_hand=True,
-    tolerance=5e-3,
     hints=[
         "Multiply each output's delta by the weight that leads to it, and add up the two paths.",
         "Then multiply by the unit's own slope, which is a (1 - a).",
@@ -124,7 +118,10 @@ def delta_by_hand() -> float:
 
 @exercise(
     cases=lambda rng: [two_layers(rng, s, t) for s, t in [(5, 3), (2, 6), (4, 4)]],
-    edges=[lambda rng: [two_layers(rng, s, t) for s, t in [(1, 3), (3, 1), (27, 12)]]],
+    edges=[
+        lambda rng: [two_layers(rng, s, t) for s, t in [(1, 3), (3, 1), (27, 12)]],
+        lambda rng: (*two_layers(rng, 12, 3)[:2], cases.totals(rng)),
+    ],
     digits=[lambda rng: two_layers(rng, 25, 10)],
     hints=[
         "Without column 0, the matrix is `(t, s)`. You have t deltas, and you want s.",
@@ -139,6 +136,7 @@ def delta_by_hand() -> float:
         ),
         mistakes.NEGATED,
     ],
+    steps={"wires": "theta[:, 1:]", "slope": "nc.sigmoid_gradient(z)"},
     advice=DROP_THE_BIAS,
 )
 def hidden_delta(delta: Array, theta: Array, z: Array) -> Array:
@@ -146,11 +144,8 @@ def hidden_delta(delta: Array, theta: Array, z: Array) -> Array:
 
     theta (t, s + 1) leads from this layer to the next, whose deltas are delta (t,).
     """
-    wires = theta[:, 1:]  # (t, s): the bias unit has no delta
-    blame = wires.T @ delta  # (s,)
-    a = nc.sigmoid(z)
-    slope = a * (1 - a)
-    return blame * slope
+    # Column 0 is left out, since the bias unit has no delta.
+    return (theta[:, 1:].T @ delta) * nc.sigmoid_gradient(z)
 
 
 ONE_EXAMPLE = [
@@ -192,14 +187,15 @@ def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
 
     thetas is [Theta1, Theta2], x is (n,) without the 1, and y (K,) is the one-hot target.
     """
+    Theta1, Theta2 = thetas
     a1 = np.append(1, x)
-    z2 = thetas[0] @ a1
+    z2 = Theta1 @ a1
     a2 = np.append(1, nc.sigmoid(z2))
-    z3 = thetas[1] @ a2
+    z3 = Theta2 @ a2
 
-    delta3 = output_delta(z3, y)
-    delta2 = hidden_delta(delta3, thetas[1], z2)
-    return [np.outer(delta2, a1), np.outer(delta3, a2)]
+    delta3 = output_delta(z3, y)  # rule 1
+    delta2 = hidden_delta(delta3, Theta2, z2)  # rule 2
+    return [np.outer(delta2, a1), np.outer(delta3, a2)]  # rule 3
 
 
 @exercise(
@@ -223,7 +219,30 @@ def example_gradients(thetas: list[Array], x: Array, y: Array) -> list[Array]:
             "Only the first example counts, as when `return` is inside the loop.",
             examples=lambda examples: examples[:1],
         ),
+        Mistake(
+            "one-example-only",
+            "This is the gradient of one example alone. Does every pass of the loop take its own "
+            "row of `X` and of `Y`, and add its share to the total?",
+            examples=[lambda examples, m: [0] * m, lambda examples, m: [m - 1] * m],
+        ),
+        Mistake(
+            "rows-mismatched",
+            "Every example is compared with the first target. Row i of `X` goes with row i of `Y`.",
+            Y=lambda Y: Y[[0] * len(Y)],
+        ),
+        Mistake(
+            "rows-mismatched",
+            "Every target is compared with the first example. Row i of `Y` goes with row i of `X`.",
+            X=lambda X: X[[0] * len(X)],
+        ),
+        Mistake(
+            "example-skipped",
+            "The first or the last example is left out. `range(m)` runs from 0 to m - 1, which is "
+            "every row.",
+            examples=[lambda examples: examples[1:], lambda examples: examples[:-1]],
+        ),
     ],
+    steps={**cost_mistakes.GRADIENT_STEPS, "average": "Deltas[l] / m", "examples": "range(m)"},
     **GRADIENTS,
     shortcuts=WHOLE_JOB,
 )
@@ -231,17 +250,16 @@ def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[A
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""
     m = len(X)
     Deltas = [np.zeros_like(theta) for theta in thetas]
-    examples = range(m)
-    for i in examples:
-        for Delta, share in zip(Deltas, example_gradients(thetas, X[i], Y[i]), strict=True):
-            Delta += share
+    for i in range(m):
+        first, second = example_gradients(thetas, X[i], Y[i])
+        Deltas[0] += first
+        Deltas[1] += second
 
     gradients = []
-    for theta, Delta in zip(thetas, Deltas, strict=True):
-        average = Delta / m
-        W = np.column_stack([np.zeros(len(theta)), theta[:, 1:]])  # the biases are not penalized
-        penalty = lam / m * W
-        gradients.append(average + penalty)
+    for l, theta in enumerate(thetas):
+        W = theta.copy()
+        W[:, 0] = 0  # the biases are not penalized
+        gradients.append(Deltas[l] / m + lam / m * W)
     return gradients
 
 
@@ -254,6 +272,12 @@ def backprop_loop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[A
         "To go back a layer, send delta through the same weights, drop the bias unit's column, "
         "and multiply entry by entry by the sigmoid's slope.",
     ],
+    steps={
+        **cost_mistakes.GRADIENT_STEPS,
+        "errors": "H - Y",
+        "wires": "theta[:, 1:]",
+        "slope": "a * (1 - a)",
+    },
     mistakes=cost_mistakes.BACKPROP,
     **GRADIENTS,
     shortcuts=[*WHOLE_JOB, backprop_loop],  # the worked one, which stands in for an unwritten loop
@@ -262,27 +286,25 @@ def backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]
     """The gradients of J: a list of matrices shaped like thetas. X is (m, n), Y is (m, K)."""
     m = len(X)
 
-    # Forward: remember what goes into each matrix.
-    inputs, H = [], X
+    # Forward: keep the A that goes into each matrix.
+    As = []
+    H = X
     for theta in thetas:
-        A = np.column_stack([np.ones(m), H])
-        inputs.append(A)
+        A = nc.with_bias(H)
+        As.append(A)
         Z = A @ theta.T
         H = nc.sigmoid(Z)
 
-    # Backward: delta has a row for each example and a column for each neuron.
-    errors = H - Y
-    delta = errors
+    # Backward: D has a row for each example, and a column for each unit.
     gradients = []
+    D = H - Y  # rule 1
     for l in reversed(range(len(thetas))):
-        theta, A = thetas[l], inputs[l]
-        average = delta.T @ A / m
-        W = np.column_stack([np.zeros(len(theta)), theta[:, 1:]])  # the biases are not penalized
-        penalty = lam / m * W
-        gradients.append(average + penalty)
+        theta, A = thetas[l], As[l]
+        Delta = D.T @ A  # rule 3, added up over the examples
+        W = theta.copy()
+        W[:, 0] = 0  # the biases are not penalized
+        gradients.insert(0, Delta / m + lam / m * W)
         if l > 0:
-            blame = delta @ theta
             a = A[:, 1:]  # the bias unit has no delta
-            slope = a * (1 - a)
-            delta = blame[:, 1:] * slope
-    return gradients[::-1]
+            D = (D @ theta[:, 1:]) * (a * (1 - a))  # rule 2
+    return gradients

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 
 import nncourse as nc
 from nncourse.checker import Mistake, exercise
+from nncourse.checker.definition import Args
 from nncourse.checker.mistakes import Change, keep
 from nncourse.exercises import cases, mistakes
 from nncourse.support.inputs import Array
@@ -21,15 +23,29 @@ OVERLAP = (
 )
 
 
-def overlaid(vector: Array, pieces: list[Array]) -> Array:
+SQUARE, ALIKE = [3, 4, 5], [4, 4, 4]  # layer sizes whose matrices are square, and of one shape
+
+
+def overlaid(vector: Array, thetas: list[Array]) -> Array:
+    """Write every matrix at the start of the vector."""
     vector = np.zeros_like(vector)
-    for piece in pieces:
-        vector[: len(piece)] = piece
+    for theta in thetas:
+        vector[: theta.size] = theta.ravel(order="F")
     return vector
 
 
+def matrices(rng: Generator, sizes: list[int]) -> Args:
+    """Draw the argument `thetas`."""
+    return (cases.weights(rng, sizes),)
+
+
+def unrolled(rng: Generator, sizes: list[int]) -> Args:
+    """Draw the arguments `vector, layer_sizes`."""
+    return nc.unroll(cases.weights(rng, sizes)), sizes
+
+
 @exercise(
-    **cases.sized(lambda rng, sizes: (cases.weights(rng, sizes),)),
+    **cases.sized(matrices, edges=[lambda rng: [matrices(rng, SQUARE), matrices(rng, ALIKE)]]),
     hints=[
         "Flatten each matrix, and join the pieces end to end with `np.concatenate`.",
         'NumPy flattens row by row unless you pass `order="F"`.',
@@ -43,19 +59,19 @@ def overlaid(vector: Array, pieces: list[Array]) -> Array:
             thetas=lambda thetas: thetas[::-1],
         ),
     ],
+    steps={"piece": "theta.ravel(order='F')"},
     shortcuts=[nc.unroll],
 )
 def unroll(thetas: list[Array]) -> Array:
     """One vector with the entries of all the matrices, each taken column by column."""
     pieces = []
     for theta in thetas:
-        piece = theta.ravel(order="F")
-        pieces.append(piece)
+        pieces.append(theta.ravel(order="F"))
     return np.concatenate(pieces)
 
 
 @exercise(
-    **cases.sized(lambda rng, sizes: (nc.unroll(cases.weights(rng, sizes)), sizes)),
+    **cases.sized(unrolled, edges=[lambda rng: [unrolled(rng, SQUARE), unrolled(rng, ALIKE)]]),
     hints=[
         "A matrix has a row for each unit it feeds, and a column for each it reads, plus the bias.",
         "Keep count of the weights used so far, and fill each matrix in the order of `unroll`.",
@@ -65,23 +81,23 @@ def unroll(thetas: list[Array]) -> Array:
         Mistake("offset-not-advanced", OVERLAP, start=lambda start: 0, layers="all"),
         mistakes.LAYERS_REVERSED,
     ],
+    steps={"theta": "piece.reshape(rows, columns, order='F')"},
     shortcuts=[nc.reshape],
 )
 def reshape(vector: Array, layer_sizes: list[int]) -> list[Array]:
     """The list of matrices that `unroll` came from. layer_sizes is a list such as [400, 25, 10]."""
-    thetas, start = [], 0
+    thetas = []
+    start = 0
     for l in range(len(layer_sizes) - 1):
         rows, columns = layer_sizes[l + 1], layer_sizes[l] + 1
         piece = vector[start : start + rows * columns]
-        theta = piece.reshape(rows, columns, order="F")
-        thetas.append(theta)
+        thetas.append(piece.reshape(rows, columns, order="F"))
         start += rows * columns
     return thetas
 
 
 @exercise(
     by_hand=True,
-    tolerance=1e-3,
     hints=[
         "Work out f at two points, one on each side of 2.",
         "The rise is f(2.5) - f(1.5). What is the run between those points?",
@@ -110,16 +126,16 @@ def slope_by_hand() -> float:
 
 
 def bumpy(theta: Array) -> float:
-    """Far from quadratic, and each slope depends on every entry."""
+    """A function that is far from quadratic, and whose every slope depends on every entry."""
     return float(np.sum(np.sin(theta) * np.arange(1, len(theta) + 1)) + np.exp(np.mean(theta)) ** 2)
 
 
 def left_nudged(up: int, down: int) -> Change:
-    """The entries that have had their turn stay `up` and `down` steps away, in the two points."""
+    """Return a change in which the earlier entries stay `up` and `down` steps away from theta."""
 
-    def rise(right: float, f: Any, above: Array, below: Array, epsilon: float, i: int) -> float:
-        left = epsilon * (np.arange(len(above)) < i)
-        return f(above + up * left) - f(below + down * left)
+    def rise(right: float, f: Any, theta: Array, step: Array, epsilon: float, i: int) -> float:
+        earlier = epsilon * (np.arange(len(theta)) < i)
+        return f(theta + step + up * earlier) - f(theta - step + down * earlier)
 
     return rise
 
@@ -129,6 +145,7 @@ def left_nudged(up: int, down: int) -> Change:
     edges=[
         lambda rng: (bumpy, cases.totals(rng) / 4, 1e-4),
         lambda rng: (bumpy, np.array([0, 0.5, 0, 0.5]), 1e-3),
+        lambda rng: (bumpy, rng.uniform(-2, 2, 1), 0.1),
     ],
     hints=[
         "For one entry at a time, measure f a little above and a little below: rise over run.",
@@ -167,8 +184,8 @@ def left_nudged(up: int, down: int) -> Change:
             "with a step to each side it shrinks like epsilon squared, which a gradient check "
             "relies on.",
             rise=[
-                lambda rise, f, theta, above: f(above) - f(theta),
-                lambda rise, f, theta, below: f(theta) - f(below),
+                lambda rise, f, theta, step: f(theta + step) - f(theta),
+                lambda rise, f, theta, step: f(theta) - f(theta - step),
             ],
             result=[lambda gradient: 2 * gradient, keep],
         ),
@@ -192,6 +209,7 @@ def left_nudged(up: int, down: int) -> Change:
             rise=[left_nudged(*steps) for steps in [(1, -1), (-1, -1), (1, 1), (1, 0), (0, -1)]],
         ),
     ],
+    steps={"rise": "f(...) - f(...)", "step": "step"},
     shortcuts=[nc.numerical_gradient],
 )
 def numerical_gradient(f: Callable[[Array], float], theta: Array, epsilon: float) -> Array:
@@ -200,7 +218,5 @@ def numerical_gradient(f: Callable[[Array], float], theta: Array, epsilon: float
     for i in range(len(theta)):
         step = np.zeros(len(theta))
         step[i] = epsilon
-        above, below = theta + step, theta - step
-        rise = f(above) - f(below)
-        gradient[i] = rise / (2 * epsilon)
+        gradient[i] = (f(theta + step) - f(theta - step)) / (2 * epsilon)
     return gradient

@@ -21,7 +21,7 @@ REPEATS = Finding(
 
 
 def bowl(theta: Array) -> Array:
-    """The gradient of a smooth valley."""
+    """Return the gradient of a smooth valley."""
     return np.tanh(theta - 1) + 0.3 * theta + 0.1 * np.sum(theta)
 
 
@@ -30,7 +30,11 @@ def bowl(theta: Array) -> Array:
         (bowl, rng.uniform(-2, 2, 5), 0.3, 1),
         (bowl, rng.uniform(-2, 2, 3), 0.2, 7),
     ],
-    edges=[lambda rng: (bowl, cases.totals(rng), 0.01, 150)],
+    edges=[
+        lambda rng: (bowl, cases.totals(rng), 0.01, 150),
+        lambda rng: (bowl, 50 * rng.uniform(-2, 2, 4), 2.0, 2),  # steep, with the lesson's rate
+        lambda rng: (bowl, np.zeros(3), 0.1, 120),  # the last steps are tiny, and still count
+    ],
     hints=[
         "`gradient` is a function. Call it again at every step, because theta has moved.",
         "Step against the gradient, scaled by the rate. `-=` would change the caller's array.",
@@ -47,6 +51,23 @@ def bowl(theta: Array) -> Array:
             "You take one step too few. `range(n)` runs n times, from 0 to n - 1.",
             iterations=lambda iterations: iterations - 1,
         ),
+        Mistake(
+            "steps-off-by-one",
+            "You take one step too many. `range(n)` runs n times, from 0 to n - 1.",
+            iterations=lambda iterations: iterations + 1,
+        ),
+        Mistake(
+            "one-step-only",
+            "The result is one step from the start, however many are asked for. Is `return` "
+            "inside the loop, or does every step start from the first theta?",
+            iterations=lambda iterations: 1,
+        ),
+        Mistake(
+            "stale-gradient",
+            "Every step follows the gradient at the starting point. theta moves, so each step "
+            "needs the gradient at the place that it has reached.",
+            gradient=lambda gradient, theta: lambda moved: gradient(theta),
+        ),
         mistakes.NEGATED,
     ],
     shortcuts=[nc.gradient_descent],
@@ -61,7 +82,10 @@ def gradient_descent(
 
 
 def randomness_fault(theta: Array, limit: float) -> Finding | None:
-    """Uniform weights fail each of these tests less than once in 10^11 draws, at any size."""
+    """Say how a matrix differs from uniform random weights within the limit, if it does.
+
+    The bounds are so wide that uniform weights break each less than once in 10^11 draws.
+    """
     low, high, N = theta.min(), theta.max(), theta.size
     if len(np.unique(theta[:, 1:], axis=0)) == 1:
         return Finding(
@@ -83,6 +107,11 @@ def randomness_fault(theta: Array, limit: float) -> Finding | None:
             f"runs from {low:.2g} to {high:.2g}, but should fill the range from {-limit:g} to "
             f"{limit:g}. Follow the smallest and the largest possible draw through your formula.",
         )
+    if not np.ptp(theta[:, 0]):
+        return Finding(
+            "biases-not-random",
+            "has the same bias in every row. Here the biases are drawn like all the other weights.",
+        )
     unevenness = abs(np.sort(theta, axis=None) - np.linspace(-limit, limit, N)).max() / (2 * limit)
     if unevenness > np.sqrt(16 / N):
         return Finding(None, "has the right range, but its weights are not spread evenly over it.")
@@ -91,6 +120,7 @@ def randomness_fault(theta: Array, limit: float) -> Finding | None:
 
 
 def evenly_random(got: Parts, layer_sizes: list[int], init_epsilon: float) -> list[Finding]:
+    """Judge starting weights by their shapes and their statistics, so that any draw can pass."""
     wanted, faults = shapes(layer_sizes), {}
     if shapes_of(got) == wanted[::-1] != wanted:
         faults[mistakes.REVERSED.name] = mistakes.REVERSED

@@ -28,7 +28,7 @@ OUTPUTS = [
 
 
 @exercise(
-    **cases.sized(lambda rng, sizes: cases.network(rng, sizes, 13, 0)[:2]),
+    **cases.forward(),
     hints=[
         "It is `feedforward`, except that the last layer now differs from those before it.",
         "`thetas[:-1]` are the matrices that feed hidden layers, and `thetas[-1]` feeds the "
@@ -44,6 +44,7 @@ OUTPUTS = [
         ),
         *OUTPUTS,
     ],
+    steps={"hidden": "np.maximum(Z, 0)", "H": "nc.sigmoid(Z)"},
     shortcuts=[nc.feedforward, nc.activations, forward],
 )
 def relu_feedforward(thetas: list[Array], X: Array) -> Array:
@@ -51,11 +52,9 @@ def relu_feedforward(thetas: list[Array], X: Array) -> Array:
     A = nc.with_bias(X)
     for theta in thetas[:-1]:
         Z = A @ theta.T
-        hidden = np.maximum(Z, 0)
-        A = nc.with_bias(hidden)
+        A = nc.with_bias(np.maximum(Z, 0))  # the hidden units are rectified
     Z = A @ thetas[-1].T
-    H = nc.sigmoid(Z)
-    return H
+    return nc.sigmoid(Z)
 
 
 @exercise(
@@ -103,34 +102,41 @@ def relu_feedforward(thetas: list[Array], X: Array) -> Array:
         ),
         mistakes.LAYERS_REVERSED,
     ],
+    steps={
+        **cost_mistakes.GRADIENT_STEPS,
+        "average": "Deltas[l] / m",
+        "hidden": "np.maximum(Z2, 0)",
+        "Z": "Z3",
+        "blame": "D3 @ ...",
+        "slope": "Z2 > 0",
+    },
     **GRADIENTS,
     shortcuts=WHOLE_JOB,
 )
 def relu_backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]:
     """The gradients of J with rectified hidden units: a list of matrices shaped like thetas."""
     m = len(X)
+    Theta1, Theta2 = thetas
     A1 = nc.with_bias(X)
-    Z2 = A1 @ thetas[0].T
-    hidden = np.maximum(Z2, 0)  # the first change
-    A2 = nc.with_bias(hidden)
-    Z = A2 @ thetas[1].T
-    H = nc.sigmoid(Z)
+    Z2 = A1 @ Theta1.T
+    A2 = nc.with_bias(np.maximum(Z2, 0))  # the first change
+    Z3 = A2 @ Theta2.T
+    H = nc.sigmoid(Z3)
 
     D3 = H - Y
-    blame = D3 @ thetas[1][:, 1:]
-    slope = np.where(Z2 > 0, 1, 0)  # the second change
-    D2 = blame * slope
+    D2 = (D3 @ Theta2[:, 1:]) * (Z2 > 0)  # the second change
+    Deltas = [D2.T @ A1, D3.T @ A2]
 
     gradients = []
-    for theta, Delta in [(thetas[0], D2.T @ A1), (thetas[1], D3.T @ A2)]:
-        average = Delta / m
-        W = np.column_stack([np.zeros(len(theta)), theta[:, 1:]])
-        penalty = lam / m * W
-        gradients.append(average + penalty)
+    for l, theta in enumerate(thetas):
+        W = theta.copy()
+        W[:, 0] = 0  # the biases are not penalized
+        gradients.append(Deltas[l] / m + lam / m * W)
     return gradients
 
 
 def moving(rng: Generator, n: int, learning_rate: float, momentum: float) -> Args:
+    """Draw the arguments of `momentum_step`."""
     return *rng.uniform(-2, 2, (3, n)), learning_rate, momentum
 
 
@@ -156,7 +162,7 @@ SWAPPED = Mistake(
             "old-velocity",
             "The velocity is right, but theta moves by the old one, so it is always a step behind. "
             "Look at the order of your two updates.",
-            moved=lambda moved, theta, velocity: theta + velocity,
+            moved=lambda moved, new_velocity, velocity: moved - new_velocity + velocity,
         ),
         Mistake(
             "sign-flipped",
@@ -189,6 +195,7 @@ SWAPPED = Mistake(
         ),
         SWAPPED,
     ],
+    steps={"push": "learning_rate * gradient", "moved": "theta + new_velocity"},
     last_part="The velocity",
     shortcuts=[nc.momentum_step],
 )
@@ -196,18 +203,17 @@ def momentum_step(
     theta: Array, velocity: Array, gradient: Array, learning_rate: float, momentum: float
 ) -> tuple[Array, Array]:
     """The new theta and the new velocity. theta, velocity and gradient are all (n,)."""
-    push = -learning_rate * gradient
-    new_velocity = momentum * velocity + push
-    moved = theta + new_velocity
-    return moved, new_velocity
+    new_velocity = momentum * velocity - learning_rate * gradient
+    return theta + new_velocity, new_velocity
 
 
 def misfit(theta: Array, X: Array, Y: Array) -> Array:
-    """A gradient that depends on theta, on every row, and on which rows belong together."""
+    """Return a gradient that depends on theta, on every row, and on which rows belong together."""
     return X.T @ (np.tanh(X @ theta) - Y[:, 0] + Y[:, 1]) / len(X)
 
 
 def epoch(rng: Generator, m: int, size: int) -> Args:
+    """Draw the arguments of `minibatch_epoch`."""
     theta, velocity, _, *settings = moving(rng, 3, 0.3, 0.8)
     return misfit, theta, velocity, rng.normal(size=(m, 3)), rng.random((m, 2)), size, *settings
 
@@ -217,7 +223,7 @@ def epoch(rng: Generator, m: int, size: int) -> Args:
         "when the batches come out even": lambda rng: [epoch(rng, 12, 4), epoch(rng, 10, 2)],
         "with a smaller last batch": lambda rng: [epoch(rng, 14, 4), epoch(rng, 8, 5)],
     },
-    edges=[lambda rng: [epoch(rng, 5, 1), epoch(rng, 6, 6), epoch(rng, 4, 9)]],
+    edges=[lambda rng: [epoch(rng, 5, 1), epoch(rng, 6, 6), epoch(rng, 4, 9), epoch(rng, 9, 4)]],
     hints=[
         "`range(0, len(X), size)` gives the first row of each batch. Take the same rows of X and "
         "Y, and do not shuffle them.",
@@ -228,37 +234,39 @@ def epoch(rng: Generator, m: int, size: int) -> Args:
         Mistake(
             "last-batch-dropped",
             "The last rows, too few for a whole batch, are left out. They make a smaller one.",
-            firsts=lambda firsts, X, size: range(0, len(X) - size + 1, size),
+            starts=lambda starts, X, size: range(0, len(X) - size + 1, size),
         ),
         Mistake(
             "last-batch-dropped",
             "The last batch is left out. Look at where your loop stops.",
-            firsts=lambda firsts: firsts[:-1],
+            starts=lambda starts: starts[:-1],
         ),
         Mistake(
             "returns-in-loop",
             "Only the first batch is used, as when `return` is inside the loop.",
-            firsts=lambda firsts: firsts[:1],
+            starts=lambda starts: starts[:1],
         ),
         Mistake(
             "batches-overlap",
             "Each batch starts one row after the one before it, so they overlap. It should start "
             "where that one ended.",
-            rows=lambda rows, first, size: slice(first // size, first // size + size),
+            starts=lambda starts: range(len(starts)),
         ),
         Mistake(
             "whole-set",
             "Every step looks at all the examples. Give `gradient` only the rows of the batch.",
-            rows=lambda rows: slice(None),
+            X_batch=lambda X_batch, X: X,
+            Y_batch=lambda Y_batch, Y: Y,
         ),
         Mistake(
             "velocity-reset",
             "Every step starts from a velocity of zero, so there is no momentum. The velocity "
             "carries on from batch to batch, and from epoch to epoch.",
-            new_velocity=lambda new_velocity, push: push,
+            new_velocity=lambda new_velocity, push: -push,
         ),
         SWAPPED,
     ],
+    steps={"starts": "range(0, len(X), size)"},
     last_part="The velocity",
 )
 def minibatch_epoch(
@@ -272,9 +280,9 @@ def minibatch_epoch(
     momentum: float,
 ) -> tuple[Array, Array]:
     """theta and velocity after a step for each batch. Call gradient(theta, X_batch, Y_batch)."""
-    firsts = range(0, len(X), size)
-    for first in firsts:
-        rows = slice(first, first + size)  # it stops at the end, if that comes sooner
-        slopes = gradient(theta, X[rows], Y[rows])
+    for start in range(0, len(X), size):
+        X_batch = X[start : start + size]  # a slice stops at the end, if that comes sooner
+        Y_batch = Y[start : start + size]
+        slopes = gradient(theta, X_batch, Y_batch)
         theta, velocity = momentum_step(theta, velocity, slopes, learning_rate, momentum)
     return theta, velocity

@@ -1,7 +1,6 @@
 """Lesson 11: automatic differentiation."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,8 @@ from nncourse.autodiff import Node
 from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Draw
 from nncourse.checker.mistakes import keep
-from nncourse.exercises.cases import normal
+from nncourse.exercises import graphs, mistakes
+from nncourse.exercises.cases import normal, whole
 from nncourse.support.inputs import Array
 
 
@@ -41,63 +41,27 @@ def fork_by_hand() -> float:
     return direct + through_the_sum  # 17
 
 
-def graph(links: list[tuple[int, int]], rng: np.random.Generator) -> tuple[Array, Array]:
-    """Pairs of a node and one of its inputs, and the slopes along each link."""
-    return np.array(links), rng.uniform(0.5, 1.5, (len(links), 2))
-
-
-def chain(length: int) -> list[tuple[int, int]]:
-    return [(i + 1, i) for i in range(length)]
-
-
-FORKS = [(1, 0), (2, 1), (3, 2), (3, 0), (4, 1), (4, 3), (5, 2), (5, 4), (5, 4)]
-
-
-def swept(answer: Callable[[list[Node]], Any], links: Array, slopes: Array) -> Array:
-    """A row for the δ of each node. Where the slopes are 1, the rule hands on the very array."""
-    nodes = [Node([i + 2.0, i + 3.0]) for i in range(links.max() + 1)]
-    for (user, used), slope in zip(links, slopes, strict=True):
-        rule = (lambda delta: delta) if all(slope == 1) else slope.__mul__
-        nodes[user].inputs = [*nodes[user].inputs, (nodes[used], rule)]
-    nodes[-1].delta = np.ones(2)
-    answer(list(nodes))
-    return np.array([node.delta + np.zeros(2) for node in nodes])
-
-
-def as_reached(backwards: list[Node], depth_first: bool) -> list[Node]:
-    """The order of following the links, which does not wait for a node's other shares."""
-    order, waiting, seen = [], backwards[:1], set()
-    while waiting:
-        order.append(waiting.pop(-1 if depth_first else 0))
-        for source, _ in order[-1].inputs:
-            if source not in seen:
-                waiting.append(source)
-                seen.add(source)
-    return order
-
-
-def by_recursion(nodes: list[Node]) -> None:
-    for source, rule in nodes[-1].inputs:
-        source.delta = source.delta + rule(nodes[-1].delta)
-        by_recursion([source])
-
-
 TOO_EARLY = (
     "A node sends its δ on before all of its shares have come in, so some are lost or counted "
-    "twice. Do not follow the links from the cost. The list already holds a safe order."
+    "twice. That happens if you follow the links from the cost. The list already holds a safe "
+    "order."
+)
+LONG_CHAIN = (
+    "Good to know: it stops on a chain of 1,500 nodes, which is deeper than Python lets a function "
+    "call itself. The lessons' graphs are far smaller."
 )
 
 
 @exercise(
     cases={
-        "where each node is used once": lambda rng: graph(chain(3), rng),
-        "where nodes are used twice": lambda rng: graph(FORKS, rng),
+        "where each node is used once": graphs.with_rules(graphs.chain(3), graphs.TREE),
+        "where nodes are used twice": graphs.with_rules(graphs.FORKS, graphs.FORKS),
     },
-    edges=[
-        lambda rng: (np.array(FORKS), np.ones((len(FORKS), 2))),
-        lambda rng: (np.array(chain(1500)), np.ones((1500, 2))),
-    ],
-    through=swept,
+    edges=[graphs.of_sums(graphs.FORKS), graphs.of_sums(graphs.chain(40))],
+    remarks={LONG_CHAIN: graphs.of_sums(graphs.chain(1499))},
+    through=graphs.swept,
+    describe=graphs.in_words,
+    steps={"order": "reversed(nodes)", "share": "rule(node.delta)"},
     hints=[
         "A node can send shares only when its own δ is complete. Which node's is, at the start?",
         "Two loops: over `reversed(nodes)`, and inside it `for source, rule in node.inputs`.",
@@ -115,11 +79,22 @@ TOO_EARLY = (
             "Nothing gets further than the cost's own inputs. That happens if you stop early, or "
             "go from first to last, so that each node sends its δ while that is still 0. Only the "
             "cost's δ is known at the start, and the cost comes last in the list.",
-            order=lambda order: order[::-1],
+            order=lambda order, nodes: nodes,
         ),
-        Mistake("wrong-order", TOO_EARLY, by_recursion),
-        Mistake("wrong-order", TOO_EARLY, order=partial(as_reached, depth_first=True)),
-        Mistake("wrong-order", TOO_EARLY, order=partial(as_reached, depth_first=False)),
+        Mistake("wrong-order", TOO_EARLY, order=graphs.WALKS),
+        *(Mistake("wrong-order", TOO_EARLY, version) for version in graphs.RECURSIONS),
+        Mistake(
+            "rule-as-number",
+            "You give each rule a 1, and multiply by the δ afterwards. That fits only rules that "
+            "work entry by entry, and a matrix product's does not. Give the rule the δ itself.",
+            share=lambda share, rule, node: node.delta * rule(1),
+        ),
+        Mistake(
+            "delta-left-out",
+            "Every rule is given 1, and not the δ of its own node, so the slopes along a path are "
+            "never multiplied together.",
+            share=lambda share, rule: rule(1),
+        ),
         Mistake(
             "rule-on-value",
             "You give each rule a value. A rule takes the δ of the node that it belongs to.",
@@ -141,7 +116,6 @@ TOO_EARLY = (
         ),
     ],
     advice={
-        "recursion": "A graph can be thousands of nodes deep, so loop over the list.",
         "tuple": "Each entry of `node.inputs` is a pair: a source node, and its rule.",
     },
     shortcuts=[autodiff.sweep, autodiff.gradients],
@@ -152,14 +126,13 @@ def sweep(nodes: list[Node]) -> None:
     nodes is in the order of their making. The last is the cost, whose delta is 1 already.
     The others start at 0. node.inputs is a list of pairs (source, rule).
     """
-    order = nodes[::-1]  # a node's users were all made after it
-    for node in order:
+    for node in reversed(nodes):  # a node's users were all made after it
         for source, rule in node.inputs:
-            share = rule(node.delta)
-            source.delta = source.delta + share
+            source.delta = source.delta + rule(node.delta)
 
 
 def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
+    """Return cases for `unbroadcast`, from pairs of the shape of `delta` and `shape`."""
     return lambda rng: [(rng.normal(size=large), small) for large, small in pairs]
 
 
@@ -170,7 +143,13 @@ def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
             ((5, 3), (5, 1)), ((5, 3), (1, 3)), ((4, 2, 3), (2, 1))
         ),
     },
-    edges=[copies(((4, 3), (4, 3)), ((4, 4), (4,)), ((1, 3), (3,)), ((), ()), ((3, 3), (1, 1)))],
+    edges=[
+        copies(((4, 3), (4, 3)), ((4, 4), (4,)), ((1, 3), (3,)), ((), ()), ((3, 3), (1, 1))),
+        copies(((3, 3), (3, 1)), ((3, 3), (1, 3)), ((5, 1), (1,)), ((5, 1), (5, 1)), ((4,), (1,))),
+        copies(((2, 3, 4), (2, 3, 1)), ((2, 3, 4), (1, 3, 1)), ((2, 3, 4), (2, 1, 4))),
+        copies(((2, 3, 4), (3, 4)), ((3, 3, 3), (1, 3)), ((2, 3, 4), ())),
+        copies(((2, 3, 4, 5), (5,)), ((2, 3, 4, 5), (1, 3, 4, 1)), ((2, 3, 2, 4, 5), (2, 1, 1))),
+    ],
     hints=[
         "Every copy sends back a share, so add up `delta` along each axis that copying made.",
         "First, while `delta` has more axes than `shape`, sum over axis 0.",
@@ -200,9 +179,16 @@ def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
             "broadcast-not-summed",
             "You sum the axes that were added in front. An axis of length 1 in `shape` was "
             "stretched by copying too, and needs its sum as well.",
-            stretched=lambda stretched: (),
+            axes=lambda axes: (),
+        ),
+        Mistake(
+            "two-axes-only",
+            "It is right for matrices, but an axis of length 1 can stand anywhere in `shape`, "
+            "however many axes there are. Go through all of them.",
+            axes=lambda axes: axes[:2],
         ),
     ],
+    steps={"axes": "range(len(shape))"},
     shortcuts=[autodiff.unbroadcast],
 )
 def unbroadcast(delta: Array, shape: tuple[int, ...]) -> Array:
@@ -210,13 +196,15 @@ def unbroadcast(delta: Array, shape: tuple[int, ...]) -> Array:
     total = delta
     while total.ndim > len(shape):  # the axes that were added in front
         total = total.sum(axis=0)
-    stretched = tuple(axis for axis in range(len(shape)) if shape[axis] == 1)
-    return total.sum(axis=stretched, keepdims=True)
+    for axis in range(len(shape)):
+        if shape[axis] == 1:  # an axis that was stretched
+            total = total.sum(axis=axis, keepdims=True)
+    return total
 
 
 def for_a_product(own: str, other: str, shape: str, turned: Callable[..., Array]) -> dict[str, Any]:
-    """What the exercises on the two factors share."""
-    sizes = [(3, 3, 3), (1, 4, 1), (2000, 400, 25)]
+    """Return the options of the exercise on the factor `own`. `turned` is the other one's rule."""
+    sizes = [(3, 3, 3), (1, 4, 1), (5, 1, 3), (2000, 400, 25)]
     shapes = f"Only one product of `delta` and `{other}.T` has the shape of `{own}`, {shape}."
     return {
         "cases": normal((5, 4), (5, 3), (3, 4)),
@@ -274,6 +262,8 @@ SHIFTS = [keep, lambda top: 0, lambda top: top.max()]
         normal((4, 4)),
         lambda rng: (np.zeros((1, 5)),),
         lambda rng: (np.array([[900.0, 900.0, -900.0], [-900.0, 1.0, 0.0]]),),
+        lambda rng: (np.array([[1000.0, -1000.0], [-2000.0, -1999.0]]),),
+        whole((2, 3)),
     ],
     hints=[
         "Each row is one example. Take `np.exp` of its entries, and divide by the row's own total.",
@@ -313,18 +303,36 @@ SHIFTS = [keep, lambda top: 0, lambda top: top.max()]
             top=lambda top: top.max(),
         ),
         Mistake(
+            "overflow",
+            "A shift by the row's mean, or by its smallest entry, can leave a huge entry, "
+            "whose exponential is infinite. Shift each row by its own largest.",
+            top=[
+                lambda top, Z: Z.mean(axis=1, keepdims=True),
+                lambda top, Z: Z.min(axis=1, keepdims=True),
+            ],
+        ),
+        mistakes.WHOLE_NUMBERS,
+        Mistake(
+            "no-exponential",
+            "You divide the entries themselves by their total. They may be negative, so softmax "
+            "takes `np.exp` of each first.",
+            E=lambda E, Z: Z,
+        ),
+        Mistake(
             "not-normalized",
             "Those are the exponentials. Each still has to be divided by the total of its row.",
             totals=lambda totals: 1,
             top=SHIFTS,
         ),
     ],
-    advice={"broadcast": "A sum or maximum over `axis=1` is `(m,)`, unless `keepdims=True`."},
+    steps={"top": "Z.max(axis=1, keepdims=True)", "totals": "E.sum(axis=1, keepdims=True)"},
+    advice={
+        "broadcast": "A sum or maximum over `axis=1` is `(m,)`, unless `keepdims=True`.",
+        **mistakes.INTEGERS,
+    },
     shortcuts=[autodiff.softmax],
 )
 def softmax(Z: Array) -> Array:
     """The probabilities (m, K) for a plain array Z (m, K), whose entries may be huge."""
-    top = Z.max(axis=1, keepdims=True)
-    E = np.exp(Z - top)  # at most 1
-    totals = E.sum(axis=1, keepdims=True)
-    return E / totals
+    E = np.exp(Z - Z.max(axis=1, keepdims=True))  # each row's largest becomes 1
+    return E / E.sum(axis=1, keepdims=True)

@@ -9,7 +9,8 @@ from nncourse import convolution
 from nncourse.autodiff import Node, history
 from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Draw
-from nncourse.exercises.cases import normal
+from nncourse.exercises import mistakes
+from nncourse.exercises.cases import normal, whole
 from nncourse.support.inputs import Array
 
 ONE_SHORT = (
@@ -23,12 +24,12 @@ ON_NODES = {
 
 
 def as_in_training(*shapes: tuple[int, ...]) -> Draw:
-    """Whole numbers, which `float32` holds exactly, and among which there are ties."""
+    """Return a case of whole numbers, which `float32` holds exactly, and some of which tie."""
     return lambda rng: tuple(rng.integers(-3, 4, shape).astype(np.float32) for shape in shapes)
 
 
 def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
-    """`float32` arrays go in as nodes, as they do in training."""
+    """Call the answer. Arrays of `float32` go in as nodes, as they do in training."""
     if arrays[0].dtype != np.float32:
         return answer(*arrays)
     nodes = [Node(array) for array in arrays]
@@ -38,9 +39,26 @@ def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
     return result.value
 
 
+def in_words(*names: str) -> Callable[..., str]:
+    """Return the function that describes a case, for an exercise with these parameters."""
+
+    def describe(*arrays: Array) -> str:
+        shapes = (f"`{name}` of shape {a.shape}" for name, a in zip(names, arrays, strict=True))
+        as_nodes = ", given as the engine's nodes" if arrays[0].dtype == np.float32 else ""
+        return " and ".join(shapes) + as_nodes
+
+    return describe
+
+
 @exercise(
     cases=lambda rng: [normal((6, 8), (3, 3))(rng), normal((7, 5), (2, 2))(rng)],
-    edges=[normal((4, 4), (4, 4)), normal((3, 4), (1, 1)), normal((20, 20), (5, 5))],
+    edges=[
+        normal((4, 4), (4, 4)),
+        normal((3, 4), (1, 1)),
+        normal((20, 20), (5, 5)),
+        lambda rng: (rng.random((5, 6)), *whole((3, 3))(rng)),  # the lesson types its filter in
+        lambda rng: (*whole((5, 6))(rng), rng.random((3, 3))),
+    ],
     hints=[
         "Make an array of zeros for the map, and fill it in with two loops, over i and j.",
         "The patch whose top left corner is at (i, j) is `image[i : i + k, j : j + k]`.",
@@ -82,7 +100,9 @@ def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
             "You average the votes of a patch. A neuron adds them up.",
             votes=lambda votes: votes / votes.size,
         ),
+        mistakes.WHOLE_NUMBERS,
     ],
+    steps={"votes": "patch * weights"},
     advice={"broadcast": f"Has a patch run over the image's edge? {ONE_SHORT}"},
     shortcuts=[convolution.convolve],
 )
@@ -94,8 +114,7 @@ def convolve_loop(image: Array, weights: Array) -> Array:
     for i in range(height - k + 1):
         for j in range(width - k + 1):
             patch = image[i : i + k, j : j + k]
-            votes = patch * weights
-            M[i, j] = np.sum(votes)
+            M[i, j] = np.sum(patch * weights)
     return M
 
 
@@ -103,10 +122,12 @@ def convolve_loop(image: Array, weights: Array) -> Array:
     cases=normal((2, 7, 9, 4), (6, 3, 3, 4)),
     edges=[
         normal((1, 4, 4, 1), (1, 4, 4, 1)),
+        normal((3, 6, 4, 2), (5, 2, 2, 2)),
         as_in_training((2, 20, 20, 1), (4, 5, 5, 1)),
         as_in_training((3, 8, 8, 3), (3, 3, 3, 3)),
     ],
     through=on_arrays_or_nodes,
+    describe=in_words("images", "filters"),
     hints=[
         "There are three steps: the patches, one matrix product, and a reshape into maps.",
         "`filters.reshape(count, -1)` has a row for each filter, like `W` in `X @ W.T`.",
@@ -150,8 +171,14 @@ def convolve(images: Any, filters: Any) -> Any:
 
 @exercise(
     cases=normal((3, 8, 10, 7)),
-    edges=[normal((1, 2, 2, 1)), as_in_training((2, 16, 16, 4)), as_in_training((2, 6, 6, 6))],
+    edges=[
+        normal((1, 2, 2, 1)),
+        normal((1, 6, 4, 2)),
+        as_in_training((2, 16, 16, 4)),
+        as_in_training((2, 6, 6, 6)),
+    ],
     through=on_arrays_or_nodes,
+    describe=in_words("maps"),
     hints=[
         "Try it on one row first: what does `np.arange(6).reshape(3, 2).max(axis=1)` give?",
         "Split the height into `height // 2, 2`, and the width likewise. That makes six axes.",

@@ -12,6 +12,7 @@ from nncourse.support.inputs import Array
 
 
 def filled(array: Array, where: Any, value: float = 0) -> Array:
+    """Return a copy of the array, with `value` in these places."""
     array = array.copy()
     array[where] = value
     return array
@@ -23,6 +24,22 @@ NEGATED = Mistake(
     "subtraction written the other way round.",
     result=negate,
 )
+WHOLE_NUMBERS = Mistake(
+    "integer-result",
+    "Given integers, your result loses its fractions. An array made by `.copy()` or "
+    "`np.zeros_like` has the type of the original, and an array of integers cuts off whatever is "
+    "stored in it. Make one of floats, as `np.zeros(shape)` does.",
+    result=[
+        lambda result, Z: result.astype(Z.dtype),
+        lambda result, A: result.astype(A.dtype),
+        lambda result, image: result.astype(image.dtype),
+        lambda result, weights: result.astype(weights.dtype),
+    ],
+)
+INTEGERS = {
+    "Cannot cast ufunc": "A copy of an array of integers holds only integers, so `-=` and `/=` "
+    "cannot store fractions in it. Write `B = B - ...`, which makes a new array."
+}
 MIRRORED = Mistake(
     "sign-flipped",
     "The result is that of a mirrored sigmoid, which says 0 where it should say 1. A large z "
@@ -40,13 +57,19 @@ SLOPE_AT_A = Mistake(
     "The slope is taken at the activation a, so the sigmoid is applied twice. The function "
     "g' expects the total input z: look at what it is given.",
     title="Slope at a, not z",
-    slope=lambda slope, a: SIGMOID.slope(SIGMOID.g(a)),
+    slope=[
+        lambda slope, a: SIGMOID.slope(SIGMOID.g(a)),
+        lambda slope, delta, z: SIGMOID.slope(SIGMOID.g(SIGMOID.g(z))),
+    ],
 )
 SLOPE_FROM_Z = Mistake(
     "slope-from-z",
     "You use z (1 - z) as the slope. That pattern is right for the sigmoid's output, which "
     "lies between 0 and 1, and not for its input. Look at which of the two you put in.",
-    slope=lambda slope, a: np.log(a / (1 - a)) * (1 - np.log(a / (1 - a))),
+    slope=[
+        lambda slope, a: np.log(a / (1 - a)) * (1 - np.log(a / (1 - a))),
+        lambda slope, delta, z: z * (1 - z),
+    ],
 )
 BIAS_UNIT = [
     Mistake(
@@ -87,8 +110,8 @@ OFF_BY_ONE = (
 CHOICE = [
     Mistake(
         "sign-flipped",
-        "You pick the class with the lowest score, and the most confident one has the highest. "
-        "Look at how you choose, and at the sign of the sigmoid's exponent.",
+        "Your labels are those with the lowest score, and the most confident class has the "
+        "highest. Look at how you choose, and at the sign of the sigmoid's exponent.",
         labels=lambda labels, scores: scores.argmin(axis=1),
     ),
     Mistake(
@@ -130,6 +153,7 @@ REVERSED = Finding(LAYERS_REVERSED.name, LAYERS_REVERSED.explanation)
 
 
 def wrong_shape(got: Parts, wanted: object) -> Finding:
+    """Say that the matrices are not of the `wanted` shapes."""
     found = ", ".join(map(str, shapes_of(got)[:5])) or "nothing"
     rule = "A matrix has a row for each neuron, and a column for the bias and for each input."
     return Finding("wrong-shape", f"Your weights are shaped {found}; expected {wanted}. {rule}")

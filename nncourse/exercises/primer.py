@@ -12,12 +12,18 @@ from nncourse.support.inputs import Array
 
 
 def tables(*shapes: tuple[int, int]) -> Draw:
+    """Return cases that are each one table of marks, of these shapes."""
     return lambda rng: [(rng.uniform(1, 9, shape).round(1),) for shape in shapes]
+
+
+def with_negatives(rng: Generator) -> Args:
+    """Draw a table in which some entries, and one row's total, are below 0."""
+    return (rng.uniform(1, 2, (3, 4)) * [[1, -9, 1, 1], [-1, 9, 1, 0], [1, 1, -1, 9]],)
 
 
 TABLES: dict[str, Any] = {
     "cases": tables((3, 5), (4, 4), (6, 2)),  # a square one lets a wrong axis run, and be named
-    "edges": [tables((1, 4), (4, 1)), lambda rng: (rng.integers(1, 9, (3, 4)).astype(float),)],
+    "edges": [tables((1, 4), (4, 1)), with_negatives, lambda rng: (rng.integers(1, 9, (7, 4)),)],
 }
 NO_AXIS = "Without an `axis`, NumPy boils the whole array down to one number."
 LINE_UP = "Shapes line up on the right, so one number for each row has to be a column, `(m, 1)`."
@@ -65,7 +71,9 @@ def row_totals(A: Array) -> Array:
         ),
         Mistake(None, "You subtract totals, and not means.", means=lambda means, A: A.sum(axis=0)),
         mistakes.NEGATED,
+        mistakes.WHOLE_NUMBERS,
     ],
+    advice=mistakes.INTEGERS,
 )
 def centre_columns(A: Array) -> Array:
     """A (m, n), with each column's mean subtracted from that column."""
@@ -95,8 +103,9 @@ def centre_columns(A: Array) -> Array:
             f"The whole matrix adds up to 1, and each row should. {NO_AXIS}",
             totals=lambda totals: totals.sum(),
         ),
+        mistakes.WHOLE_NUMBERS,
     ],
-    advice={"broadcast": LINE_UP},
+    advice={"broadcast": LINE_UP, **mistakes.INTEGERS},
 )
 def row_shares(A: Array) -> Array:
     """A (m, n), with each row divided by that row's sum."""
@@ -174,6 +183,7 @@ def zero_first_column(A: Array) -> Array:
         "Give the inside a name: u = wx + b - y, so that J is u squared.",
         "Multiply two rates: how fast u moves J, and how fast w (or b) moves u.",
     ],
+    steps={"outer": "2 * u"},
     mistakes=[
         Mistake(
             "missing-two",
@@ -202,8 +212,7 @@ def zero_first_column(A: Array) -> Array:
 )
 def error_slopes(w: float, b: float, x: float, y: float) -> Array:
     """The two slopes of J = (w x + b - y)**2: along w, and then along b."""
-    u = w * x + b - y
-    outer = 2 * u  # the rate at which u moves J
-    along_w = outer * x  # w moves u at the rate x
-    along_b = outer * 1
+    u = w * x + b - y  # so J = u**2, and u moves J at the rate 2u
+    along_w = 2 * u * x  # w moves u at the rate x
+    along_b = 2 * u  # b moves u at the rate 1
     return np.array([along_w, along_b])

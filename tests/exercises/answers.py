@@ -171,7 +171,7 @@ def predict_one_vs_all(all_theta, X):
     return [np.argmax([nc.sigmoid(t[0] + t[1:] @ x) for t in all_theta]) for x in X]""",
     "xnor_weights": """
 def xnor_weights():
-    return [[[-5, 10, -10], [-5, -10, 10], [0, 0, 0]], [[5, -10, -10, 0]]]""",
+    return [[[-5, 10, -10], [-5, -10, 10]], [[5, -10, -10]]]""",
     "feedforward": f"def feedforward(thetas, X):{FORWARD}        rows.append(a)\n    return rows",
     "predict": f"def predict(thetas, X):{FORWARD}        rows.append(a.argmax())\n    return rows",
     "one_hot": """

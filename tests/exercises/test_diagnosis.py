@@ -4,6 +4,7 @@ import itertools
 
 import pytest
 from exercises.answers import STYLES, define, edited
+from exercises.right_answers import RIGHT
 from exercises.wrong_answers import WRONG
 
 from nncourse.checker.grading import grade
@@ -27,7 +28,7 @@ NAMED_ELSEWHERE |= {"scalar-only", "symmetric", "all-positive", "wrong-range"}
 
 @pytest.mark.parametrize("name", list(EXERCISES))
 def test_right_answers_pass(name):
-    sources = [EXERCISES[name].solution, *(s[name] for s in STYLES.values() if name in s)]
+    sources = {EXERCISES[name].solution, *(s[name] for s in RIGHT.values() if name in s)}
     for source in sources:
         verdict = check(define(name, source), name)
         assert (verdict.status, verdict.mistakes) == ("passed", ()), verdict

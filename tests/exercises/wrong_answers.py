@@ -27,7 +27,9 @@ MATRICES = {
         ("missing-brackets", "1 / (1 + np.exp(-z))", "1 / 1 + np.exp(-z)"),
         ("scalar-only", "np.exp", "math.exp"),
         ("returns-none", "return", "g ="),
-        (None, "np.exp(-z)", "2 ** -z"),
+        (None, "np.exp(-z)", "2.0 ** -z"),
+        ("integer-result", "return 1", "g = z.copy(); g[:] = 1 / (1 + np.exp(-z)); return g  # 1"),
+        ("rounded", "1 / (1 + np.exp(-z))", "np.round(1 / (1 + np.exp(-z)), 6)"),
     ],
     "sigmoid_gradient": [
         ("slope-from-z", "g * (1 - g)", "z * (1 - z)"),
@@ -43,7 +45,7 @@ MATRICES = {
     ],
     "count_features": [
         ("exact-degree-only", "n + degree", "n + degree - 1"),
-        (None, "degree, degree)", "degree, degree) - 1"),
+        ("no-constant", "degree, degree)", "degree, degree) - 1"),
     ],
     "logistic_cost": [
         ("log-base-10", "np.log", "np.log10"),
@@ -112,7 +114,8 @@ MATRICES = {
         ("labels-from-one", "[y]", "[y - 1]"),
         ("labels-from-one", "[y]", "[y + 1]"),
         ("hard-coded-size", "eye(num_classes)", "eye(10)"),
-        ("wrong-shape", "eye(num_classes)", "eye(y.max() + 1)"),
+        ("ignores-num-classes", "eye(num_classes)", "eye(y.max() + 1)"),
+        ("entries-unset", "np.eye(num_classes)[y]", "np.where(np.eye(num_classes)[y], 1, np.nan)"),
         ("whole-columns", "[y]", "[y].any(axis=0) * np.ones((len(y), 1))"),
     ],
     "cost": [
@@ -133,6 +136,7 @@ MATRICES = {
         ("wrong-weights-exempt", "[:, 1:]", "[1:]"),
         ("hard-coded-size", "T2[:, 1:]", "T2[:, 1:26]"),
         (None, ")) / m", ")) / (m - 1)"),
+        ("outputs-clipped", "    J =", "    H = H.clip(1e-3, 1 - 1e-3); J ="),
         ("sign-flipped", " - (1 - Y)", " + (1 - Y)"),
     ],
     "backprop": [
@@ -189,7 +193,9 @@ MATRICES = {
         ("sign-flipped", "theta - ", "theta + "),
         ("changes-input", "theta = theta -", "theta -="),
         ("steps-off-by-one", "range(iterations)", "range(1, iterations)"),
-        (None, "range(iterations)", "range(iterations + 1)"),
+        ("steps-off-by-one", "range(iterations)", "range(iterations + 1)"),
+        ("one-step-only", "    return", "        return"),
+        ("stale-gradient", "    for _", "    gradient = lambda t, g=gradient(theta): g\n    for _"),
     ],
 }
 
@@ -198,13 +204,17 @@ LOOPS = {
     "sigmoid": [
         ("missing-brackets", "(1 + math.exp(-v))", "1 + math.exp(-v)"),
         ("scalar-only", "exp(-v)", "exp(-z)"),
+        ("integer-result", "zeros(z.shape)", "zeros_like(z)"),
     ],
     "template_update": [
         ("no-decrement", " - x * (k == guess)", ""),
         ("tie-ignored", "W[k].dot(x))", "(W[k].dot(x), k == label))"),
         ("guess-after-update", "W[k].dot(x))", "(W[k] + x * (k == label)).dot(x))"),
     ],
-    "count_features": [("exact-degree-only", "range(degree + 1)", "[degree]")],
+    "count_features": [
+        ("exact-degree-only", "range(degree + 1)", "[degree]"),
+        ("no-constant", "range(degree", "range(1, degree"),
+    ],
     "logistic_cost": [
         ("log-base-10", "math.log", "math.log10"),
         ("last-example-only", "J +=", "J ="),
@@ -242,6 +252,8 @@ LOOPS = {
     "one_hot": [
         ("labels-from-one", "range(num_classes)", "range(1, num_classes + 1)"),
         ("whole-columns", "label == k", "k in y"),
+        ("entries-unset", "label == k", "label == k or np.nan"),
+        ("ignores-num-classes", "range(num_classes)", "range(max(y) + 1)"),
     ],
     "cost": [
         ("missing-negative-term", " - (1 - y) @ np.log(1 - a)", ""),
@@ -254,6 +266,7 @@ LOOPS = {
         ("bias-mask-ones", "theta[:, 1:]", "np.c_[np.ones(len(theta)), theta[:, 1:]]"),
         ("wrong-weights-exempt", "[:, 1:]", "[:, 2:]"),
         ("wrong-shape", "return J", "return np.ones(1) * J"),
+        ("outputs-clipped", "        J +=", "        a = a.clip(1e-4, 1 - 1e-4); J +="),
     ],
     "backprop": [
         ("output-delta-times-slope", "a - y", "(a - y) * a * (1 - a)"),
@@ -298,7 +311,8 @@ LOOPS = {
     "gradient_descent": [
         ("changes-input", "theta.copy()", "theta"),
         ("steps-off-by-one", "> 0", "> 1"),
-        (None, "gradient(t)\n", "gradient(theta)\n"),
+        ("stale-gradient", "gradient(t)\n", "gradient(theta)\n"),
+        ("one-step-only", "-= 1", "= 0"),
     ],
 }
 WRONG = {"matrices": MATRICES, "loops": LOOPS}
