@@ -20,6 +20,7 @@ from nncourse.weights import shapes
 SMALL, OTHER, DIGITS = [5, 8, 3], [2, 6, 4], [400, 25, 10]
 WIDE = [[403, 2, 5], [3, 27, 12]]  # beyond the reach of a slice such as [1:401] or [:10]
 REPEATED = [6, 6, 2]
+ALIKE = [4, 4, 4]  # two matrices of one shape
 ONE_OUTPUT = [2, 4, 1]
 # An output of 3e-5 for a target of 1. Clipping at 1e-4 shows there, and adding 1e-7 hardly does.
 CONFIDENT_Z = 10.4
@@ -113,7 +114,7 @@ def sized(
 
     return {
         "cases": each(SMALL, OTHER),
-        "edges": [each(*WIDE, REPEATED, ONE_OUTPUT), *edges],
+        "edges": [each(*WIDE, REPEATED, ALIKE), *edges],
         "digits": [each(DIGITS)],
         "deep": [each(*DEEP)] if deep else [],
     }
@@ -130,6 +131,7 @@ def forward() -> dict[str, Any]:
         corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])  # integers, as for the gates
         return [
             (thetas, X[:1]),
+            make(rng, ONE_OUTPUT),
             (thetas, X[: SMALL[0]]),  # a square X
             large_totals(rng)[:2],
             (weights(rng, OTHER), corners),
@@ -173,7 +175,10 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
         thetas, *rest = network(rng, SMALL, 13, 1)
         return [([1000 * theta for theta in thetas], *rest)]
 
-    edges = [each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1)), as_in_the_lessons]
+    edges = [
+        each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1), (ALIKE, 5, 1)),
+        as_in_the_lessons,
+    ]
     remarks = {TARGETS: odd_targets}
     if not adapt:
         edges.append(large_totals)

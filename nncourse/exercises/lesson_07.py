@@ -23,7 +23,7 @@ OVERLAP = (
 )
 
 
-SQUARE, ALIKE = [3, 4, 5], [4, 4, 4]  # layer sizes whose matrices are square, and of one shape
+SQUARE = [3, 4, 5]  # layer sizes whose matrices are square
 
 
 def overlaid(vector: Array, thetas: list[Array]) -> Array:
@@ -45,7 +45,9 @@ def unrolled(rng: Generator, sizes: list[int]) -> Args:
 
 
 @exercise(
-    **cases.sized(matrices, edges=[lambda rng: [matrices(rng, SQUARE), matrices(rng, ALIKE)]]),
+    **cases.sized(
+        matrices, edges=[lambda rng: [matrices(rng, SQUARE), matrices(rng, cases.ONE_OUTPUT)]]
+    ),
     hints=[
         "Flatten each matrix, and join the pieces end to end with `np.concatenate`.",
         'NumPy flattens row by row unless you pass `order="F"`.',
@@ -71,7 +73,9 @@ def unroll(thetas: list[Array]) -> Array:
 
 
 @exercise(
-    **cases.sized(unrolled, edges=[lambda rng: [unrolled(rng, SQUARE), unrolled(rng, ALIKE)]]),
+    **cases.sized(
+        unrolled, edges=[lambda rng: [unrolled(rng, SQUARE), unrolled(rng, cases.ONE_OUTPUT)]]
+    ),
     hints=[
         "A matrix has a row for each unit it feeds, and a column for each it reads, plus the bias.",
         "Keep count of the weights used so far, and fill each matrix in the order of `unroll`.",
