@@ -165,6 +165,9 @@ class Live(ipywidgets.VBox):
                         getattr(part, name).close()
                 ipywidgets.Widget.close(part)
 
+    # Colab has ipywidgets 7, which would show the widget by this method and not by the next one.
+    _ipython_display_ = None
+
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         self._replace_earlier_output()
         if finished := self._idle.wait(PATIENCE):
@@ -177,7 +180,8 @@ class Live(ipywidgets.VBox):
 
         if saved and not finished:
             threading.Thread(target=save_when_finished, daemon=True).start()
-        return super()._repr_mimebundle_(**options) | {"text/plain": self.picture.alt}
+        view = {"version_major": 2, "version_minor": 0, "model_id": self.model_id}
+        return {"application/vnd.jupyter.widget-view+json": view, "text/plain": self.picture.alt}
 
     def _replace_earlier_output(self) -> None:
         """Close the widgets that this cell made when it last ran: nothing else would free them."""
