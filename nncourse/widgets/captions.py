@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from nncourse.plots.notation import factor
 from nncourse.plots.table import Table
 
 STYLE = """
@@ -12,16 +13,6 @@ STYLE = """
   padding: 0.1em 0.5em; white-space: nowrap; border-bottom: 1px solid rgb(128 128 128 / 35%);
 }
 """
-
-
-def number(value: float, places: int = 3) -> str:
-    """Rounded, without trailing zeros, and with a true minus sign."""
-    return f"{round(float(value), places) + 0.0:g}".replace("-", "−")
-
-
-def factor(value: float) -> str:
-    """A number as it stands in a product: in brackets if it is negative."""
-    return f"({number(value)})" if round(value, 3) < 0 else number(value)
 
 
 def sum_of_products(left: Iterable[float], right: Iterable[float]) -> str:

@@ -11,9 +11,10 @@ import numpy as np
 from nncourse.convolution import convolve
 from nncourse.plots.charts import Outputs
 from nncourse.plots.images import Gallery, Heatmap, NumberGrid
+from nncourse.plots.notation import number
 from nncourse.plots.picture import GREY, Picture, label
 from nncourse.support.inputs import Array
-from nncourse.widgets.captions import number, paragraphs
+from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.examples import course_digits
 from nncourse.widgets.handwriting import with_pad

@@ -9,8 +9,9 @@ import numpy as np
 from matplotlib.patches import FancyArrowPatch
 
 from nncourse.autodiff import Node, gradients
+from nncourse.plots.notation import factor, number
 from nncourse.plots.picture import BLUE, GREY, INK, ORANGE, PANEL, PAPER, Picture
-from nncourse.widgets.captions import factor, number, paragraphs
+from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live

@@ -18,9 +18,9 @@ from IPython import get_ipython
 from IPython.display import display
 from PIL import Image
 
+from nncourse.plots.asleep import saved_picture
 from nncourse.plots.picture import SCREEN_DPI, WIDTH, Picture, encode
 from nncourse.widgets import captions
-from nncourse.widgets.asleep import saved_picture
 from nncourse.widgets.controls import STYLE, Control
 from nncourse.widgets.job import Cancelled, Job
 

@@ -8,9 +8,10 @@ from matplotlib.ticker import FuncFormatter
 from nncourse import neurons
 from nncourse.plots.charts import Lines
 from nncourse.plots.maps import CORNERS, Plane
+from nncourse.plots.notation import number
 from nncourse.plots.picture import Picture, label, plain_number
 from nncourse.support.inputs import Array
-from nncourse.widgets.captions import number, paragraphs, sum_of_products, table
+from nncourse.widgets.captions import paragraphs, sum_of_products, table
 from nncourse.widgets.controls import Control
 from nncourse.widgets.job import Job
 from nncourse.widgets.live import Experiment, Live

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 import nncourse as nc
 from nncourse.plots.diagrams import Diagram, Edge, Unit
+from nncourse.plots.notation import factor, number
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Thetas
 from nncourse.weights import sizes_of
-from nncourse.widgets.captions import factor, number, paragraphs, sum_of_products
+from nncourse.widgets.captions import paragraphs, sum_of_products
 from nncourse.widgets.controls import Control
 from nncourse.widgets.job import Job
 from nncourse.widgets.live import Live
