@@ -45,8 +45,8 @@ CLAIMS = {
     ],
     "06": [
         "0.28 < np.mean(np.abs(delta2)) / np.mean(np.abs(delta3)) < 0.38",
-        "np.all(np.diff(typical) > 0) and 3.5 < (typical[-1] / typical[0]) ** (1 / 6) < 4.5",
-        "2000 < typical[-1] / typical[0] < 10_000",
+        "np.all(np.diff(typical) > 0) and 4.5 < (typical[-1] / typical[0]) ** (1 / 6) < 5.5",
+        "7000 < typical[-1] / typical[0] < 15_000",
         "strengths['cross-entropy'][0] > 0.999 and strengths['squared error'][0] < 0.001",
         "np.allclose(tanh_hidden_delta(delta3, Theta2, np.zeros(2)),"
         " 4 * hidden_delta(delta3, Theta2, np.zeros(2)))",

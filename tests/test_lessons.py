@@ -6,6 +6,8 @@ nbval runs them untouched. `browser/test_lessons_in_jupyterlab.py` runs them sol
 
 import ast
 import re
+import symtable
+from collections import Counter
 
 import nbformat
 import pytest
@@ -129,6 +131,46 @@ def test_the_cells_run_the_learners_functions(lesson):
     used = " ".join(re.findall(r"mine\.(?:use|owns)\((.*?)\)", code, re.S))
     unused = [e.name for e in set_in(lesson) if not e.by_hand and f'"{e.name}"' not in used]
     assert unused == []
+
+
+def global_names(table):
+    """The notebook's variables that a scope, or any inside it, reads."""
+    read = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+    return read.union(*map(global_names, table.get_children()))
+
+
+def taken_and_set(source):
+    """The names that a cell takes from other cells, and those that it sets but for `mine.use`."""
+    taken, made = set(), set()
+    for statement in ast.parse(source).body:
+        text = ast.unparse(statement)
+        table = symtable.symtable(text, "cell", "exec")
+        assigned = {symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned()}
+        if not isinstance(statement, ast.Assign | ast.AugAssign):  # a loop sets what it then reads
+            made |= assigned
+        taken |= global_names(table) - made
+        if "= mine.use(" not in text:
+            made |= assigned
+    return taken, made
+
+
+def overwritten(notebook):
+    """Names that one cell takes, and that could hold another value when it is run again."""
+    code = [c for c in notebook.cells if c.cell_type == "code" and "exercise" not in tags(c)]
+    cells = [taken_and_set(cell.source) for cell in code]
+    times_set = Counter(name for _, made in cells for name in made)
+    return {name for taken, _ in cells for name in taken if times_set[name] > 1}
+
+
+@pytest.mark.parametrize("lesson", [lesson for lesson in CLAIMS if not "08" <= lesson <= "99"])
+def test_no_cell_overwrites_what_another_needs(lesson):
+    assert overwritten(stored(lesson)) == set()
+
+
+def test_a_cell_that_cuts_down_the_training_set_would_be_noticed():
+    notebook = stored("03")
+    notebook.cells.append(new_code_cell("X_train = X_train[:500]"))
+    assert overwritten(notebook) == {"X_train"}
 
 
 def test_the_final_recipe_is_the_readers_own():
