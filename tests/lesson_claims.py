@@ -25,6 +25,11 @@ CLAIMS = {
         "np.diff(runs['α = 0.5']).max() < 0 < np.diff(runs['α = 5'][20:]).max()",
         "0.94 < np.mean(predict_one_vs_all(all_theta, X_train) == y_train) < 0.96",
         "0.89 < np.mean(answers == y_val) < 0.91",
+        *(  # high variance: two halves of the digits give unlike weights, but only at a small λ
+            f"np.corrcoef([nc.one_vs_all(X_train[h::2], y_train[h::2] // 5, 2, {lam})[0, 1:]"
+            f" for h in (0, 1)])[0, 1] {likeness}"
+            for lam, likeness in [(0.01, "< 0.4"), (1000, "> 0.9")]
+        ),
         "counts.diagonal().argmin() == 2 and set(counts.diagonal().argsort()[-2:]) == {0, 1}",
         "min(counts[4, 9], counts[9, 4], counts[7, 9], counts[9, 7]) >= 3",
     ],
@@ -64,6 +69,7 @@ CLAIMS = {
         " mine.shared_gradient(wbc, 1.5, 2))",
         "nc.check_gradients(*problem, backprop=nc.backprop)",
         "not nc.check_gradients(*problem, backprop=one_entry_off)",
+        "not verdict and '3 times too large' in verdict.message and 'np.mean' in verdict.message",
     ],
     "08": [
         "abs(J(start) - 6.93) < 0.6 and verdict.passed",
