@@ -6,7 +6,7 @@ This asks only that every cell runs, and on the learner's code, so long training
 
 import nbformat
 import pytest
-from exercises.answers import STYLES
+from exercises.right_answers import RIGHT
 from nbformat.v4 import new_code_cell, new_notebook
 
 from nncourse.course import notebooks
@@ -18,9 +18,12 @@ from nncourse.exercises import EXERCISES
 pytestmark = pytest.mark.slow
 LESSONS = {path.name.partition("_")[0]: path for path in notebooks.lessons()}
 
-# A learner who loops, and in places knows one hidden layer, goes on to write it all afresh.
-ROUNDS = {"loops": STYLES["loops"] | {n: STYLES["matrices"][n] for n in ("cost", "reshape")}}
-ROUNDS |= {style: answers for style, answers in STYLES.items() if style != "loops"}
+# A learner who loops, and in places knows one hidden layer, goes on to write it all twice more.
+ROUNDS = {
+    "loops": RIGHT["loops"] | {name: RIGHT["matrices"][name] for name in ("cost", "reshape")},
+    "untidy": RIGHT["untidy"],
+    "matrices": RIGHT["matrices"],
+}
 EXPECTED = {
     ("03", "loops"): ["on 500 digits: 0.693"],
     ("03", "matrices"): ["on 4,000 digits: 0.693"],
@@ -72,7 +75,7 @@ def solved(path, answers):
             exercise = EXERCISES[exercises_in(cell)[0]]
             answer = answers.get(exercise.name, exercise.solution)
             check = exercise.stub.splitlines()[-1]
-            cell.source = f"import itertools\nimport math\n{answer}\nassert {check}"
+            cell.source = f"{answer}\nassert {check}"
     return notebook
 
 
