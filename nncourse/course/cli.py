@@ -52,6 +52,7 @@ def parser() -> argparse.ArgumentParser:
     option("paths", nargs="*", metavar="NOTEBOOK", help="default: all the lessons")
     option("--out", type=Path, metavar="DIR", help="default: handouts, or handouts-key for a key")
     option("--solutions", action="store_true", help="build the answer key, with worked solutions")
+    option("--live", action="store_true", help="let readers type and check answers on the page")
 
     assign = commands.add_parser(
         "assign",
@@ -123,7 +124,7 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
         case "handouts":
             from nncourse.course.handouts.building import build
 
-            build(expanded(arguments.paths), arguments.out, arguments.solutions)
+            build(expanded(arguments.paths), arguments.out, arguments.solutions, arguments.live)
         case "assign":
             from nncourse.course.marking.assign import assign
 

@@ -94,3 +94,13 @@ class Tab:
 
     def evaluate(self, body):
         return self.page.evaluate(f"async () => {body}")
+
+
+class Window(Frame):
+    """The whole window of Firefox or WebKit, on a page where it lies."""
+
+    def __init__(self, driver):
+        super().__init__(driver, 1280, 1000)
+
+    def open(self, path):
+        (self.driver.navigate if self.is_firefox else self.driver.get)(path.as_uri())

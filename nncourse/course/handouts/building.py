@@ -18,6 +18,8 @@ from nncourse.course.execution import complete
 from nncourse.course.giveaways import refuse_giveaways
 from nncourse.course.handouts import links
 from nncourse.course.handouts.layout import templates
+from nncourse.course.handouts.live import runtime
+from nncourse.course.handouts.live.tasks import page_data
 from nncourse.course.handouts.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
 
@@ -32,8 +34,13 @@ HEAD = re.compile(
 )
 
 
-def build(paths: list[Path], folder: Path | None = None, solutions: bool = False) -> None:
-    """Nothing is written until every notebook has run. The index keeps earlier pages too."""
+def build(
+    paths: list[Path], folder: Path | None = None, solutions: bool = False, live: bool = False
+) -> None:
+    """Nothing is written until every notebook has run. The index keeps earlier pages too.
+
+    With `live`, the pages check their exercises, and share a copy of Python for that.
+    """
     paths = paths or notebooks.lessons()
     folder = folder or Path("handouts-key" if solutions else "handouts")
     kind: Edition = "key" if solutions else "handout"
@@ -47,6 +54,7 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
         refuse_giveaways(originals, EXERCISES)
     if problems := [p for path in paths for p in bad_formulas(path, originals[path], kind)]:
         raise CourseError("\n".join(problems))
+    python = runtime.runtime_files() if live else {}
     notebooks.make_folder(folder)
     exercises = dict(EXERCISES)
     converted = complete(_convert_all(originals, kind, exercises))
@@ -54,7 +62,7 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
         refuse_giveaways(originals, exercises)
     known = earlier | {page.name: page for page, _ in converted.values()}
     pages = [known[name] for name in sorted(known, key=notebooks.course_order) if name != INDEX]
-    files = {INDEX: templates.get_template(INDEX).render(pages=pages, key=solutions)}
+    files = {INDEX: templates.get_template(INDEX).render(pages=pages, key=solutions, checks=live)}
     for path in paths:
         page, remarks = converted[path]
         assert page.body is not None
@@ -62,11 +70,18 @@ def build(paths: list[Path], folder: Path | None = None, solutions: bool = False
             print(f"{path.name}, {line}.")
         for remark in dict.fromkeys([*remarks, *links.redirect(page.body, path.parent, known)]):
             print(f"{path.name}: {remark}")
-        files[page.name] = page.html(pages)
+        data = page_data(page, exercises, python[runtime.SCRIPT]) if live else None
+        for cell in data["cells"] if data else []:
+            if cell.get("obstacle") and cell["names"]:
+                print(f"{path.name}, {', '.join(cell['names'])}: {cell['obstacle']}")
+        files[page.name] = page.html(pages, data)
     for name in earlier.keys() - files.keys():
         html = (folder / name).read_text("utf-8", "replace")
         if (connected := links.connect(html, known)) != html:
             files[name] = connected
+    for name, content in python.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(folder / name, content)
     for name, html in reversed(files.items()):
         write_atomically(folder / name, html.encode())
     print(f"Done. Open {(folder / INDEX).resolve()}")

@@ -1,4 +1,4 @@
-"""The templates, and what every page carries inside it: styles, fonts and one script."""
+"""The templates, and what every page carries inside it: styles, fonts and scripts."""
 
 import base64
 import hashlib
@@ -15,7 +15,10 @@ from nncourse.checker.verdict import Prose
 from nncourse.widgets import captions
 
 HERE = Path(__file__).parent
-SCRIPT = (HERE / "templates/page.js").read_text(encoding="utf-8")
+SCRIPT, LIVE_SCRIPT, WORKER = (
+    (HERE / "templates" / name).read_text(encoding="utf-8")
+    for name in ("page.js", "live.js", "worker.js")
+)
 
 templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(HERE / "templates"),
@@ -26,11 +29,12 @@ templates = jinja2.Environment(
 templates.filters |= {
     "highlight": lambda code: Markup(pygments.highlight(code, PythonLexer(), HtmlFormatter())),
     "paragraph": lambda text: Markup(Prose(text)._repr_html_()),
+    "sha256": lambda script: base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
 }
 templates.globals |= {
     "font": lambda name: base64.b64encode((HERE / f"fonts/{name}.woff2").read_bytes()).decode(),
     "caption_style": Markup(captions.STYLE),
     "script": Markup(SCRIPT),
-    "script_hash": base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode(),
+    "live_script": Markup(LIVE_SCRIPT),
 }
 parts: Any = templates.get_template("parts.html").module

@@ -1,8 +1,9 @@
 """A whole lesson as one page: its cells, and its table of contents."""
 
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from bs4 import BeautifulSoup, Tag
 from markupsafe import Markup
@@ -25,14 +26,17 @@ class Page:
     question: str
     key: bool
     body: BeautifulSoup | None = None  # None for a page from an earlier build
+    cells: list[NotebookNode] = field(default_factory=list)  # of the edition that it shows
 
-    def html(self, pages: list["Page"]) -> str:
+    def html(self, pages: list["Page"], live: dict[str, Any] | None = None) -> str:
+        """The whole file. `live` is what its script needs in order to check the exercises."""
         assert self.body is not None
         place = pages.index(self)
         heading, question = (self.body.select_one(part) for part in ("h1", ".question"))
         return templates.get_template("lesson.html").render(
             page=self,
             key=self.key,
+            live=live,
             opening=[tag.extract() for tag in (heading, question) if tag],
             sections=[(tag["id"], _without_links(tag)) for tag in self.body.select("h2")],
             previous=pages[place - 1] if place else None,
@@ -59,7 +63,8 @@ async def convert(
     """The page, and what its author should know about it. It adds to `exercises` as it runs."""
     typesetter = Typesetter(path.parent)
     body, remarks = BeautifulSoup("", "html.parser"), []
-    for index, cell in await run_cells(path, notebook, kind, exercises):
+    done = await run_cells(path, notebook, kind, exercises)
+    for index, cell in done:
         try:
             body.append(cells.render(cell, typesetter))
         except CourseError as problem:
@@ -79,7 +84,8 @@ async def convert(
     if kind == "handout":
         _print_answers_last(body)
     asked = "".join(tag.text for tag in body.select(".question", limit=1))
-    return Page(f"{path.stem}.html", heading.text, asked, kind == "key", body), remarks
+    shown = [cell for _, cell in done]
+    return Page(f"{path.stem}.html", heading.text, asked, kind == "key", body, shown), remarks
 
 
 def _without_links(heading: Tag) -> str:

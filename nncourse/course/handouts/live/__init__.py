@@ -1,0 +1,1 @@
+"""`nncourse handouts --live`: pages whose exercises are checked in the browser."""

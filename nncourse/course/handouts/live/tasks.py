@@ -1,0 +1,101 @@
+"""What a live page must know of its lesson: the exercises, and the code that they may use."""
+
+import base64
+import hashlib
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from nbformat import NotebookNode
+
+from nncourse.answers.statements import split_cell
+from nncourse.checker import Exercise, frozen
+from nncourse.checker.definition import copied
+from nncourse.course.handouts.layout import WORKER
+from nncourse.course.handouts.live.runtime import SCRIPT
+from nncourse.course.handouts.pages import Page
+from nncourse.course.notebooks import tags
+from nncourse.course.roles import Exercises, is_task, notes
+
+NOT_IN_A_BROWSER = {
+    "scipy": "SciPy",
+    "pandas": "pandas",
+    "matplotlib": "Matplotlib",
+    "PIL": "Pillow",
+}
+QUICK = ("import", "definition", "constant", "borrowed")  # kinds of statement that compute nothing
+
+
+def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any] | None:
+    """What `live.js` and `inside.py` read, or None for a page that sets no exercise.
+
+    Each of its `cells` is an exercise, with `names`, or else the `statements` of an
+    ordinary cell that an answer may rest on. `frozen` holds the teacher's own exercises.
+    """
+    shown = [c for c in page.cells if c.cell_type == "code" and "notebook-only" not in tags(c)]
+    names = [name for cell in shown if is_task(cell) for name in notes(cell)["exercises"]]
+    if not names:
+        return None
+    obstacles = {name: obstacle(exercises[name]) for name in names}
+    entries = []
+    for cell in shown:
+        if is_task(cell):
+            entries.append(task(cell, exercises, obstacles))
+        elif "worked" not in tags(cell):
+            quick = [s for s in split_cell(cell.source) if s.kind in QUICK and s.lends not in names]
+            if quick:
+                entries.append({"statements": list(dict.fromkeys(s.text for s in quick))})
+    own = [exercises[n] for n in obstacles if not (exercises[n].stock or obstacles[n])]
+    packed = base64.b64encode(frozen.to_bytes([], own)).decode() if own else ""
+    return {
+        "name": page.name.removesuffix(".html"),
+        "title": page.title,
+        "cells": entries,
+        "frozen": packed,
+        "worker": WORKER,
+        "runtime": f"{SCRIPT}?{hashlib.sha256(runtime).hexdigest()[:8]}",  # or a cache keeps the old
+    }
+
+
+def task(cell: NotebookNode, exercises: Exercises, obstacles: dict[str, str]) -> dict[str, Any]:
+    names = notes(cell)["exercises"]
+    unchecked = [obstacles[name] for name in names if obstacles[name]]
+    return {
+        "names": names,
+        "stub": cell.source,
+        "checks": [exercises[name].stub.splitlines()[-1] for name in names],
+        "functions": [name for name in names if not exercises[name].by_hand],
+        "obstacle": "".join(unchecked[:1]) if names else "This exercise has no check.",
+    }
+
+
+def obstacle(exercise: Exercise) -> str:
+    """Why a page cannot check this exercise, in words for its reader. Empty if it can."""
+    if not exercise.stock:
+        try:
+            frozen.to_bytes([], [exercise])
+        except ValueError:
+            return "This exercise cannot be checked on a page. It needs the notebook."
+        return ""
+    try:
+        with hidden_libraries():
+            exercise.call(exercise.worked, copied(exercise.example))
+    except ModuleNotFoundError as error:
+        library = NOT_IN_A_BROWSER[str(error.name).partition(".")[0]]
+        return f"This exercise needs {library}, which this page lacks. Use the notebook."
+    return ""
+
+
+@contextmanager
+def hidden_libraries() -> Iterator[None]:
+    """Python refuses to import a module whose entry in `sys.modules` is None."""
+    loaded = {n: m for n, m in sys.modules.items() if n.partition(".")[0] in NOT_IN_A_BROWSER}
+    hidden: dict[str, Any] = dict.fromkeys([*NOT_IN_A_BROWSER, *loaded])
+    sys.modules.update(hidden)
+    try:
+        yield
+    finally:
+        for name in hidden:
+            del sys.modules[name]
+        sys.modules.update(loaded)
