@@ -12,7 +12,8 @@ from IPython.display import display
 
 from nncourse import progress
 from nncourse.answers import attempts
-from nncourse.checker import EXERCISES, Exercise, runner
+from nncourse.checker import EXERCISES, Exercise
+from nncourse.checker.packing import pack
 from nncourse.course import DEFINED, FIGURE
 
 reported: set[Exercise] = set()
@@ -38,7 +39,7 @@ def report_exercises(_: object) -> None:
     for exercise in EXERCISES.values():
         if not exercise.stock and exercise not in reported:
             reported.add(exercise)
-            packed, sources = runner.pack(iter, (exercise,))
+            packed, sources = pack(iter, (exercise,))
             parcel = {"packed": base64.b64encode(packed).decode(), "sources": sources}
             display({DEFINED: parcel}, raw=True)
 
