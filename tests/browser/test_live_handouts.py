@@ -158,7 +158,7 @@ def test_a_teachers_page_survives_whatever_is_typed(tab, folder):
     assert check(tab, "sigmoid", SIGMOID).startswith("Passed.")
 
 
-def test_the_editor_and_the_buttons_on_a_static_host(browser, folder):
+def test_the_editor_and_the_buttons_on_a_static_host(folder, browser):
     handler = partial(SimpleHTTPRequestHandler, directory=folder)
     with (
         ThreadingHTTPServer(("127.0.0.1", 0), handler) as host,
