@@ -115,7 +115,7 @@ class Page:
         """What the cells above this one define. The course's answers stand in for all others."""
         to_come = [name for cell in self.cells[index:] for name in cell.get("names", [])]
         lent = [n for n, e in EXERCISES.items() if n not in to_come and not e.by_hand]
-        answers = dict(zip(lent, my_answers().use(*lent), strict=True))
+        answers = {name: my_answers().use(name) for name in lent}
         namespace = {"__name__": "__main__", **answers}
         for i, cell in enumerate(self.cells[:index]):
             if passed[i]:

@@ -54,7 +54,7 @@ def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any
         "cells": entries,
         "frozen": packed,
         "worker": WORKER,
-        "runtime": f"{SCRIPT}?{hashlib.sha256(runtime).hexdigest()[:8]}",  # or a cache keeps the old
+        "runtime": f"{SCRIPT}?{hashlib.sha256(runtime).hexdigest()[:8]}",  # to get past a cache
     }
 
 

@@ -150,7 +150,8 @@ async function check(task) {
     if (task.editor.value !== typed[index]) return edited(task);
     task.passed = reply.passed;
     save(task);
-  } catch {
+  } catch (error) {
+    console.error(error);
     show(task, { html: copyOf("live-stopped").outerHTML });
     document.body.classList.remove("python-ready");
     python = startPython();
