@@ -78,9 +78,26 @@ def parser() -> argparse.ArgumentParser:
         description="Check each student's answers in a sandbox, and write marks and feedback.",
     )
     option = mark.add_argument
-    option("submissions", type=Path, metavar="SUBMISSIONS", help="what the students handed in")
+    option(
+        "submissions",
+        type=Path,
+        nargs="?",
+        metavar="SUBMISSIONS",
+        help="a folder or a zip, of the class or of late work. Leave it out to carry in only "
+        "your changes.csv, or a gradebook",
+    )
     option("--assignment", type=Path, required=True, metavar="DIR", help="what `assign` wrote")
     option("--out", type=Path, required=True, metavar="DIR", help="for the marks and feedback")
+    option(
+        "--layout",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help='whose files are whose, if that is not certain: "late/STUDENT", "GROUP/STUDENT", '
+        '"PATH=Ada King" or "canvas". It can be repeated',
+    )
+    option("--gradebook", type=Path, metavar="FILE", help="Moodle's or Canvas's export, to fill in")
+    option("--column", default="", metavar="TITLE", help="the assignment, in Canvas's gradebook")
     option("--unconfined", action="store_true", help="run students' code with no sandbox")
     for command in (assign, mark):
         command.add_argument("--exercises", type=Path, metavar="FILE.py", help="your own exercises")
@@ -133,8 +150,16 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
         case "mark":
             from nncourse.course.marking.mark import mark
 
-            places = arguments.submissions, arguments.assignment, arguments.out
-            mark(*places, arguments.exercises, arguments.unconfined)
+            mark(
+                arguments.submissions,
+                arguments.assignment,
+                arguments.out,
+                arguments.exercises,
+                arguments.unconfined,
+                arguments.layout,
+                arguments.gradebook,
+                arguments.column,
+            )
 
 
 def main(argv: list[str] | None = None) -> None:

@@ -60,9 +60,13 @@ def write(folder, files):
     return folder
 
 
-def marks_in(path):
+def rows_in(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
-        return {row.pop("student"): [*map(float, row.values())] for row in csv.DictReader(file)}
+        return {row.pop("student"): row for row in csv.DictReader(file)}
+
+
+def marks_in(path):
+    return {student: [*map(float, row.values())] for student, row in rows_in(path).items()}
 
 
 def marked(folder, files, names, exercises_file=None, **options):

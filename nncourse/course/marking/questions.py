@@ -41,7 +41,7 @@ def set_questions(
     asking = [cell for notebook in notebooks for cell in notebook.cells if "written" in tags(cell)]
     questions: dict[str, str] = {}
     for notebook in notebooks:
-        cells = []
+        cells: list[NotebookNode] = []
         for cell in notebook.cells:
             exercise = cell.metadata.get("nncourse", {}).get("exercise")
             if exercise in exercises and (points or asking):

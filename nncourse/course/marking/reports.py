@@ -1,69 +1,19 @@
-"""What marking writes: marks.csv, a page for each student, and a page about the class."""
+"""What marking writes for people to read: marks.csv, and the pages."""
 
-import csv
-import io
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from statistics import median
-from typing import Any, NamedTuple
+from statistics import mean, median
+from typing import Any
 
 import jinja2
 
-from nncourse.course.marking.output import Output
-
-MISTAKES_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class Mark:
-    share: float  # from 0 to 1
-    verdict: str  # as HTML, made outside the sandbox
-    mistakes: tuple[str, ...] = ()
-    lines: tuple[str, ...] = ()  # of `source`, where the fault is
-    source: str = ""  # empty if the exercise was not attempted
-    file: str = ""
-
-    @property
-    def outcome(self) -> str:
-        if not self.source:
-            return "absent"
-        return {0.0: "none", 1.0: "full"}.get(self.share, "part")
-
-
-@dataclass(frozen=True)
-class Script:
-    """One student's marked work."""
-
-    student: str
-    marks: dict[str, Mark]
-    problems: list[str]
-
-    @property
-    def total(self) -> float:
-        return sum(mark.share for mark in self.marks.values())
-
-
-class Student(NamedTuple):
-    name: str
-    shares: list[float]
-    total: float
-    problems: list[str]
-    page: str
-
-
-@dataclass
-class Common:
-    exercise: str
-    name: str
-    example: Mark
-    students: int = 0
-
-
-def figure(number: float) -> str:
-    return f"{round(number, 3):g}"
-
+from nncourse.checker.frozen import Assignment
+from nncourse.course.marking.examples import commonest
+from nncourse.course.marking.grades import Grade
+from nncourse.course.marking.homework import Homework
+from nncourse.course.marking.tables import Table, as_text, figure
 
 templates = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
@@ -75,62 +25,59 @@ def page(template: str, **values: Any) -> bytes:
     return templates.get_template(template).render(values).encode(errors="replace")
 
 
-def as_text(cell: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", cell)  # some split their cells at semicolons
-
-
-def clarity(mark: Mark) -> tuple[int, int]:
-    """The best example has no other mistake in it, and is short."""
-    return len(mark.mistakes), len(mark.source)
-
-
-class Reports:
-    """Takes the scripts one at a time, and keeps no code but the examples."""
-
-    def __init__(self, output: Output, exercises: list[str]) -> None:
-        self.output = output
-        self.tallies: dict[str, Any] = {name: Counter() for name in exercises}
-        self.students: list[Student] = []
-        self.mistakes: dict[tuple[str, str], Common] = {}
-        self.pages: set[str] = set()
-
-    def add(self, script: Script) -> None:
-        file = self.output.write(self.page_for(script.student), page("student.html", script=script))
-        shares = [mark.share for mark in script.marks.values()]
-        self.students.append(Student(script.student, shares, script.total, script.problems, file))
-        for exercise, mark in script.marks.items():
-            self.tallies[exercise].update({mark.outcome: 1, "sum": mark.share})
-            if mark.outcome in ("part", "none"):
-                for name in mark.mistakes or [""]:
-                    seen = self.mistakes.setdefault((exercise, name), Common(exercise, name, mark))
-                    seen.students += 1
-                    seen.example = min(seen.example, mark, key=clarity)
-
-    def page_for(self, student: str) -> str:
-        """A name that every file system takes, and that is this student's alone."""
+def page_names(students: Iterable[str]) -> dict[str, str]:
+    """For each student, a file's name that every file system takes and that is theirs alone."""
+    names, taken = {}, set()
+    for student in students:
         stem = re.sub(r'[<>:"/\\|?*]|^\.', "_", student)[:50]
-        if stem.casefold() in self.pages or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", stem):
+        if stem.casefold() in taken or re.fullmatch(r"(?i)con|prn|aux|nul|(com|lpt)\d", stem):
             stem += "-" + sha256(student.encode()).hexdigest()[:8]
-        self.pages.add(stem.casefold())
-        return f"feedback/{stem}.html"
+        taken.add(stem.casefold())
+        names[student] = f"feedback/{stem}.html"
+    return names
 
-    def table(self) -> bytes:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(["student", *self.tallies, "total"])
-        for student in self.students:
-            writer.writerow([as_text(student.name), *map(figure, [*student.shares, student.total])])
-        return text.getvalue().encode("utf-8-sig")  # without the signature, Excel garbles accents
 
-    def summary(self) -> bytes:
-        mistakes = sorted(self.mistakes.values(), key=lambda m: (not m.name, -m.students))
-        named = [mistake for mistake in mistakes if mistake.name]
-        return page(
-            "class.html",
-            students=self.students,
-            troubled=[student for student in self.students if student.problems],
-            median=median(student.total for student in self.students),
-            exercises=self.tallies,
-            mistakes=named[:MISTAKES_SHOWN] + mistakes[len(named) :],
-        )
+def sheet(grades: Sequence[Grade], assignment: Assignment) -> bytes:
+    """The columns `number` and `late` are there only if some student has one, or is."""
+    numbered = any(grade.entry.student.number for grade in grades)
+    any_late = any(grade.entry.late for grade in grades)
+    rows = [["student", *assignment.points, "total", *["number"] * numbered, *["late"] * any_late]]
+    for grade in grades:
+        points = [task.points for task in grade.tasks.values()]
+        row = [as_text(grade.name), *("" if p is None else figure(p) for p in points)]
+        row.append(figure(grade.total))
+        if numbered:
+            row.append(as_text(grade.entry.student.number))
+        if any_late:
+            row.append("late" if grade.entry.late else "")
+        rows.append(row)
+    return Table(rows).to_bytes()
+
+
+def feedback(grade: Grade, homework: Homework) -> bytes:
+    return page("student.html", grade=grade, questions=homework.questions)
+
+
+def written_answers(grades: Sequence[Grade], homework: Homework) -> bytes:
+    points = homework.assignment.points
+    return page("written.html", grades=grades, questions=homework.questions, points=points)
+
+
+def summary(grades: Sequence[Grade], assignment: Assignment, pages: dict[str, str]) -> bytes:
+    """The class page. `pages` has the file of each student's feedback."""
+    tallies, means = {}, {}
+    for name in assignment.points:
+        tasks = [grade.tasks[name] for grade in grades]
+        tallies[name] = Counter(task.outcome for task in tasks)
+        if tasks and not tallies[name]["unread"]:
+            means[name] = mean(task.points or 0 for task in tasks)
+    return page(
+        "class.html",
+        grades=grades,
+        pages=pages,
+        assignment=assignment,
+        median=median([grade.total for grade in grades] or [0]),
+        tallies=tallies,
+        means=means,
+        mistakes=commonest(grades),
+    )

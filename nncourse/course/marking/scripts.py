@@ -25,7 +25,7 @@ from nncourse.checker.trials import attempt
 from nncourse.checker.verdict import Prose, Quote, failed
 from nncourse.course.marking.inside import Task
 from nncourse.course.marking.remote import Remote
-from nncourse.course.marking.reports import Mark, Script
+from nncourse.course.marking.results import Mark, Script
 from nncourse.course.marking.sandbox import Sandbox
 from nncourse.course.marking.submissions import Submission
 

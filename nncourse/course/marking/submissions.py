@@ -1,245 +1,248 @@
-"""Whose file is whose, in the folder or zip that a teacher gets. Nothing is unpacked to disk."""
+"""Whose file is whose: by the teacher's word, a platform's names, or a layout of the manual."""
 
-import io
 import os
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+from typing import NamedTuple
 
 from nncourse.course import CourseError
+from nncourse.course.marking import layouts, platforms
+from nncourse.course.marking.files import LARGEST_SUBMISSION, File, listing
+from nncourse.course.marking.homework import Homework
+from nncourse.course.marking.students import Doubt, Student, lookalikes, rows_for
+from nncourse.course.marking.survey import Survey
 from nncourse.support.archives import BAD_ZIP
 
-LARGEST_ARCHIVE = 20 * 10**9  # bytes, unpacked
-LARGEST_SUBMISSION = 200 * 10**6  # bytes of notebooks, Python files and zips from one student
-CODE_FILES = (".ipynb", ".py", ".zip")
-STRAY = re.compile(r"\.(?!\.?$).*|__MACOSX|__pycache__|site-packages|Thumbs\.db|desktop\.ini")
-MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_.*")
-CANVAS = re.compile(r"(?P<name>.+?)_(?:(?i:late)_)?(?P<id>\d+)_(?P<file>\d{3,})_.+")
-AGAIN = r"( ?\(\d+\)|-Copy\d+|-\d| copy( \d+)?)*"  # what a second copy gets after its name
-
-
-@dataclass(frozen=True)
-class File:
-    parts: tuple[str, ...]  # of its path among the submissions; a folder's last part is ""
-    size: int
-    path: Path  # of the file itself, or of its archive
-    member: ZipInfo | None = None
-
-    @property
-    def is_code(self) -> bool:
-        return self.parts[-1].lower().endswith(CODE_FILES)
-
-    def read(self) -> bytes:
-        if self.member:
-            return unpack(archive(self.path, os.getpid()), self.member)
-        if self.path.is_symlink() or not self.path.is_file():  # it could lead to anyone's work
-            raise ValueError("it is a link, not a file")
-        return self.path.read_bytes()
+LARGEST_DATA = 16 * 10**6  # bytes of a file that an answer may want to open
+NOBODYS = re.compile(r"(?i)index\.html|readme(\.\w+)?|.*\.(csv|xlsx?|ods)")  # if it lies loose
+NAMES_SHOWN = 6
 
 
 @dataclass(frozen=True)
 class Submission:
-    student: str
-    files: list[File]
+    student: str  # the name of their row
+    files: list[File]  # whose paths start inside the student's own folder
+    who: Student
+    late: bool = False
+
+    def unpacked(self, problems: list[str]) -> Iterator[File]:
+        """The files, with what each zip holds in its place."""
+        for file in self.files:
+            try:
+                inner = file.inside() if file.suffix == ".zip" else [file]
+            except (*BAD_ZIP, CourseError) as error:
+                problems.append(f"{file} could not be read: {error}")
+            else:
+                yield from (each for each in inner if each.parts[-1])
 
     def contents(self, problems: list[str]) -> Iterator[tuple[str, bytes]]:
-        """Each notebook and Python file by name. What cannot be read is added to `problems`."""
+        """The code, then the data beside it, by name. What cannot be read joins `problems`."""
         room = LARGEST_SUBMISSION
-
-        def take(size: int) -> None:
-            nonlocal room
-            if size > room:
-                raise ValueError(f"a submission may hold {LARGEST_SUBMISSION // 10**6} MB at most")
-            room -= size
-
-        for file in self.files:
-            name = "/".join(file.parts[1:] or file.parts)
+        for file in sorted(self.unpacked(problems), key=lambda file: not file.is_code):
+            if not file.is_code and file.size > min(room, LARGEST_DATA):
+                continue
             try:
-                take(file.size)
-                if not name.lower().endswith(".zip"):
-                    yield name, file.read()
-                    continue
-                inner = ZipFile(io.BytesIO(file.read()))
-                for entry in members(inner, file.path):
-                    if entry.member and entry.parts[-1].lower().endswith((".ipynb", ".py")):
-                        take(entry.size)
-                        yield "/".join([name, *entry.parts]), unpack(inner, entry.member)
+                if file.size > room:
+                    raise ValueError(
+                        f"a submission may hold {LARGEST_SUBMISSION // 10**6} MB at most"
+                    )
+                room -= file.size
+                yield str(file), file.read()
             except BAD_ZIP as error:
-                problems.append(f"{name} could not be read: {error}")
+                problems.append(f"{file} could not be read: {error}")
 
 
-@lru_cache(maxsize=1)
-def archive(path: Path, process: int) -> ZipFile:
-    """Opened once in each process, since processes must not share a position in the file."""
-    return ZipFile(path)
+class Owned(NamedTuple):
+    student: Student
+    file: File  # under the name that its student gave it
+    depth: int  # of the part of its whole path that names the student
+    late: bool
+    attachment: int = 0  # Canvas counts them up, so the latest has the highest
 
 
-def unpack(source: ZipFile, member: ZipInfo) -> bytes:
-    # Only these two methods stop at the size that the archive declares.
-    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-        raise ValueError("it is packed by an unusual method. Zip it again with the usual one")
-    with source.open(member) as stream:
-        return stream.read(member.file_size)
+def from_platform(file: File, claim: platforms.Claim, student: Student) -> Owned:
+    parts = file.parts[claim.depth + 1 :]
+    if claim("receipt"):
+        parts = ("",)
+    elif not parts:
+        name = claim("file") or file.parts[-1]
+        if claim("attachment"):  # Canvas numbers a name that it has seen before
+            name = re.sub(r"-\d+(?=\.\w+$)", "", name)
+        parts = (name,)
+    late = bool(claim("late")) or any(map(layouts.is_late, file.parts[: claim.depth]))
+    attachment = int(claim("attachment") or 0)
+    return Owned(student, replace(file, parts=parts), claim.depth, late, attachment)
 
 
-def tidy_name(name: str) -> str:
-    name = re.sub(r"(?<=\.ipynb)\.(txt|json)$", "", name)  # as some browsers save a notebook
-    return re.sub("[\0-\x1f\ud800-\udfff]", "?", unicodedata.normalize("NFC", name))
-
-
-def members(source: ZipFile, path: Path) -> Iterator[File]:
-    for member in source.infolist():
-        name = member.filename.replace("\\", "/")
-        if not member.flag_bits & 0x800:  # macOS writes UTF-8 without saying so
-            with suppress(UnicodeError):
-                name = name.encode("cp437").decode()
-        *folders, last = tidy_name(name).split("/")
-        parts = (*(folder for folder in folders if folder not in ("", ".", "..")), last)
-        if not any(map(STRAY.fullmatch, parts)):
-            yield File(parts, member.file_size, path, member)
-
-
-def walk(folder: Path, ours: Collection[Path], above: tuple[str, ...] = ()) -> Iterator[File]:
-    for path in folder.iterdir():
-        if STRAY.fullmatch(path.name) or path in ours:
-            continue
-        parts = (*above, tidy_name(path.name))
-        if path.is_dir():
-            yield File((*parts, ""), 0, path)
-            if not (above and path.is_symlink()):
-                yield from walk(path, ours, parts)
-        else:
-            yield File(parts, path.lstat().st_size, path)
-
-
-def download(file: File) -> list[File]:
-    """What a zip holds, if it is a platform's download of a class and not one student's work."""
-    if len(file.parts) == 1 and file.path.suffix.lower() == ".zip" and not file.path.is_symlink():
-        with suppress(*BAD_ZIP), ZipFile(file.path) as opened:
-            if len(platform_ids(inner := list(members(opened, file.path)))) > 1:
-                return inner
-    return []
-
-
-def listing(source: Path, ours: Collection[Path]) -> list[File]:
-    archive.cache_clear()
-    if source.is_dir():
-        found = walk(source.resolve(), {path.resolve() for path in ours})
-        files = [inner for file in found for inner in download(file) or [file]]
-    else:
-        try:
-            with ZipFile(source) as opened:
-                files = list(members(opened, source))
-        except (BadZipFile, NotImplementedError, ValueError) as error:
-            raise CourseError(f"{source} is neither a folder nor a whole zip: {error}.") from None
-    if (size := sum(file.size for file in files if file.member)) > LARGEST_ARCHIVE:
-        raise CourseError(
-            f"{source} unpacks to {size / 1e9:.1f} GB, and the limit is "
-            f"{LARGEST_ARCHIVE // 10**9} GB. Look at what is in it, or mark it in parts."
-        )
-    return files
-
-
-def without_outer_folder(files: list[File], notebooks: Collection[str]) -> list[File]:
-    """Without the folder that holds the whole class, as zipping a folder adds one."""
-    code = [file.parts for file in files if file.is_code]
-    if len({parts[0] for parts in code}) != 1 or len(code[0]) == 1 or MOODLE.fullmatch(code[0][0]):
-        return files
-    names = [parts[-1] for parts in code]
-    flat = all(len(parts) == 2 for parts in code) and not any(map(from_a_platform, names))
-    renamed = [name for name in names if name.endswith(".ipynb") and name not in notebooks]
-    if flat and (len(names) == 1 or len(renamed) <= 1 and set(names) & set(notebooks)):
-        return files  # a class of one
-    inside = [file for file in files if file.parts[0] == code[0][0] and len(file.parts) > 1]
-    return without_outer_folder([replace(file, parts=file.parts[1:]) for file in inside], notebooks)
-
-
-def from_a_platform(name: str) -> re.Match[str] | None:
-    return MOODLE.fullmatch(name) or CANVAS.fullmatch(name)
-
-
-def platform_ids(files: list[File]) -> set[str]:
-    """Those that Moodle or Canvas has given the owners of these files."""
-    return {match["id"] for file in files if (match := from_a_platform(file.parts[0]))}
-
-
-def ungrouped(files: list[File]) -> list[File]:
-    """Without the folders that hold several students, such as a section's or that of late work."""
-    inside: dict[str, list[File]] = defaultdict(list)
-    kept = []
-    for file in files:
-        if len(file.parts) > 1 and not MOODLE.fullmatch(file.parts[0]):
-            inside[file.parts[0]].append(replace(file, parts=file.parts[1:]))
-        else:
-            kept.append(file)
-    # One student may well keep old/ and new/. When every folder looks so, they are groups.
-    groups = all(map(has_folders_alike, inside.values())) and not any(file.is_code for file in kept)
-    for top, own in inside.items():
-        if len(platform_ids(own)) > 1 or any(MOODLE.fullmatch(file.parts[0]) for file in own):
-            kept += [file for file in own if file.parts != ("",)]
-        elif groups:
-            folders = [file for file in own if len(file.parts) > 1]
-            kept += [replace(f, parts=(f"{top}/{f.parts[0]}", *f.parts[1:])) for f in folders]
-        else:
-            kept += [replace(file, parts=(top, *file.parts)) for file in own]
-    return kept
-
-
-def has_folders_alike(files: list[File]) -> bool:
-    """Whether all the code is in folders, two of which hold a file of the same name."""
-    code = [file.parts for file in files if file.is_code]
-    names = [name for _, name in {(parts[0], parts[-1]) for parts in code}]
-    return all(len(parts) > 1 for parts in code) and len(set(names)) < len(names)
-
-
-def not_from_canvas(files: list[File]) -> set[str]:
-    """Names such as hw_5_2027_ada and hw_5_2027_bob. Canvas gives each file its own number."""
-    matches = [m for f in files if len(f.parts) == 1 and (m := CANVAS.fullmatch(f.parts[0]))]
-    counts = Counter(match.group("id", "file") for match in matches)
-    return {match[0] for match in matches if counts[match.group("id", "file")] > 1}
-
-
-def owner(file: File, notebooks: Collection[str], plain: set[str]) -> tuple[str, str] | None:
-    """The student's name, and their number on a platform. Names in `plain` are not a platform's."""
-    top, in_folder = file.parts[0], len(file.parts) > 1
-    match = MOODLE.fullmatch(top) if in_folder else from_a_platform(top)
-    if match and top not in plain:
-        return match["name"], match["id"]
-    if in_folder:
-        return top, ""
-    if not file.is_code:
+def by_layout(file: File, given: Sequence[str], homework: Homework) -> Owned | None:
+    if not (found := layouts.owner(file, given, homework)):
         return None
-    name = stem = top.rpartition(".")[0]
-    for notebook in notebooks:  # ada_05_nn_cost and ada_06_backpropagation are both Ada's
-        name = re.sub(rf"(?<![^\W_]){re.escape(Path(notebook).stem)}{AGAIN}(?![^\W_])", "", name)
-    if name != stem:
-        name = name.strip(" _-")
-    return stem if name in ("", "Copy of") else name, ""
+    name, depth = found
+    parts = file.parts[depth + 1 :] or file.parts[depth:]
+    late = any(map(layouts.is_late, file.parts[:depth]))
+    return Owned(Student(name), replace(file, parts=parts), depth, late)
 
 
-def find(source: Path, notebooks: Collection[str], ours: Collection[Path] = ()) -> list[Submission]:
-    """Each student's files. `notebooks` are the assignment's, and `ours` the teacher's paths."""
-    files = ungrouped(without_outer_folder(listing(source, ours), notebooks))
-    if not any(file.is_code for file in files):
-        raise CourseError(f"There is no notebook or Python file in {source}.")
-    owned, plain = defaultdict(list), not_from_canvas(files)
-    for file in sorted(files, key=lambda file: file.parts):
-        if who := owner(file, notebooks, plain):
-            owned[who].append(file)
-        else:
-            print(f"{file.parts[0]} is not marked: it is no notebook, Python file or zip.")
-    namesakes = Counter(name for name, _ in owned)
+def platform_claims(
+    files: list[File], homework: Homework, earlier: Mapping[str, Student], given: Sequence[str]
+) -> dict[File, platforms.Claim]:
+    """The files that a platform has named."""
+    claims = {file: claim for file in files if (claim := platforms.claim_on(file))}
+    if "canvas" in given:
+        return claims
+    canvas = {file: claim for file, claim in claims.items() if claim.platform == "Canvas"}
+    others = platforms.not_from_canvas(canvas)
+    unsure = platforms.unsure_of_canvas(
+        {file: claim for file, claim in canvas.items() if file not in others},
+        {student.number for student in earlier.values() if student.platform == "Canvas"},
+        lambda name: not homework.without_notebook(Path(name).stem),
+    )
+    if unsure and all("=" in layout for layout in given):
+        raise platforms.doubt_about_canvas(unsure)
+    others.update(unsure)
+    return {file: claim for file, claim in claims.items() if file not in others}
+
+
+def without_nobodys(files: list[File], claims: Mapping[File, platforms.Claim]) -> list[File]:
+    """Without an index or a spreadsheet that lies beside the hand-ins, or an empty late/."""
+    tops = {file.parts[: claim.depth] for file, claim in claims.items()}
+    tops |= {(), tuple(os.path.commonprefix([file.parts[:-1] for file in files]))}
+
+    def is_nobodys(file: File) -> bool:
+        if not file.parts[-1]:
+            return layouts.is_late(file.parts[-2])
+        return file.parts[:-1] in tops and bool(NOBODYS.fullmatch(file.parts[-1]))
+
+    return [file for file in files if file in claims or not is_nobodys(file)]
+
+
+def check_rows(
+    owned: Mapping[File, Owned],
+    rows: Mapping[Student, str],
+    earlier: Mapping[str, Student],
+    chosen: list[str],
+) -> None:
+    """Raise `Doubt` if a student may have two rows, as "ada" and "Ada King", or share one."""
+    students = {row: student for student, row in rows.items()} | dict(earlier)
+    unnumbered = {file: own for file, own in owned.items() if not own.student.platform}
+    places = {rows[own.student]: file.parts[: own.depth + 1] for file, own in unnumbered.items()}
+    folders: dict[str, set[str]] = defaultdict(set)
+    for file, own in unnumbered.items():
+        if len(file.parts) > own.depth + 1:
+            folders[rows[own.student]].add(own.student.name)
+    for row, names in folders.items():
+        if len(names) > 1:
+            apart = [*chosen, f"{'/'.join(places[row])}={row} 2"]
+            raise Doubt(f"{' and '.join(sorted(names))} may be one student or two", chosen, apart)
+    for pair in lookalikes(students):
+        new = [row for row in pair if row not in earlier]
+        if not new or all(students[row].platform for row in pair) or set(pair) <= folders.keys():
+            continue
+        readings = [chosen or ["STUDENT"]]
+        if movable := [row for row in new if row in places]:
+            other = pair[0] if movable[-1] == pair[1] else pair[1]
+            readings.append([*chosen, f"{'/'.join(places[movable[-1]])}={other}"])
+        raise Doubt(f"{pair[0]} and {pair[1]} may be one student or two", *readings)
+
+
+def share_out(
+    files: list[File], homework: Homework, earlier: Mapping[str, Student], given: Sequence[str]
+) -> tuple[list[Submission], list[File]]:
+    """Each student's submission, and the files that are nobody's. Raises `Doubt`."""
+    naming = [layout for layout in given if "=" in layout]
+    chosen = [layout for layout in given if "=" not in layout and layout != "canvas"]
+    named = {file: own for file in files if (own := by_layout(file, naming, homework))}
+    rest = [file for file in files if file not in named]
+    claims = platform_claims(rest, homework, earlier, given)
+    students = platforms.students_of(claims)
+    owned = {file: from_platform(file, claim, students[file]) for file, claim in claims.items()}
+
+    rest = [file for file in without_nobodys(rest, claims) if file not in claims]
+    settled = bool(chosen)
+    if rest and not settled:
+        chosen = Survey(homework, earlier).layouts(rest)
+    for file in rest:
+        if not (own := by_layout(file, chosen, homework)):
+            raise Doubt(f"no --layout fits {file}", [*given, "STUDENT"])
+        owned[file] = own
+    everything = owned | named
+    rows = rows_for({own.student for own in everything.values()}, earlier, join_groups=settled)
+    if not settled:
+        check_rows(
+            owned, {own.student: rows[own.student] for own in owned.values()}, earlier, chosen
+        )
+
+    by_row = defaultdict(list)
+    for own in sorted(everything.values(), key=lambda own: (own.late, own.attachment)):
+        by_row[rows[own.student]].append(own)
     submissions = [
         Submission(
-            f"{name} ({number})" if number and namesakes[name] > 1 else name,
-            [file for file in theirs if file.is_code],
+            row,
+            [own.file for own in theirs],
+            max((own.student for own in theirs), key=lambda student: student.platform),
+            any(own.late for own in theirs),
         )
-        for (name, number), theirs in owned.items()
+        for row, theirs in by_row.items()
     ]
-    return sorted(submissions, key=lambda submission: submission.student.casefold())
+    submissions.sort(key=lambda submission: submission.student.casefold())
+    return submissions, [file for file in files if file not in everything and file.parts[-1]]
+
+
+def some(names: Sequence[object]) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
+    return ", ".join(map(str, names[:NAMES_SHOWN])) + more
+
+
+def explained(
+    doubt: Doubt, files: list[File], homework: Homework, earlier: Mapping[str, Student]
+) -> str:
+    """What was found, and the students that each way of reading it would give."""
+    lines = [f"It is not certain whose files these are, so nothing was written: {doubt}.", ""]
+    lines += [f"Found: {some([file for file in files if file.parts[-1]])}", ""]
+    offered: list[list[str]] = []
+    for reading in doubt.readings:
+        with suppress(Doubt):
+            names = [s.student for s in share_out(files, homework, earlier, reading)[0]]
+            # Nobody is called 05_nn_cost, so such a reading is offered only if it is the first.
+            named = not any(homework.is_own_name(name.rpartition("/")[2]) for name in names)
+            if names not in offered and (named or not offered):
+                offered.append(names)
+                lines.append("  " + " ".join(f'--layout "{layout}"' for layout in reading))
+                lines += [f"      gives {len(names)}: {some(names)}", ""]
+    lines.append(
+        'Mark again with the --layout that is right. STUDENT stands for the name, as in "late/'
+        'STUDENT" or "hw_*_STUDENT". To say whose one file or folder is, write "PATH=Ada King".'
+    )
+    return "\n".join(lines)
+
+
+def find(
+    source: Path,
+    homework: Homework,
+    earlier: Mapping[str, Student],
+    given: Sequence[str] = (),
+    ours: Collection[Path] = (),
+) -> list[Submission]:
+    """Each student's files in a folder or a zip.
+
+    `earlier` has the students who have been marked before, `given` the values of --layout, and
+    `ours` the teacher's own paths.
+    """
+    for layout in given:
+        if layout != "canvas":
+            layouts.check(layout)
+    files = listing(source, ours, stays_shut=lambda file: platforms.claim_on(file) is not None)
+    try:
+        submissions, nobodys = share_out(files, homework, earlier, given)
+    except Doubt as doubt:
+        raise CourseError(explained(doubt, files, homework, earlier)) from None
+    if not submissions:
+        raise CourseError(f"There is no hand-in in {source}.")
+    for file in nobodys:
+        print(f"{file} is taken to be no student's, and is not marked.")
+    return submissions

@@ -1,0 +1,22 @@
+"""What marking finds: a mark for each answer, and a script for each student."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Mark:
+    share: float  # from 0 to 1
+    verdict: str  # as HTML, made outside the sandbox
+    mistakes: tuple[str, ...] = ()
+    lines: tuple[str, ...] = ()  # of `source`, where the fault is
+    source: str = ""  # empty if the exercise was not attempted
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class Script:
+    """One student's marked work."""
+
+    student: str
+    marks: dict[str, Mark]
+    problems: list[str]

@@ -1,0 +1,84 @@
+"""CSV files as spreadsheets and platforms save them, read and written back in their own style."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nncourse.course import CourseError
+
+SIGNATURE = "\N{ZERO WIDTH NO-BREAK SPACE}"  # without it, Excel garbles accents
+
+
+@dataclass
+class Table:
+    rows: list[list[str]] = field(default_factory=list)
+    delimiter: str = ","
+    signature: str = SIGNATURE
+    newline: str = "\r\n"
+
+    def to_bytes(self) -> bytes:
+        text = io.StringIO()
+        csv.writer(text, delimiter=self.delimiter, lineterminator=self.newline).writerows(self.rows)
+        return (self.signature + text.getvalue()).encode(errors="replace")
+
+    def header(self, *names: str) -> tuple[int, dict[str, int]] | None:
+        """The first row that has all these names in it, and the place of each of its cells."""
+        for number, row in enumerate(self.rows):
+            places = {cell.strip().casefold(): place for place, cell in enumerate(row)}
+            if places.keys() >= set(names):
+                return number, places
+        return None
+
+
+def text_of(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except UnicodeDecodeError:
+        raise CourseError(f'{path} is not CSV in UTF-8. Save it as "CSV UTF-8".') from None
+
+
+def parse(text: str, name: object) -> Table:
+    """The delimiter is the one that gives most rows the same number of cells, two or more."""
+    body = text.removeprefix(SIGNATURE)
+
+    def rows(delimiter: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(body, newline=""), delimiter=delimiter))
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        widths = [len(row) for row in rows(delimiter) if len(row) > 1]
+        return (widths.count(widths[0]), widths[0]) if widths else (0, 0)
+
+    csv.field_size_limit(max(len(body), csv.field_size_limit()))  # Moodle's may hold whole essays
+    try:
+        delimiter = max(",;\t", key=fit)
+    except csv.Error as error:
+        raise CourseError(f'{name} is not CSV ({error}). Save it as "CSV UTF-8".') from None
+    signature = SIGNATURE if text.startswith(SIGNATURE) else ""
+    return Table(rows(delimiter), delimiter, signature, "\r\n" if "\r\n" in body else "\n")
+
+
+def cell(row: list[str], place: int | None) -> str:
+    """A spreadsheet may leave out the empty cells at the end of a row."""
+    return row[place].strip() if place is not None and place < len(row) else ""
+
+
+def number(text: str) -> float | None:
+    """Such as 2, 2.5 or 2,5. None if it is anything else."""
+    plain = re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", text.strip())
+    return float(text.replace(",", ".")) if plain else None
+
+
+def figure(value: float) -> str:
+    return f"{value:.3f}".rstrip("0").rstrip(".")
+
+
+def as_text(name: str) -> str:
+    """A spreadsheet would run a name that starts like a formula."""
+    return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", name)  # some split their cells at semicolons
+
+
+def from_text(name: str) -> str:
+    """Undoes `as_text`."""
+    return re.sub(r"(^|;)'(?=\s*[=+\-@])", r"\1", name)
