@@ -1,0 +1,165 @@
+"""One week as docs/teaching.md tells it, and the folders that earlier releases left."""
+
+import json
+import re
+import shlex
+import shutil
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from marking.homework import COST, ONE_HOT, marked, marks_in, notebook, rows_in, write
+
+from nncourse.course import CourseError
+from nncourse.course.cli import main
+from nncourse.course.marking.mark import mark
+from nncourse.support.paths import NOTEBOOKS, ROOT
+
+pytestmark = pytest.mark.usefixtures("bubblewrap")
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+BIAS = COST.replace("t[:, 1:]", "t")
+QUESTION = "Why is $\\Theta_{i0}$, the bias, left out of the penalty?"
+WORKSHEET = (
+    '\ufeffIdentifier,Full name,Status,Grade,Maximum Grade,"Last modified (grade)"\n'
+    "Participant 11,Ada King,Submitted,,100.00,-\n"
+    "Participant 12,Bob Ng,Submitted,,100.00,-\n"
+    "Participant 13,Cem Öz,Submitted,,100.00,-\n"
+    "Participant 14,Dia Roy,No submission,,100.00,-\n"
+)
+
+
+def text_of(path):
+    return " ".join(BeautifulSoup(path.read_text("utf-8"), "html.parser").main.text.split())
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def download(name, students):
+    """Moodle's zip. Each student types answers into the cells of the homework."""
+    with zipfile.ZipFile(name, "w") as archive:
+        for student, answers in students.items():
+            work = nbformat.read("week5/05_nn_cost.ipynb", 4)
+            for cell in work.cells:
+                exercise = cell.metadata.get("nncourse", {}).get("exercise")
+                cell.source = answers.get(exercise, cell.source) + answers.get(cell.id, "")
+            folder = f"{student}_assignsubmission_file"
+            archive.writestr(f"{folder}/05_nn_cost.ipynb", json.dumps(work))
+
+
+def test_one_week_from_the_manual(tmp_path, monkeypatch, capsys):
+    manual = (ROOT / "docs/teaching.md").read_text("utf-8")
+    week = manual.partition("## One week, from start to end")[2].partition("\n## ")[0]
+    commands = iter(re.findall(r"^nncourse (.*)", week, re.MULTILINE))
+    (changes,) = re.findall(r"```csv\n(.*?)```", week, re.DOTALL)
+
+    def next_command():
+        main(shlex.split(next(commands)))
+        return capsys.readouterr().out
+
+    monkeypatch.chdir(tmp_path)
+    lesson = nbformat.read(NOTEBOOKS / "05_nn_cost.ipynb", 4)
+    lesson.cells.append(nbformat.v4.new_markdown_cell(QUESTION, metadata={"tags": ["written"]}))
+    nbformat.write(lesson, "05_nn_cost.ipynb")
+    assert "written_1 asks: Why is" in next_command()
+    assert "`cost` is worth 4 points." in Path("week5/05_nn_cost.ipynb").read_text("utf-8")
+
+    ada = {"one_hot": ONE_HOT, "cost": COST, "written_1": "It only shifts <b>the threshold</b>."}
+    bob = {"one_hot": ONE_HOT, "cost": f"# Bob, no. 1234\n{BIAS}", "written_1": "It is small."}
+    download("submissions.zip", {"Ada King_11": ada, "Bob Ng_12": bob})
+    assert "Written answers to read: 2" in next_command()
+    out = Path("marks")
+    bobs = rows_in(out / "marks.csv")["Bob Ng"]
+    assert [bobs[key] for key in ("cost", "written_1", "total", "number")] == ["2", "", "3", "12"]
+    assert "Ada King to mark It only shifts <b>the threshold</b>." in text_of(out / "written.html")
+    assert rows_in(out / "changes.csv")["Bob Ng"]["exercise"] == "written_1"
+    assert "1234" not in text_of(out / "class.html")
+
+    (out / "changes.csv").write_text(changes, "utf-8")
+    next_command()
+    download("late.zip", {"Cem Öz_13": {"cost": COST}})
+    assert "Kept from earlier runs: Ada King, Bob Ng" in next_command()
+    Path("grades.csv").write_bytes(WORKSHEET.encode())
+    assert "In the gradebook, with no hand-in: Dia Roy" in next_command()
+    assert next(commands, None) is None
+
+    totals = {name: row["total"] for name, row in rows_in(out / "marks.csv").items()}
+    assert totals == {"Ada King": "8", "Bob Ng": "5", "Cem Öz": "4"}
+    assert "Median total: 5 out of 10." in text_of(out / "class.html")
+    feedback = text_of(out / "feedback/Bob Ng.html")
+    assert "You have 5 out of 10." in feedback and "The checker gave 2" in feedback
+    assert "From your teacher: Only the bias column is wrong." in feedback
+    grades = [row.split(",")[3] for row in (out / "gradebook.csv").read_text("utf-8").splitlines()]
+    assert grades == ["Grade", "80.00", "50.00", "40.00", ""]
+    with zipfile.ZipFile(out / "feedback.zip") as archive:
+        assert len(archive.namelist()) == 3
+        page = archive.read("Bob Ng_12_assignsubmission_file_feedback.html")
+    assert page == (out / "feedback/Bob Ng.html").read_bytes()
+
+
+def again(folder, files, **options):
+    """Mark these files alone into the folder that `marked` has used."""
+    source = write(folder / f"in{len(list(folder.iterdir()))}", files) if files else None
+    mark(source, folder / "homework", folder / "out", **options)
+    return marks_in(folder / "out/marks.csv")
+
+
+def test_a_correction_is_added_and_the_first_download_does_not_undo_it(tmp_path, capsys):
+    first = {"ada.ipynb": notebook(ONE_HOT, BIAS)}
+    assert marked(tmp_path, first, ["one_hot", "cost"]) == {"ada": [1, 0.5, 1.5]}
+    assert again(tmp_path, {"Ada.ipynb": notebook(COST)}) == {"ada": [1, 1, 2]}
+    assert "ada: cost earned 0.5 before, and earns 1 now." in capsys.readouterr().out
+    assert again(tmp_path, first) == {"ada": [1, 1, 2]}
+    assert "ada: a later hand-in still counts for cost." in capsys.readouterr().out
+    with pytest.raises(CourseError, match="bob are the very ones that were marked as ada's"):
+        again(tmp_path, {"bob.ipynb": first["ada.ipynb"]})
+    write(tmp_path / "out", {"changes.csv": "student,exercise,mark\nada,total,remove"})
+    assert again(tmp_path, {"bob.ipynb": first["ada.ipynb"]}) == {"bob": [1, 0.5, 1.5]}
+
+
+def test_other_cases_need_the_whole_class(tmp_path, teachers):
+    early, late = {"ada.ipynb": notebook()}, {"bob.ipynb": notebook()}
+    marked(tmp_path, early, ["row_means"], teachers)
+    before = snapshot(tmp_path / "out")
+    teachers.write_text(teachers.read_text().replace("(7, 4)", "(8, 4)"))
+    with pytest.raises(CourseError, match="Mark the whole class again.*the work of ada"):
+        again(tmp_path, late, exercises_file=teachers)
+    assert snapshot(tmp_path / "out") == before
+    assert list(again(tmp_path, early | late, exercises_file=teachers)) == ["ada", "bob"]
+    with pytest.raises(CourseError, match="holds the marks of another homework, with row_means"):
+        marked(tmp_path, {}, ["cost"])
+
+
+def test_whatever_is_not_marked_is_reported_to_teacher_and_student(tmp_path, capsys):
+    files = {"ada.html": "<p>", "bob.pdf": "%PDF", "cy.rar": "Rar!", "dee.ipynb": notebook(ONE_HOT)}
+    assert list(marked(tmp_path, files, ["cost"])) == ["ada", "bob", "cy", "dee"]
+    said, summary = capsys.readouterr().out, text_of(tmp_path / "out/class.html")
+    for file in files:
+        feedback = text_of(tmp_path / f"out/feedback/{Path(file).stem}.html")
+        assert all(re.search(f"Not marked, as .*?: {file}", t) for t in (said, summary, feedback))
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_late_work_joins_the_marks_of_0_2_0(tmp_path, capsys, edited):
+    week = shutil.copytree(FIXTURES / "week_0.2.0", tmp_path / "week")
+    out = week / "marks"
+    sheet, expected = out / "marks.csv", marks_in(out / "marks.csv")
+    old = {p.name: BeautifulSoup(p.read_bytes(), "html.parser") for p in out.rglob("*.html")}
+    if edited:
+        sheet.write_bytes(sheet.read_bytes().replace(b"0.5,1.5", b"1,2"))
+        sheet, expected["bob"] = out / "marks.2.csv", [1, 0, 0, 1, 2]
+    mark(write(tmp_path / "in", {"dia.ipynb": notebook(BIAS)}), week / "homework", out)
+    assert "set by an older checker, that of nncourse 0.2.0" in capsys.readouterr().out
+    assert marks_in(sheet) == expected | {"dia": [0, 0, 0, 0.5, 0.5]}
+    for student in expected:
+        feedback = text_of(out / f"feedback/{student}.html")
+        for part in old[f"{student}.html"].select("h2 + div, details"):
+            assert " ".join(part.text.split()) in feedback
+    summary = text_of(out / "class.html")
+    assert all(name.text in summary for name in old["class.html"].select("details > p > b"))
+    assert ("1 student, in cost " if edited else "2 students, in cost ") in summary
+    mark(week / "handed_in", week / "homework", out)
+    assert marks_in(sheet) == expected | {"dia": [0, 0, 0, 0.5, 0.5]}
