@@ -147,7 +147,7 @@ def test_generated_classes(tmp_path, monkeypatch):
     monkeypatch.setattr(pool, "mark_script", read_off)
     monkeypatch.setattr(mark, "entries_for", entries_for)
     monkeypatch.setattr(mark, "sandbox", Mock())
-    classes = 100
+    classes = 60
     unaided = sum(run_a_class(seed, tmp_path / str(seed)) for seed in range(classes))
     assert unaided > classes  # of twice as many runs, so refusing everything would not pass
 

@@ -143,7 +143,7 @@ def test_the_class_page(out):
         (out / "marks.csv").read_text("utf-8-sig").startswith("student,one_hot,cost,backprop,total")
     )
     row = [cell.text for cell in summary.select("tr")[2].select("th, td")]
-    assert row == ["cost", "0.21", "2", "3", "10", "2", ""]
+    assert row == ["cost", "0.21", "1", "2", "3", "10", "2", ""]
     heading = next(h for h in summary.select("h3") if "bias" in h.find_next("details").b.text)
     assert heading.text == "2 students, in cost"  # the mistake's name is folded, for the lecture
     assert heading.find_next("pre").text.endswith(BIAS)
@@ -175,15 +175,16 @@ def test_the_file_with_the_set_name_beats_its_copies(tmp_path, capsys):
     assert "ada: x.ipynb has another cost. work.ipynb was marked." in capsys.readouterr().out
 
 
-def test_marking_again_keeps_edits_and_nothing_stale(tmp_path, capsys):
+def test_marking_again_keeps_edits_and_everyone(tmp_path, capsys):
     out, blank = tmp_path / "out", notebook()
     marked(tmp_path, {"ada.ipynb": blank, "bob.ipynb": blank, "cy.ipynb": blank}, ["cost"])
     write(out, {"marks.csv": "student,cost,total\nada,1,1\n", "feedback/ada.html": "Well done"})
     (tmp_path / "in/cy.ipynb").unlink()
     assert marked(tmp_path, {}, ["cost"]) == {"ada": [1, 1]}
-    assert marks_in(out / "marks.2.csv") == {"ada": [0, 0], "bob": [0, 0]}
+    assert marks_in(out / "marks.2.csv") == {"ada": [1, 1], "bob": [0, 0], "cy": [0, 0]}
     assert (out / "feedback/ada.html").read_text() == "Well done"
-    assert {p.name for p in out.glob("feedback/*")} == {"ada.html", "ada.2.html", "bob.html"}
+    pages = {"ada.html", "ada.2.html", "bob.html", "cy.html"}
+    assert {p.name for p in out.glob("feedback/*")} == pages
     assert "marks.csv has your edits in it" in capsys.readouterr().out
 
 
@@ -191,7 +192,7 @@ def test_an_archive_writes_nothing_outside(tmp_path):
     marked(tmp_path, {"ada.ipynb": notebook()}, ["cost"])
     shutil.rmtree(tmp_path / "out")
     with zipfile.ZipFile(path := tmp_path / "in/all.zip", "w") as archive:
-        for name in ["../ada.py", "ADA/../../a.py", "..\\..\\bob.py"]:
+        for name in ["../ada.py", "cy/../../cy.py", "..\\..\\bob.py"]:
             archive.writestr(name, "")
     before = set(tmp_path.rglob("*"))
     out = tmp_path / "a/b/out"

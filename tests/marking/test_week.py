@@ -142,24 +142,35 @@ def test_whatever_is_not_marked_is_reported_to_teacher_and_student(tmp_path, cap
         assert all(re.search(f"Not marked, as .*?: {file}", t) for t in (said, summary, feedback))
 
 
-@pytest.mark.parametrize("edited", [False, True])
-def test_late_work_joins_the_marks_of_0_2_0(tmp_path, capsys, edited):
-    week = shutil.copytree(FIXTURES / "week_0.2.0", tmp_path / "week")
-    out = week / "marks"
-    sheet, expected = out / "marks.csv", marks_in(out / "marks.csv")
+@pytest.fixture
+def old_week(tmp_path):
+    return shutil.copytree(FIXTURES / "week_0.2.0", tmp_path / "week")
+
+
+def test_the_marks_of_0_2_0_open_whole(old_week, capsys):
+    out = old_week / "marks"
+    sheet = (out / "marks.csv").read_bytes()
     old = {p.name: BeautifulSoup(p.read_bytes(), "html.parser") for p in out.rglob("*.html")}
-    if edited:
-        sheet.write_bytes(sheet.read_bytes().replace(b"0.5,1.5", b"1,2"))
-        sheet, expected["bob"] = out / "marks.2.csv", [1, 0, 0, 1, 2]
-    mark(write(tmp_path / "in", {"dia.ipynb": notebook(BIAS)}), week / "homework", out)
+    mark(None, old_week / "homework", out)
     assert "set by an older checker, that of nncourse 0.2.0" in capsys.readouterr().out
-    assert marks_in(sheet) == expected | {"dia": [0, 0, 0, 0.5, 0.5]}
-    for student in expected:
+    assert (out / "marks.csv").read_bytes() == sheet
+    for student in ("ada", "bob", "cem"):
         feedback = text_of(out / f"feedback/{student}.html")
         for part in old[f"{student}.html"].select("h2 + div, details"):
             assert " ".join(part.text.split()) in feedback
     summary = text_of(out / "class.html")
     assert all(name.text in summary for name in old["class.html"].select("details > p > b"))
-    assert ("1 student, in cost " if edited else "2 students, in cost ") in summary
-    mark(week / "handed_in", week / "homework", out)
-    assert marks_in(sheet) == expected | {"dia": [0, 0, 0, 0.5, 0.5]}
+
+
+def test_late_work_keeps_the_marks_of_0_2_0_and_the_teachers_edits(old_week, tmp_path):
+    out, late = old_week / "marks", {"dia.ipynb": notebook(BIAS)}
+    sheet = out / "marks.csv"
+    sheet.write_bytes(sheet.read_bytes().replace(b"0.5,1.5", b"1,2"))
+    before = snapshot(out)
+    with pytest.raises(CourseError, match="Mark the whole class again.*ada, bob, cem"):
+        mark(write(tmp_path / "late", late), old_week / "homework", out)
+    assert snapshot(out) == before
+    mark(write(old_week / "handed_in", late), old_week / "homework", out)
+    assert marks_in(out / "marks.2.csv") == marks_in(sheet) | {"dia": [0, 0, 0, 0.5, 0.5]}
+    assert sheet.read_bytes() == before[sheet]
+    assert rows_in(out / "changes.csv") == {"bob": {"exercise": "cost", "mark": "1", "comment": ""}}

@@ -1,8 +1,6 @@
 """Open a folder of marks that 0.2.0 wrote. It has no results.json, so the pages are its record."""
 
-import json
 from fractions import Fraction
-from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
 
@@ -15,7 +13,7 @@ from nncourse.course.marking.reports import page_names
 from nncourse.course.marking.results import Mark
 from nncourse.course.marking.students import Student
 
-CASES = Path(__file__).with_name("cases_0.2.0.json")  # what `cases_of` gives for that release
+OLD_CASES = "those of 0.2.0"  # which match no digest of today's
 NO_VERDICT = "<p>The verdict is on your earlier page of feedback.</p>"
 
 
@@ -99,9 +97,8 @@ def read(output: Output) -> Record:
         shares = {exercise: mark.share for exercise, mark in entry.marks.items()}
         shares[TOTAL] = sum(shares.values())
         as_written[name] = {column: round(share, 3) for column, share in shares.items()}
-    stock = json.loads(CASES.read_bytes())
     return Record(
-        cases={name: stock.get(name, "") for entry in entries.values() for name in entry.marks},
+        cases={name: OLD_CASES for entry in entries.values() for name in entry.marks},
         entries=dict(sorted(entries.items(), key=lambda item: item[0].casefold())),
         sheets=dict.fromkeys(sheets, as_written),
     )

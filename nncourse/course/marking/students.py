@@ -78,7 +78,7 @@ def in_a_group(name: str, rows: Iterable[str]) -> str:
     def alone(row: str) -> str:
         return spelling(row.rpartition("/")[2])
 
-    same = [row for row in rows if alone(row) == alone(name) and ("/" in row) != ("/" in name)]
+    same = [row for row in rows if ("/" in row) != ("/" in name) and alone(row) == alone(name)]
     if len(same) > 1:
         raise Doubt(f"{name} could be {same[0]} or {same[1]}")
     return same[0] if same else name

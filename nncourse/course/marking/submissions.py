@@ -130,17 +130,18 @@ def check_rows(
     students = {row: student for student, row in rows.items()} | dict(earlier)
     unnumbered = {file: own for file, own in owned.items() if not own.student.platform}
     places = {rows[own.student]: file.parts[: own.depth + 1] for file, own in unnumbered.items()}
-    folders: dict[str, set[str]] = defaultdict(set)
+    spellings, folders = defaultdict(set), set()
     for file, own in unnumbered.items():
+        spellings[rows[own.student]].add(own.student.name)
         if len(file.parts) > own.depth + 1:
-            folders[rows[own.student]].add(own.student.name)
-    for row, names in folders.items():
-        if len(names) > 1:
+            folders.add(rows[own.student])
+    for row, names in spellings.items():
+        if len(names) > 1 and row in folders:
             apart = [*chosen, f"{'/'.join(places[row])}={row} 2"]
             raise Doubt(f"{' and '.join(sorted(names))} may be one student or two", chosen, apart)
     for pair in lookalikes(students):
         new = [row for row in pair if row not in earlier]
-        if not new or all(students[row].platform for row in pair) or set(pair) <= folders.keys():
+        if not new or all(students[row].platform for row in pair) or set(pair) <= folders:
             continue
         readings = [chosen or ["STUDENT"]]
         if movable := [row for row in new if row in places]:
