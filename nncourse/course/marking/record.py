@@ -81,9 +81,10 @@ class Record:
 
 def entry_from(stored: dict[str, Any]) -> Entry:
     def mark_from(mark: dict[str, Any]) -> Mark:
-        return Mark(**mark | {"mistakes": tuple(mark["mistakes"]), "lines": tuple(mark["lines"])})
+        mark.update(mistakes=tuple(mark["mistakes"]), lines=tuple(mark["lines"]))
+        return Mark(**mark)
 
-    rebuilt = {
+    rebuilt: dict[str, Any] = {
         "student": Student(**stored["student"]),
         "marks": {name: mark_from(mark) for name, mark in stored["marks"].items()},
         "written": {name: Written(*answer) for name, answer in stored["written"].items()},

@@ -145,9 +145,9 @@ class Survey:
             if any(places) and not all_alike:
                 return f"may be a student, or a group that has only {places[0][0]} in it"
             strangers = [label for label in labels if not words(folder) <= words(label)]
-            if strangers and not self.has_a_set_name(own):
-                if beside_files or not folders_name_people:
-                    return f"may be a student, or just hold the file of {strangers[0]}"
+            unusual = beside_files or not folders_name_people
+            if strangers and unusual and not self.has_a_set_name(own):
+                return f"may be a student, or just hold the file of {strangers[0]}"
             return ""
 
         unclear = [(own, reason) for own in hand_ins if (reason := objection(own))]
@@ -175,7 +175,8 @@ class Survey:
             if not (label := self.label(file)):
                 raise Doubt(f"{file} does not say whose it is", readings[0])
             answered[label] |= self.homework.work_in(file)
-        spelt, sharing = defaultdict(list), defaultdict(dict)
+        spelt = defaultdict(list)
+        sharing: dict[str, dict[Answered, str]] = defaultdict(dict)
         for label, exercises in answered.items():
             spelt[spelling(label)].append(label)
             for word in words(label):
