@@ -18,7 +18,10 @@ from nncourse.checker import grading
 from nncourse.checker.definition import EXERCISES, Exercise
 from nncourse.checker.source import Function, namespace, unwrapped
 from nncourse.checker.trials import Trial, attempt
-from nncourse.checker.verdict import Finding, Prose, Verdict, failed
+from nncourse.checker.verdict import Block, Differences, Finding, Prose, Verdict, failed
+
+# "empty" is all zeros or missing. "unchanged" gives just what the stage before it should.
+State = Literal["right", "wrong", "empty", "unchanged"]
 
 PORTS: dict[str, "Port"] = {}
 
@@ -65,7 +68,7 @@ class Stage(NamedTuple):
     """How one stage of one part stands."""
 
     label: str
-    state: Literal["right", "wrong", "empty", "unchanged"]  # the last: by what this stage adds
+    state: State
     part: Part
     exercise: Exercise  # with the cases up to this stage
     answer: Function  # adapted
@@ -80,8 +83,8 @@ def adapted(answer: Function, adapter: Function, options: Mapping[str, Any]) -> 
     return in_our_form
 
 
-def state_of(trials: list[Trial], earlier: Stage | None) -> Any:
-    if all(trial.right for trial in trials):
+def state_of(trials: list[Trial], earlier: Stage | None) -> State:
+    if all(trial.values_right for trial in trials):
         return "right"
     if all(not t.run.error and not any(part.any() for part in t.got or []) for t in trials):
         return "empty"
@@ -104,7 +107,7 @@ def stages_of(port: Port, answer: Function, options: Mapping[str, Any]) -> list[
             alone = {"cases": {label: whole.cases[label]}, "edges": (), "digits": whole.digits[:1]}
             exercise = whole if last else replace(whole, **alone)
             trials = attempt(exercise, function, calls)
-            if last and all(trial.right for trial in trials):
+            if last and all(trial.values_right for trial in trials):
                 trials += attempt(exercise, function, cases.edges)
             name = part.stages[i] if part.stages else ""
             earlier = Stage(name, state_of(trials, earlier), part, exercise, function, trials)
@@ -119,7 +122,7 @@ def count_right(stages: list[Stage]) -> int:
 def how_far(stages: list[Stage]) -> list[Prose]:
     """Which stages are right, for a function that is written in stages."""
     right = [stage.label for stage in stages if stage.state == "right"]
-    if not right or not stages[1:]:
+    if not right:
         return []
     return [Prose(f"Right so far ({len(right)} of {len(stages)} stages): {', '.join(right)}.")]
 
@@ -141,10 +144,10 @@ def failing_helper(stage: Stage, answer: Function) -> Finding | None:
 
 
 def about(stage: Stage, answer: Function) -> Iterator[Verdict]:
-    """Ever better verdicts on a stage that is not right."""
+    """Ever better verdicts on one stage."""
     error = next((t.run.error for t in stage.trials if isinstance(t.run.error, Misshapen)), None)
     finding = Finding("wrong-shape", str(error)) if error else failing_helper(stage, answer)
-    if finding:
+    if finding and stage.state != "right":
         yield failed([finding], Prose(finding.text))
     elif stage.state == "empty":
         text = (
@@ -156,31 +159,54 @@ def about(stage: Stage, answer: Function) -> Iterator[Verdict]:
         yield from grading.verdicts(stage.exercise, stage.answer, True)
 
 
-def in_our_words(port: Port, answer: Function) -> Iterator[Verdict]:
-    stages, remarks = stages_of(port, answer, {}), list[Finding]()
+def best_reading(port: Port, answer: Function) -> tuple[list[Stage], Sequence[Finding]]:
+    """The stages under the convention in which most are right, and what to say of that one."""
+    stages = stages_of(port, answer, {})
+    remarks: Sequence[Finding] = ()
     for convention in port.conventions:
         if count_right(stages) < len(stages):
             others = stages_of(port, answer, convention.options)
             if count_right(others) > count_right(stages):
-                stages, remarks = others, list(convention.findings)
-    said = [Prose(finding.text) for finding in remarks]
-    if count_right(stages) == len(stages):
-        if remarks:
-            yield failed(remarks, Prose("Your math is right, in other conventions."), *said)
-            return
-        verdicts = [next(grading.verdicts(s.exercise, s.answer, False)) for s in stages[::-1]]
-        yield next((verdict for verdict in verdicts if not verdict), verdicts[0])
-        return
-    # What has been tried and is wrong comes before what has not been tried.
+                stages, remarks = others, convention.findings
+    return stages, remarks
+
+
+def stage_to_discuss(stages: list[Stage]) -> tuple[Stage, list[Prose]]:
+    """The stage whose verdict the learner gets, and the words that lead up to it."""
     left = [stage for stage in stages if stage.state != "right"]
+    if not left:  # it may still overwrite an argument, or call the course's own function
+        return stages[-1], []
+    if all(stage.trials[0].run.error for stage in stages):
+        # An error stops every stage. Only the last part can prove a repair, as it needs most lines.
+        return next(stage for stage in stages if stage.part is stages[-1].part), []
+    # What has been tried and is wrong comes before what has not been tried.
     stage = next((stage for stage in left if stage.state == "wrong"), left[0])
+    return stage, [*how_far(stages), Prose(f"Next, {stage.label}.")] if stage.label else []
+
+
+def in_our_words(port: Port, answer: Function) -> Iterator[Verdict]:
+    stages, remarks = best_reading(port, answer)
+    said = [Prose(finding.text) for finding in remarks]
     if all(stage.state == "empty" for stage in stages):
-        yield grading.not_attempted(stage.exercise)
-        return
-    opening = [*said, *how_far(stages), *([Prose(f"Next, {stage.label}.")] if stage.label else [])]
-    for verdict in about(stage, answer):
-        mistakes = (*(finding.name for finding in remarks if finding.name), *verdict.mistakes)
-        yield replace(verdict, mistakes=mistakes, blocks=(*opening, *verdict.blocks))
+        yield grading.not_attempted(stages[0].exercise)
+    elif remarks and count_right(stages) == len(stages):
+        yield failed(list(remarks), Prose("Your math is right, in other conventions."), *said)
+    else:
+        stage, opening = stage_to_discuss(stages)
+        for verdict in about(stage, answer):
+            mistakes = (*failed(list(remarks)).mistakes, *verdict.mistakes)
+            yield replace(verdict, mistakes=mistakes, blocks=(*said, *opening, *verdict.blocks))
+
+
+def reworded(block: Block, words: Mapping[str, str]) -> Block:
+    """Quoted code is the learner's own, so only our sentences and labels are changed."""
+    if isinstance(block, Differences):
+        return Differences({words.get(label, label): a for label, a in block.wrong.items()})
+    if isinstance(block, Prose):
+        longest_first = sorted(words, key=len, reverse=True)
+        pattern = "|".join(map(re.escape, longest_first))
+        return Prose(re.sub(pattern, lambda match: words[match[0]], block))
+    return block
 
 
 def verdicts(port: Port, answer: Function) -> Iterator[Verdict]:
@@ -190,12 +216,8 @@ def verdicts(port: Port, answer: Function) -> Iterator[Verdict]:
     words = {exercise.signature: signature for exercise in ours} | dict(port.words)
     own = getattr(getattr(unwrapped(answer), "__code__", None), "co_varnames", ())
     # A variable of the learner's that happens to have one of our names keeps it.
-    keys = [word for word in words if word.strip("`") not in own]
-    pattern = re.compile("|".join(map(re.escape, sorted(keys, key=len, reverse=True))))
+    words = {word: theirs for word, theirs in words.items() if word.strip("`") not in own}
     with np.errstate(all="ignore"):
         for verdict in in_our_words(port, answer):
-            blocks = [
-                Prose(pattern.sub(lambda match: words[match[0]], b)) if isinstance(b, Prose) else b
-                for b in verdict.blocks
-            ]
-            yield replace(verdict, blocks=tuple(blocks), any_depth=False)
+            blocks = tuple(reworded(block, words) for block in verdict.blocks)
+            yield replace(verdict, blocks=blocks, any_depth=False)

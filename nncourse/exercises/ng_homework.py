@@ -24,6 +24,8 @@ MATRICES = {"`thetas[0]`": "`Theta1`", "`thetas[1]`": "`Theta2`"}
 GRADIENTS = {
     "matrix 0": "`Theta1_grad`",
     "matrix 1": "`Theta2_grad`",
+    "Matrix 0": "Theta1_grad",
+    "Matrix 1": "Theta2_grad",
     "The matrices are in reverse order": "The two gradients are unrolled in reverse order",
     "is rule 2: the hidden": "is the hidden",
 }

@@ -3,6 +3,7 @@
 import importlib
 import sys
 
+import numpy as np
 import pytest
 
 from nncourse.exercises import EXERCISES, check, hint, solution
@@ -170,6 +171,20 @@ def test_octaves_conventions_are_told_apart_from_wrong_math(homework, changes, m
     assert "Your math is right" in verdict.message
 
 
+def test_an_error_in_the_gradient_is_not_put_down_to_the_cost(homework):
+    verdict = check(homework({"(Theta2)[:, 1:] *": "(Theta2) *"}, "123").nnCostFunction)
+    assert "the cost" not in verdict.message
+    assert verdict.lines[0].startswith("d2 = ")
+
+
+def test_writing_into_a_view_of_nn_params_fails(homework):
+    old = "Theta1_grad[:, 1:] += lambda_ / m * Theta1[:, 1:]"
+    new = "Theta1[:, 0] = 0\n    Theta1_grad += lambda_ / m * Theta1"
+    verdict = check(homework({old: new}).nnCostFunction)
+    assert "overwrites `nn_params`" in verdict.message
+    assert "Theta1[:, 0] = 0" in verdict.lines
+
+
 def test_a_wrong_helper_is_named_and_its_caller_is_not_blamed(homework):
     verdict = check(homework({"(1 - utils.sigmoid(z))": "(1 - z)"}).nnCostFunction)
     assert verdict.mistakes == ("uses-failing-exercise",)
@@ -186,3 +201,9 @@ def test_hints_are_in_their_conventions_and_no_solution_is_shown(homework, capsy
     assert "column of ones" in "".join(hint(homework().predict) for _ in range(3))
     solution("nnCostFunction")
     assert "no solution is shown" in capsys.readouterr().out
+
+
+def test_the_function_that_passes_gives_exercise_3s_published_cost(homework):
+    X = np.column_stack([np.ones(5), np.arange(1, 16).reshape(5, 3, order="F") / 10])
+    cost, _ = homework().lrCostFunction(np.array([-2.0, -1, 1, 2]), X, np.array([1, 0, 1, 0, 1]), 3)
+    assert cost == pytest.approx(2.534819, abs=1e-6)
