@@ -13,6 +13,7 @@ LAYERS = {
     "datasets": 1,
     "reader": 2,
     "plots": 3,
+    "problems": 4,
     "checker": 4,
     "answers": 5,
     "exercises": 6,

@@ -24,6 +24,8 @@ def prepare_for(kind: str | None) -> None:
     shell: Any = get_ipython()
     export = shell.display_formatter.mimebundle_formatter.for_type_by_name
     export("nncourse.widgets.live", "Live", as_still)
+    show = shell.display_formatter.ipython_display_formatter.for_type_by_name
+    show("nncourse.problems.form", "Form", lambda form: display(form.as_page(), raw=True))
     if kind:
         shell.events.register("post_run_cell", report_exercises)
     if kind in ("handout", "key"):

@@ -15,8 +15,9 @@ def lessons() -> list[Path]:
 
 
 def course_order(name: str) -> str:
-    """Sorts the files of a course into its order, where the primer follows lesson 00."""
-    return f"00~{name}" if name.startswith("primer_") else name
+    """Sorts a course's files into order: the primer after lesson 00, and the review after 10."""
+    follows = {"primer": "00~", "review": "10~"}
+    return follows.get(name.partition("_")[0], "") + name
 
 
 def read(path: Path) -> NotebookNode:

@@ -9,6 +9,7 @@ from nncourse.checker import EXERCISES, Mistake, Verdict, exercise, runner
 from nncourse.checker.backprop.command import check_backprop
 from nncourse.checker.commands import check, hint, notebook, solution
 from nncourse.exercises.bugs import BACKPROP_BUGS
+from nncourse.problems import practice
 
 for _module in sorted(pkgutil.iter_modules(__path__), key=lambda module: module.name != "primer"):
     import_module(f"{__name__}.{_module.name}")
@@ -26,6 +27,7 @@ __all__ = [
     "exercise",
     "hint",
     "my_answers",
+    "practice",
     "progress",
     "ready",
     "solution",

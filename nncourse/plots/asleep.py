@@ -7,7 +7,7 @@ style below shows one of the two. An untrusted notebook loses the style and the 
 from html import escape
 from typing import Any
 
-AWAKE = ".nn-live:not(.jupyter-widgets-disconnected)"
+AWAKE = ":is(.nn-live, .nn-practice):not(.jupyter-widgets-disconnected)"
 STYLE = f"""
 .nn-asleep {{ display: none }}
 .jp-OutputArea-child .nn-asleep {{ display: block }}
