@@ -125,6 +125,24 @@ def test_the_outcome_of_a_prediction_is_folded_below_its_widget(lesson):
             assert "worked" not in tags(outcome)
 
 
+@pytest.mark.parametrize(
+    ("lesson", "words"),
+    {
+        "01": ["decision boundary", "linearly separable"],
+        "03": ["likelihood", "logit", "loss", "L2 regularization", "weight decay", "one-vs-rest"]
+        + ["hyperparameters", "overfitting", "underfitting", "bias", "variance"],
+        "04": ["fully connected", "multilayer perceptron", "moved the points"],
+        "05": ["local minimum"],
+        "06": ["vanishing gradient"],
+        "07": ["truncation error", "rounding error"],
+    }.items(),
+)
+def test_the_fields_words_are_defined_where_every_reader_sees_them(lesson, words):
+    shown = [c.source for c in stored(lesson).cells if not {"worked", "notebook-only"} & {*tags(c)}]
+    in_view = re.sub(r"<details>.*?</details>", "", "\n".join(shown), flags=re.S)
+    assert [word for word in words if f"**{word}**" not in in_view] == []
+
+
 @each_lesson
 def test_the_cells_run_the_learners_functions(lesson):
     code = "\n".join(c.source for c in stored(lesson).cells if "exercise" not in tags(c))

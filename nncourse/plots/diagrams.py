@@ -31,7 +31,7 @@ HIGHLIGHT = "#FFE9A8"
 
 
 def weight_style(weights: Array, widest: float) -> dict[str, Any]:
-    """Line colours by sign, and widths by size."""
+    """Style a line for each weight, with its colour from the sign and its width from the size."""
     sizes = abs(weights) / (abs(weights).max() + 1e-300)
     return {"color": np.where(weights < 0, BLUE, ORANGE).tolist(), "linewidth": widest * sizes}
 

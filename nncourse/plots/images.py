@@ -125,7 +125,7 @@ class NumberGrid:
         axes.set_axis_off()
 
     def show(self, title: str, array: Array, repeated_to: tuple[int, ...] | None = None) -> None:
-        """The cells that only repeat others are faint."""
+        """Write the numbers in. The cells that broadcasting has only repeated are faint."""
         own = np.atleast_2d(array)
         whole = np.atleast_2d(np.broadcast_to(array, repeated_to or array.shape))
         self.title.set_text(title)

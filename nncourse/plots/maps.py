@@ -126,8 +126,11 @@ def gates(
 
 
 def moved_points(thetas: Thetas, X: ArrayLike, y: ArrayLike, alt: str) -> Picture:
-    """Points X (m, 2) of the unit square, of classes y, before and after a 2-2-1 network's hidden
-    layer. Each panel is coloured by the output that the network gives from there."""
+    """Draw points before and after the hidden layer of a 2-2-1 network.
+
+    X (m, 2) lies between 0 and 1, and y (m,) holds its classes. Each panel is coloured by the
+    output that the network gives from there.
+    """
     matrices = inputs.as_thetas(thetas)
     if sizes_of(matrices) != [2, 2, 1]:
         raise ValueError(f"The picture needs layers of [2, 2, 1] units, not {sizes_of(matrices)}.")

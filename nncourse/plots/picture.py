@@ -31,7 +31,7 @@ SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def plain_number(value: float, _position: Any = None) -> str:
-    """0.01, 1000 or 10⁻⁶. Not mathtext, which is slow and unsafe in threads."""
+    """Write a tick as 0.01, 1000 or 10⁻⁶, without mathtext, which is slow and unsafe in threads."""
     power = round(np.log10(value)) if value > 0 else 0
     if abs(power) > 3 and np.isclose(value / 10.0**power, 1):
         return "10" + str(power).translate(SUPERSCRIPTS)
@@ -39,8 +39,11 @@ def plain_number(value: float, _position: Any = None) -> str:
 
 
 class Picture(Figure):
-    """Artists made with `animated=True` may change between calls of `image`. So may a panel's
-    limits and title, among a few values. The rest may not."""
+    """A figure with alt text, which a notebook shows and a widget can redraw quickly.
+
+    `image` keeps the background, and redraws only the artists made with `animated=True`. So only
+    those may change between calls, and a panel's limits and title, if they take just a few values.
+    """
 
     def __init__(self, alt: str, height: float = 3.0, width: float = WIDTH) -> None:
         zoom = ZOOM if width <= PANEL else 1
@@ -54,7 +57,7 @@ class Picture(Figure):
         self._lock = threading.Lock()
 
     def panels(self, layout: str = "a", **grid: Any) -> list[Axes]:
-        """Axes in alphabetical order: "ab;cb" puts a above c, beside a tall b."""
+        """Make a panel for each letter, from a on: "ab;cb" puts a above c, beside a tall b."""
         panels = self.subplot_mosaic(layout, **grid)
         for axes in panels.values():
             axes.spines[["top", "right"]].set_visible(False)
@@ -78,7 +81,7 @@ class Picture(Figure):
             return Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
 
     def still(self, image: Image.Image) -> tuple[dict[str, Any], dict[str, Any]]:
-        """`image` as a notebook stores it: a small PNG, with the alt text."""
+        """Give `image` as a notebook stores it: a small PNG, and metadata with the alt text."""
         png = encode(image.quantize(255, Image.Quantize.MAXCOVERAGE), "png")
         data = {"image/png": base64.b64encode(png).decode(), "text/plain": self.alt}
         return data, {"image/png": {"alt": self.alt, "width": self.screen_width}}

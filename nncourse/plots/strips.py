@@ -10,7 +10,7 @@ from nncourse.plots.picture import PANEL, Picture
 
 
 def smallest_text(picture: Picture) -> float:
-    """In points. Infinite if there is no text."""
+    """Find the size in points of the picture's smallest text. It is infinite if there is none."""
     texts = list(picture.texts)
     for axes in picture.axes:
         shown = axes.findobj(Text) if axes.axison else [axes.title]
@@ -19,7 +19,7 @@ def smallest_text(picture: Picture) -> float:
 
 
 def strips(picture: Picture) -> list[tuple[int, int]]:
-    """The left and right pixel of the fewest strips that a phone can read. Draw it first."""
+    """Cut a drawn picture into the fewest strips that a phone can read: (left, right) pixels."""
     width, _ = picture.canvas.get_width_height()
     widest = PANEL * picture.dpi * smallest_text(picture) / 10
     if width <= widest:
