@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
-from exercises.answers import define
+from exercises.test_small_steps import verdict_on
 
 import nncourse as nc
-from nncourse.checker.grading import grade
 from nncourse.exercises import EXERCISES
 
 # For each exercise: a right answer, and then (mistake, old text, new text).
@@ -46,11 +45,6 @@ ANSWERS = {
         ("sign-flipped", "w * a + c - y", "y - w * a - c"),
     ],
 }
-
-
-def verdict_on(name, body):
-    source = f"def {EXERCISES[name].signature}:\n    " + body.replace("\n", "\n    ")
-    return grade(EXERCISES[name], define(name, source), locate=False)
 
 
 @pytest.mark.parametrize("name", ANSWERS)
