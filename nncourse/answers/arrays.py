@@ -11,14 +11,15 @@ from nncourse.checker import Exercise
 
 
 @cache
-def giving_arrays(exercise: Exercise, answer: Callable[..., Any]) -> Callable[..., Any]:
-    """The answer itself if it returns the worked solution's types, or else one that converts."""
-    if exercise.through:
-        return answer
-    like = exercise.worked(*deepcopy(exercise.example))
-    if types(answer(*deepcopy(exercise.example))) == types(like):
-        return answer
-    return giving(like, answer)
+def example_result(exercise: Exercise) -> Any:
+    """It has the types that the lessons expect. None where an answer is used as it is."""
+    if exercise.through or exercise.by_hand:
+        return None
+    return exercise.worked(*deepcopy(exercise.example))
+
+
+def gives_other_types(exercise: Exercise, answer: Callable[..., Any]) -> bool:
+    return types(answer(*deepcopy(exercise.example))) != types(example_result(exercise))
 
 
 def types(value: Any) -> Any:
@@ -33,11 +34,14 @@ def conversion(value: str, like: Any) -> str:
         return f"({', '.join(conversion(f'{value}[{i}]', part) for i, part in enumerate(like))},)"
     if isinstance(like, list):  # whose length may depend on the arguments
         return f"[{conversion('part', like[0])} for part in {value}]"
+    if isinstance(like, int | np.integer):  # a count may be too large for NumPy's integers
+        return f"round(np.asarray({value}).item())"
     array = f'np.asarray({value}, "{np.asarray(like).dtype}")'
     return array if np.ndim(like) else f"{array}.item()"
 
 
 def giving(like: Any, answer: Callable[..., Any]) -> Callable[..., Any]:
+    """The answer, with its results converted to the types of `like`."""
     convert = eval(f"lambda result: {conversion('result', like)}", {"np": np})
 
     @wraps(answer)

@@ -1,102 +1,152 @@
-"""How each exercise stands: by its last check in this kernel, or else by its saved answer."""
+"""The answers in a learner's own folder, and those that they have checked in this kernel."""
 
 from __future__ import annotations
 
+import io
 import os
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from contextlib import redirect_stdout
+from dataclasses import replace
+from functools import cache, cached_property
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
-import nncourse as nc
-from nncourse.answers.arrays import giving_arrays
-from nncourse.answers.saved import Answer, answer_in, find_answers
-from nncourse.answers.work import Work, from_cells, notebooks_in, read_all
-from nncourse.checker import EXERCISES, Exercise, Verdict, frozen
-from nncourse.checker.commands import ASSIGNMENT, CHECKED, REMARKS, notebook
-from nncourse.checker.limited import grade_within_limits
+from nncourse.answers.arrays import example_result, gives_other_types, giving
+from nncourse.answers.choice import Attempt, Choice
+from nncourse.answers.loading import Recipe, loaded, loading_error, recipe_for, saved_verdicts
+from nncourse.answers.loops import loops_over_examples
+from nncourse.answers.saved import Answer
+from nncourse.answers.work import Work, notebooks_in, read_all
+from nncourse.checker import EXERCISES, Exercise, frozen, runner
+from nncourse.checker.commands import ASSIGNMENT, CHECKED, Checked
+from nncourse.checker.limited import best_of
+from nncourse.checker.scratch import listing, working_in
+from nncourse.checker.source import is_own
 
 IN_HANDOUT = False  # a handout shows nobody's answers
+# So that a kernel tests and loads each answer once. The keys hold all that could change the result.
+TESTED: dict[tuple[Any, ...], Attempt] = {}
+LOADED: dict[Any, Any] = {}
+AS_USED: dict[Any, Any] = {}
 
 
-@dataclass(eq=False)
-class Attempt:
-    exercise: Exercise
-    value: Any = None  # the function, or the number worked by hand
-    saved: Answer | None = None
-    error: str = ""  # why it could not be loaded
-    checked: Verdict | None = None
+class Saved(Choice):
+    """The answers in some works. Each is tested in the checker's child, in a copy of `folder`."""
+
+    def __init__(self, works: list[Work], folder: Path) -> None:
+        super().__init__(works)
+        self.folder = folder.resolve()
 
     @cached_property
-    def verdict(self) -> Verdict:
-        if self.error:
-            return Verdict("failed", (), ())
-        if self.checked is None:
-            return grade_within_limits(self.exercise, self.value, locate=False)
-        return self.checked
+    def files(self) -> tuple[Any, ...]:
+        return self.folder, *listing(self.folder).items()
 
-    @property
-    def passed(self) -> bool:
-        return bool(self.verdict)
+    def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Attempt:
+        lent = [attempt and attempt.code for attempt in map(self.passing, answer.borrowed)]
+        key = exercise, self.files, answer.variable, *recipe.steps, *map(id, lent)
+        if key not in TESTED:
+            found = runner.results(saved_verdicts, exercise, recipe, False, folder=self.folder)
+            TESTED[key] = Attempt(exercise, best_of(found), recipe)
+        return replace(TESTED[key], saved=answer)
+
+    def ask(self, job: runner.Job, *args: Any, otherwise: Any) -> Any:
+        """The one result of a job in the child, or `otherwise` if it gives none."""
+        try:
+            (result,) = runner.results(job, *args, folder=self.folder)
+        except Exception:  # the learner's code may raise anything
+            return otherwise
+        return result
+
+    def error(self, attempt: Attempt) -> str:
+        """Why an attempt cannot be loaded into this kernel, or "" if it can."""
+        if attempt.passed or not attempt.saved:
+            return ""
+        if attempt.code is None:
+            return str(attempt.verdict.blocks[0]).rstrip(".")
+        return self.ask(loading_error, attempt.code, otherwise="it goes past the checker's limits")
+
+    def value(self, attempt: Attempt) -> Any:
+        """The function or the number itself. Load only what has loaded in the child."""
+        if not attempt.saved:
+            return attempt.code
+        if attempt.code not in LOADED:
+            recipe = recipe_for(attempt.saved, self.best)
+            with working_in(self.folder), redirect_stdout(io.StringIO()):
+                LOADED[attempt.code] = named(recipe.load(), attempt.exercise)
+        return LOADED[attempt.code]
+
+    def converts(self, attempt: Attempt) -> bool:
+        """Whether its results need other types before a lesson's cells can use them."""
+        exercise = attempt.exercise
+        if example_result(exercise) is None:
+            return False
+        return self.ask(of_answer, gives_other_types, exercise, attempt.code, otherwise=True)
+
+    def loops(self, exercise: Exercise) -> bool:
+        """Whether what the lessons run goes through the examples one at a time."""
+        code = self.lend(exercise.name)
+        return self.ask(of_answer, loops_over_examples, exercise, code, otherwise=True)
+
+    def best(self, name: str) -> Any:
+        """What the lessons run: the learner's answer if it passes, and otherwise ours."""
+        if (attempt := self.passing(name)) is None:
+            return self.stand_in(name)
+        if not callable(value := self.value(attempt)):
+            return value
+        if id(value) not in AS_USED:
+            like = example_result(attempt.exercise)
+            AS_USED[id(value)] = value, giving(like, value) if self.converts(attempt) else value
+        return AS_USED[id(value)][1]
+
+    def place(self, name: str) -> str:
+        """Where the learner should look for an exercise."""
+        if (attempt := self.get(name)) and attempt.saved:
+            return attempt.saved.where
+        for work in self.works:
+            if work.sets(name):
+                return work.path.name
+        lesson = EXERCISES[name].lesson
+        return f"lesson {lesson}" if lesson.isdigit() else f"the {lesson or 'notebook'}"
 
 
-class Attempts:
-    """The attempts in a folder, as it is now. Each is loaded and checked only when asked for."""
+class Attempts(Saved):
+    """A folder as it is now. What was checked in this kernel comes before what is saved."""
 
     def __init__(self, folder: Path) -> None:
         file = folder / ASSIGNMENT
         self.assignment = frozen.load(file) if file.is_file() else None
         self.in_handout = IN_HANDOUT
-        self.works, self.problems = read_all([] if IN_HANDOUT else notebooks_in(folder))
-        self.saved = find_answers(self.works, EXERCISES)
-        self.loading: set[str] = set()
+        works, self.problems = read_all([] if IN_HANDOUT else notebooks_in(folder))
+        super().__init__(works, folder)
 
-    def get(self, name: str) -> Attempt | None:
-        if name in CHECKED and not IN_HANDOUT:
-            value, verdict = CHECKED[name]
-            exercise = EXERCISES[name]
-            ours = not exercise.by_hand and value is stand_in(exercise)
-            if verdict.status != "not attempted" and not ours:
-                return Attempt(exercise, value, checked=verdict)
-        return self.load(self.saved[name]) if name in self.saved else None
+    def attempts(self, name: str) -> Iterator[Attempt]:
+        for checked in reversed([] if IN_HANDOUT else CHECKED.get(name, [])):
+            if checked.verdict.status != "not attempted" and not checked.is_stand_in:
+                yield attempt_from(checked, EXERCISES[name])
+        yield from super().attempts(name)
 
-    def load(self, answer: Answer) -> Attempt:
-        self.loading.add(answer.name)
-        try:
-            lent = {name: self.best(name) for name in answer.borrowed.values()}
-        finally:
-            self.loading.discard(answer.name)
-        key = answer.work.path, answer.name, answer.source, *answer.missing, *map(id, lent.values())
-        if key not in LOADED:
-            LOADED[key] = attempt_at(answer, lent), lent  # kept alive, so that no id is used again
-        return LOADED[key][0]
-
-    def best(self, name: str) -> Any:
-        """What the lessons run: the chosen answer, returning the types that their cells expect."""
-        value = self.chosen(name)
-        if not callable(value) or value is stand_in(EXERCISES[name]):
-            return value
-        return giving_arrays(EXERCISES[name], value)
-
-    def chosen(self, name: str) -> Any:
-        """The learner's answer if it passes, and otherwise ours."""
-        if name not in EXERCISES:
-            return None
-        attempt = None if name in self.loading else self.get(name)  # two may call each other
-        return attempt.value if attempt and attempt.passed else stand_in(EXERCISES[name])
-
-    def place(self, name: str) -> str:
-        """Where the learner should look for an exercise."""
-        if name in self.saved:
-            return self.saved[name].work.path.name
-        lesson = EXERCISES[name].lesson
-        files = [work for work in self.works if work.sets(name)]
-        if files:
-            return files[0].path.name
-        return f"lesson {lesson}" if lesson.isdigit() else f"the {lesson or 'notebook'}"
+    def lend(self, name: str) -> Any:
+        attempt = self.passing(name)
+        return self.best(name) if attempt and not attempt.saved else super().lend(name)
 
 
-LOADED: dict[tuple, tuple[Attempt, dict]] = {}  # so that a kernel checks each saved answer once
+@cache
+def attempt_from(checked: Checked, exercise: Exercise) -> Attempt:
+    """Kept alive, since `TESTED` knows a lent answer by its id."""
+    return Attempt(exercise, checked.verdict, checked.answer)
+
+
+def of_answer(question: Any, exercise: Exercise, code: Any) -> Iterator[Any]:
+    """A job for the child. Even a question about an answer calls it, so none is put here."""
+    yield question(exercise, loaded(code))
+
+
+def named(answer: Any, exercise: Exercise) -> Any:
+    """So that `check(cost)` knows it after `cost = mine.use("cost")`, though it was `cost2`."""
+    if isinstance(answer, FunctionType) and is_own(answer.__code__.co_filename):
+        answer.__name__ = exercise.name
+    return answer
 
 
 def existing(folder: str | os.PathLike[str]) -> Path:
@@ -104,55 +154,3 @@ def existing(folder: str | os.PathLike[str]) -> Path:
     if not path.is_dir():
         raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")
     return path
-
-
-def attempt_at(answer: Answer, lent: dict[str, Any]) -> Attempt:
-    attempt = Attempt(EXERCISES[answer.name], saved=answer)
-    try:
-        attempt.value = answer.load(lent.get)
-    except (Exception, SystemExit) as error:
-        attempt.error = f"{type(error).__name__}: {error}"
-    if not (attempt.error or attempt.exercise.by_hand or callable(attempt.value)):
-        attempt.error = "it is not a function"
-    return attempt
-
-
-def stand_in(exercise: Exercise) -> Any:
-    if exercise.by_hand:
-        return exercise.worked()
-    packaged = getattr(nc, exercise.name, None)
-    return packaged if packaged in exercise.shortcuts else exercise.worked
-
-
-def typed_here(exercise: Exercise) -> Answer | None:
-    """The answer in the cells that this kernel has run, as it will be read once they are saved."""
-    if (shell := notebook()) is None:
-        return None
-    return answer_in(typed_work(tuple(shell.history_manager.input_hist_raw)), exercise)
-
-
-@lru_cache(maxsize=1)
-def typed_work(cells: tuple[str, ...]) -> Work:
-    return from_cells(Path("this notebook"), cells)
-
-
-def what_is_missing(answer: Answer) -> str:
-    if answer.variable in answer.missing:
-        if EXERCISES[answer.name].by_hand:
-            return f"`{answer.variable}` is computed. Type the number itself."
-        return f"`{answer.variable}` is computed. Write it with `def`."
-    names = ", ".join(f"`{name}`" for name in answer.missing)
-    return f"It uses {names}, which the notebook computes. Work that out inside the function."
-
-
-def remark(exercise: Exercise, value: Any) -> str | None:
-    answer = typed_here(exercise)
-    if answer is None or not answer.missing:
-        return None
-    return (
-        "But it will not count once you leave this notebook, since only imports, definitions "
-        f"and literal constants are read back. {what_is_missing(answer)}"
-    )
-
-
-REMARKS.append(remark)

@@ -1,19 +1,22 @@
 """A learner's passing functions, as one Python file to keep."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from nncourse.answers.arrays import conversion
-from nncourse.answers.attempts import Attempts, attempt_at, stand_in, typed_here
+from nncourse.answers.arrays import conversion, example_result
+from nncourse.answers.attempts import Attempts
 from nncourse.answers.backups import keep_copy
+from nncourse.answers.choice import stand_in
 from nncourse.answers.merging import merge, renamed, reserved
-from nncourse.answers.saved import Answer, joined
+from nncourse.answers.saved import Answer, attempts_at, joined
 from nncourse.answers.statements import Statement, split_cell
+from nncourse.answers.typed import typed_work
 from nncourse.checker import EXERCISES
-from nncourse.checker.definition import copied
 from nncourse.support.files import write_atomically
 
 TITLE = '"""My neural network, as I wrote it in nncourse."""'
+USE = "lambda *names: operator.itemgetter(*names)(globals())"  # `mine.use`, in the exported file
 
 
 def export(attempts: Attempts, path: Path) -> str:
@@ -34,16 +37,17 @@ def export(attempts: Attempts, path: Path) -> str:
 
 def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
     """The functions that pass from their source alone, and the names of others that pass."""
-    answers, left_out = {}, []
+    answers, left_out, typed = {}, [], typed_work()
     for name, exercise in EXERCISES.items():
-        attempt = None if exercise.by_hand else attempts.get(name)
-        if attempt and attempt.passed:
-            answer = attempt.saved or typed_here(exercise) or attempts.saved.get(name)
-            lent = {n: attempts.chosen(n) for n in answer.borrowed.values()} if answer else {}
-            if answer and attempt_at(answer, lent).passed:
-                answers[name] = answer
-            else:
-                left_out.append(name)
+        if exercise.by_hand or not (attempt := attempts.passing(name)):
+            continue
+        written = [attempt.saved] if attempt.saved else attempts_at([typed], exercise)
+        written += attempts_at(attempts.works, exercise)
+        plain = (a for a in written if not any(s.runs_a_file for s in a.statements))
+        if answer := next((a for a in plain if attempts.attempt_at(a).passed), None):
+            answers[name] = answer
+        else:
+            left_out.append(name)
     return answers, left_out
 
 
@@ -58,10 +62,10 @@ def module(answers: dict[str, Answer], attempts: Attempts) -> str:
         added.add(name)
         if name in answers:
             answer = answers[name]
-            for exercise in answer.borrowed.values():
+            for exercise in answer.borrowed:
                 add(exercise)
             own = merge(answer, [*aliases(answer), *without_stars(answer.carried)], names)
-            if attempts.best(name) is not attempts.chosen(name):
+            if attempts.converts(attempts.attempt_at(answer)):
                 own = converting(name, own)
                 names[name] = ()
             statements.extend(own)
@@ -81,26 +85,28 @@ def module(answers: dict[str, Answer], attempts: Attempts) -> str:
 
 def aliases(answer: Answer) -> list[Statement]:
     """Plain Python for what the answer took from `my_answers`."""
-    lines, owners = [], dict[str, list[str]]()
-    for name, exercise in answer.borrowed.items():
-        if "." in name:
-            owners.setdefault(name.partition(".")[0], []).append(f"{exercise}={exercise}")
-        elif name != exercise:
-            lines.append(f"{name} = {exercise}")
-    for owner, pairs in owners.items():
-        lines.append(f"import types\n{owner} = types.SimpleNamespace({', '.join(pairs)})")
+    lines = []
+    answers = ", ".join(f"{name}={name}" for name in answer.borrowed)
+    lender = f"types.SimpleNamespace({answers}, use={USE})" if answers else "None"
+    for name, meaning in answer.aliases.items():
+        if meaning in ("mine", "my_answers"):
+            value = lender if meaning == "mine" else f"lambda: {lender}"
+            lines.append(f"import operator, types\n{name} = {value}")
+        elif name != meaning:
+            lines.append(f"{name} = {meaning}")
     return split_cell("\n".join(lines))
 
 
 def without_stars(statements: list[Statement]) -> list[Statement]:
     """`import *` spelt out, or one answer's would change what `exp` and `sum` mean in another."""
-    stars = [s for s in statements if s.binds == ("*",)]
+    stars = [s for s in statements if s.code.endswith("import *")]
     rest = [s for s in statements if s not in stars]
     free = {name for s in rest for name in s.needs} - {name for s in rest for name in s.binds}
     lines: dict[str, str] = {}
     for star in stars:
         given: dict[str, Any] = {}
-        exec(star.text, given)
+        with suppress(ImportError):  # the answer has passed without it
+            exec(star.text, given)
         lines |= {name: star.text.replace("*", name) for name in sorted(free & given.keys())}
     return [*split_cell("\n".join(lines.values())), *rest]
 
@@ -111,6 +117,6 @@ def converting(name: str, statements: list[Statement]) -> list[Statement]:
     source = (
         f"import numpy as np\ndef {name}(*args, **options):\n"
         f"    result = {own}(*args, **options)\n"
-        f"    return {conversion('result', exercise.worked(*copied(exercise.example)))}"
+        f"    return {conversion('result', example_result(exercise))}"
     )
     return [*(renamed(statement, {name: own}) for statement in statements), *split_cell(source)]

@@ -7,13 +7,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from nncourse.answers.attempts import Attempt, Attempts, existing, what_is_missing
+from nncourse.answers.attempts import Attempts, existing
+from nncourse.answers.choice import Attempt
 from nncourse.answers.export import export
-from nncourse.answers.loops import loops_over_examples
+from nncourse.answers.saved import find_answers
+from nncourse.checker import EXERCISES
 from nncourse.checker.commands import CHECKED, check, exercise_for
 from nncourse.checker.source import is_own, unwrapped
 
 SAVE = "Just passed in another notebook? Save it (Ctrl+S, or Cmd+S), and run this cell again."
+STANDING_IN: dict[str, Path] = {}  # where `use` has given the course's answer, and for which folder
 
 
 class MyAnswers:
@@ -26,7 +29,7 @@ class MyAnswers:
         return f"Your answers in {self._folder}"
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *Attempts(self._folder).saved]
+        return [*super().__dir__(), *find_answers(Attempts(self._folder).works, EXERCISES)]
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -37,9 +40,9 @@ class MyAnswers:
             raise AttributeError(*error.args) from None
         attempts = Attempts(self._folder)
         attempt = attempts.get(name)
-        if attempt is None or attempt.error:
+        if attempt is None or attempts.error(attempt):
             raise AttributeError(" ".join([why_not(name, attempts), *attempts.problems, SAVE]))
-        return attempt.value
+        return attempts.value(attempt)
 
     def use(self, *names: str) -> Any:
         """Your answers where they pass, and the course's where not. Prints whose code runs.
@@ -49,9 +52,10 @@ class MyAnswers:
         attempts = Attempts(self._folder)
         own = [name for name in names if passing(name, attempts)]
         others = [name for name in names if name not in own]
+        STANDING_IN.update(dict.fromkeys(others, self._folder))
         if own:
-            print(f"Running your own {', '.join(own)}.")
-        if others:
+            print(running(own, attempts))
+        if others and not attempts.in_handout:  # a handout says so once, at its top
             print(standing_in(others, attempts))
         functions = tuple(map(attempts.best, names))
         return functions[0] if len(names) == 1 else functions
@@ -77,7 +81,7 @@ class MyAnswers:
     def loops(self, *names: str) -> bool:
         """Whether any that `use` gives for these goes through the examples one at a time."""
         attempts = Attempts(self._folder)
-        return any(loops_over_examples(exercise_for(name), attempts.best(name)) for name in names)
+        return any(attempts.loops(exercise_for(name)) for name in names)
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write your passing functions as one Python file. An earlier file is kept beside it."""
@@ -90,15 +94,25 @@ def my_answers(folder: str | os.PathLike[str] = ".") -> MyAnswers:
 
 
 def passing(name: str, attempts: Attempts) -> Attempt | None:
-    attempt = attempts.get(exercise_for(name).name)
-    return attempt if attempt and attempt.passed else None
+    return attempts.passing(exercise_for(name).name)
+
+
+def running(names: list[str], attempts: Attempts) -> str:
+    """One line, unless what runs is not what the learner would take for their answer."""
+    lines = [f"Running your own {', '.join(names)}."]
+    for name in names:
+        if remark := attempts.remark(name):
+            lines.append(remark)
+        elif not (first := attempts.tried[name][0]).passed and not first.saved:
+            chosen = attempts.tried[name][-1].saved
+            which = f"the one saved in {chosen.where}" if chosen else "the one that passed before"
+            lines.append(f"The {name} that you checked last does not pass, so this is {which}.")
+    return "\n  ".join(lines)
 
 
 def standing_in(names: list[str], attempts: Attempts) -> str:
     """One line, unless there is an answer that does not pass."""
     lines = [f"Standing in for yours: the course's {', '.join(names)}."]
-    if attempts.in_handout:
-        return lines[0]
     tried = [name for name in names if attempts.get(name)]
     elsewhere = [name for name in names if name not in CHECKED]
     if places := dict.fromkeys(attempts.place(name) for name in elsewhere if name not in tried):
@@ -115,10 +129,10 @@ def why_not(name: str, attempts: Attempts) -> str:
         return f"No answer to {name} is saved yet: see {place}."
     if attempt.saved is None:
         return f"Your {name} does not pass yet."
-    if attempt.saved.missing:
-        return f"Your {name} cannot be taken out of {place}. {what_is_missing(attempt.saved)}"
-    if attempt.error:
-        return f"Your {name}, as saved in {place}, does not load ({attempt.error})."
+    if error := attempts.error(attempt):
+        return f"Your {name}, as saved in {place}, does not load ({error})."
+    if "reads-notebook-variable" in attempt.verdict.mistakes:
+        return f"Your {name}, as saved in {place}, does not pass: it reads the lesson's data."
     return f"Your {name}, as saved in {place}, does not pass yet."
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from nncourse.answers.attempts import Attempts, existing, what_is_missing
+from nncourse.answers.attempts import Attempts, existing
 from nncourse.checker import EXERCISES, frozen
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
         to_write = "all" if len(untouched) == len(own) else ", ".join(untouched)
         rows.append((lesson or "other", tally(own), ", ".join(failed), to_write))
     notes = [f"{tally(status)} passed.", next_step(status, attempts), *attempts.problems]
+    notes += filter(None, map(attempts.remark, names))
     if withheld:
         notes.append(f"Marked after you hand in: {', '.join(withheld)}.")
     return Table(("Lesson", "Passed", "Not yet", "Not attempted"), rows, " ".join(notes))
@@ -59,7 +60,4 @@ def next_step(status: dict[str, str], attempts: Attempts) -> str:
     onward = lessons[lessons.index(begun[-1]) :] if begun else lessons
     name = next((name for name in gaps if EXERCISES[name].lesson in onward), gaps[0])
     step = f"Next: {name}, in {attempts.place(name)}."
-    attempt = attempts.get(name)
-    if attempt and attempt.saved and attempt.saved.missing:
-        step += f" {what_is_missing(attempt.saved)}"
     return f"{step} An answer in another notebook counts once it is saved."

@@ -1,23 +1,26 @@
-"""Read the answers out of saved work: imports, definitions and literal constants, and no more."""
+"""The attempts at an exercise in saved work, in the order in which they are tried.
+
+Nothing is run here. `attempts.py` takes the first that passes, or else the first.
+"""
 
 from __future__ import annotations
 
-import hashlib
-import linecache
+import ast
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import pairwise
-from types import SimpleNamespace
-from typing import Any
+from functools import cached_property
+from itertools import filterfalse, pairwise
 
-from nncourse.answers.statements import Statement
-from nncourse.answers.work import Work, notebooks_in, read
+from nncourse.answers.statements import Statement, parse, split_cell
+from nncourse.answers.stock import is_stock, lesson_data
+from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise
-from nncourse.support.paths import NOTEBOOKS
+from nncourse.checker.frozen import is_withheld
+from nncourse.checker.ports import PORTS
 
-RELEASED_CODE = {"def rectified_linear(z):\n    return max(z, 0)"}  # lesson 00 of 0.1.0 shows it
+FEW = 6  # attempts are tried from an exercise's own cells, and as many from other cells
+NAMED_IN_TEXT = re.compile(r"""(?:(?<!\bnc)\.|["'])(\w+)""")  # mine.cost, or mine.use("cost")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,21 +29,40 @@ class Answer:
     variable: str  # the learner's name for it, which differs after `check(my_cost, "cost")`
     definition: Statement
     work: Work
-    whole: bool = False  # with what is computed too, which a notebook or a sandbox may run
+    checked_at: int | None = None  # the place of its check among the work's statements
+
+    @property
+    def place(self) -> int:
+        """Its helpers are taken as they stand here: at its check, or at the end of its cell."""
+        if self.checked_at is None:
+            return self.work.end_of[self.definition.cell]
+        return self.checked_at
+
+    @property
+    def where(self) -> str:
+        file = self.work.shown_as or self.work.path.name
+        return file if file.lower().endswith(".py") else f"{file}, cell {self.definition.cell + 1}"
+
+    @property
+    def in_own_cell(self) -> bool:
+        return self.definition.cell in self.work.cells_of(self.name)
+
+    @cached_property
+    def withheld(self) -> set[Statement]:
+        """The statements that give it the lesson's data. They are never run."""
+        by_hand = self.name not in EXERCISES or EXERCISES[self.name].by_hand
+        return lesson_data(self.work.needed_by(self.definition, self.place), by_hand)
 
     @cached_property
     def statements(self) -> list[Statement]:
-        """The definition and all that it rests on, as things stand where it is last checked."""
-        work, place = self.work, self.work.place[self.definition]
-        checks = [work.place[check] for check, _ in work.checks[self.name]]
-        own_cell = [work.place[s] for s in work.statements if s.cell == self.definition.cell]
-        called_at = checks[-1] if checks and checks[-1] > place else own_cell[-1] + 1
-        return work.needed_by(self.definition, called_at, self.whole)
+        """The definition and all that it rests on, as far as the lesson's data."""
+        return self.work.needed_by(self.definition, self.place, self.withheld - {self.definition})
 
     @cached_property
     def carried(self) -> list[Statement]:
-        left_out = ["borrowed"] if self.whole else ["borrowed", "computed"]
-        return [statement for statement in self.statements if statement.kind not in left_out]
+        """The learner's own code among those."""
+        left_out = self.withheld - {self.definition}
+        return [s for s in self.statements if s.kind != "borrowed" and s not in left_out]
 
     @cached_property
     def source(self) -> str:
@@ -48,46 +70,20 @@ class Answer:
         return joined([(statement.kind, statement.text) for statement in self.carried])
 
     @cached_property
-    def missing(self) -> list[str]:
-        """The variables that it needs, and that only running the notebook would give."""
-        needs = {self.variable, *(name for s in self.carried for name in s.needs)}
-        computed = [s for s in self.statements if s.kind == "computed" and not self.whole]
-        return sorted(needs & {name for s in computed for name in (*s.binds, *s.changes)})
+    def aliases(self) -> dict[str, str]:
+        """What each name that it borrows stands for: an exercise, "mine" or "my_answers"."""
+        bound = {name for statement in self.statements for name in statement.binds}
+        free = {name for statement in self.carried for name in statement.needs} - bound
+        names = {n: n for n in sorted(free) if n in EXERCISES or n in ("mine", "my_answers")}
+        return names | {s.binds[0]: s.lends for s in self.statements if s.kind == "borrowed"}
 
     @cached_property
-    def borrowed(self) -> dict[str, str]:
-        """The other exercises that it calls, by its names for them: "g" or "mine.sigmoid"."""
-        needs = [name for statement in self.carried for name in statement.needs]
-        names = {n: n for n in needs if n in EXERCISES and not self.work.bindings[n]}
-        for statement in self.statements:
-            if statement.lends:
-                names[statement.binds[0]] = statement.lends
-            elif statement.kind == "borrowed":
-                calls = re.finditer(rf"\b{statement.binds[0]}\.(\w+)", self.source)
-                names |= {call[0]: call[1] for call in calls}
-        return names
-
-    def load(self, lend: Callable[[str], Any]) -> Any:
-        """Run `source`, and return the answer. `lend(exercise)` gives each one that it borrows.
-
-        This is the learner's code: it may raise anything.
-        """
-        namespace: dict[str, Any] = {"__name__": "__main__"}
-        for name, exercise in self.borrowed.items():
-            owner, dot, _ = name.partition(".")
-            if dot:
-                setattr(namespace.setdefault(owner, SimpleNamespace()), exercise, lend(exercise))
-            else:
-                namespace[name] = lend(exercise)
-        # Tracebacks and the checker look the lines up by this name.
-        filename = f"{self.name}-{hashlib.sha256(self.source.encode()).hexdigest()[:8]}.py"
-        linecache.cache[filename] = (0, None, self.source.splitlines(keepends=True), filename)
-        exec(compile(self.source, filename, "exec", dont_inherit=True), namespace)
-        for name in self.missing:
-            namespace.pop(name, None)  # an earlier value of it would be the wrong one
-        if self.variable not in namespace:
-            raise NameError(f"{self.variable} is computed, and only what is written out is loaded")
-        return namespace[self.variable]
+    def borrowed(self) -> list[str]:
+        """The other exercises whose answers it may call."""
+        names = list(self.aliases.values())
+        if {"mine", "my_answers"} & set(names):
+            names += NAMED_IN_TEXT.findall(self.source)
+        return [name for name in dict.fromkeys(names) if name in EXERCISES]
 
 
 def joined(statements: list[tuple[str, str]]) -> str:
@@ -102,43 +98,111 @@ def joined(statements: list[tuple[str, str]]) -> str:
     return source + "\n"
 
 
-@cache
-def lessons_own_code() -> set[str]:
-    works = map(read, notebooks_in(NOTEBOOKS))
-    return RELEASED_CODE | {statement.code for work in works for statement in work.statements}
-
-
-def counts(statement: Statement, work: Work, exercise: Exercise) -> bool:
-    """Whether a statement that binds an exercise's name is an attempt at it."""
-    if statement.kind == "borrowed":
+def is_attempt(statement: Statement, work: Work) -> bool:
+    """Stubs, answers borrowed through `mine`, and the lessons' own examples are not."""
+    if statement.kind in ("stub", "borrowed"):
         return False
-    if statement.cell in work.exercise_cells:
-        return True
-    written_out = statement.kind == ("constant" if exercise.by_hand else "definition")
-    checked = any(check.cell == statement.cell for check, _ in work.checks[exercise.name])
-    if not (written_out or checked or statement.code.startswith("def ")):
-        return False
-    return not work.lesson or statement.code not in lessons_own_code()
+    return statement.cell in work.exercise_cells or not (work.lesson and is_stock(statement.code))
 
 
-def answer_in(work: Work, exercise: Exercise) -> Answer | None:
-    """The last definition of its name, or else of a name that is checked in its place."""
-    others = [variable for _, variable in reversed(work.checks[exercise.name])]
-    for variable in dict.fromkeys([exercise.name, *others]):
-        for statement in reversed(work.bindings[variable]):
-            if counts(statement, work, exercise):
-                return Answer(exercise.name, variable, statement, work)
+def checked_in(work: Work, name: str, check: Statement, checked: str) -> Answer | None:
+    """The answer that one call of `check` is given. `checked` is the code of its argument."""
+    place = work.place[check]
+    if checked.isidentifier():
+        definition = work.last_above(work.written[checked], place)
+        star = work.last_above(work.bindings["*"], place)
+        if definition and not (star and definition.kind == "stub" and star.cell > definition.cell):
+            answer = Answer(name, checked, definition, work, place)
+            return answer if is_attempt(definition, work) else None
+        if not star:
+            return None
+    # A number or a lambda typed into the call, or a name from a file: give it a statement.
+    for statement in split_cell(f"{name} = {checked}", check.cell):
+        if is_attempt(statement, work) and is_attempt(check, work):
+            return Answer(name, name, statement, work, place)
     return None
 
 
-def find_answers(works: Iterable[Work], exercises: Mapping[str, Exercise]) -> dict[str, Answer]:
-    """Each exercise's answer from its own lesson, else from elsewhere. The last saved wins."""
-    works = sorted(works, key=lambda work: work.saved_at, reverse=True)
-    answers = {}
-    for name, exercise in exercises.items():
-        home = [work for work in works if work.lesson and work.lesson == exercise.lesson]
-        for work in dict.fromkeys([*home, *(work for work in works if work.sets(name)), *works]):
-            if answer := answer_in(work, exercise):
-                answers[name] = answer
-                break
-    return answers
+def is_for_another_course(answer: Answer) -> bool:
+    """Ng's `predict` has the name of ours, and other arguments."""
+    port, tree = PORTS.get(answer.name), parse(answer.definition.text)
+    if not (port and tree and isinstance(function := tree.body[0], ast.FunctionDef)):
+        return False
+    required = len(function.args.args) - len(function.args.defaults)
+    return required == len(port.parameters) != len(EXERCISES[answer.name].parameters)
+
+
+def written_in(work: Work, exercise: Exercise) -> Iterator[Answer]:
+    """All that is checked as this exercise, and all else that is defined under its name."""
+    name, seen = exercise.name, set()
+    for check, checked in work.checks[name]:
+        if answer := checked_in(work, name, check, checked):
+            seen.add(answer.definition)
+            yield answer
+    own_cells = work.cells_of(name)
+    for statement in work.written[name]:
+        defines = statement.kind == "definition" or statement.code.startswith("def ")
+        wanted = defines or exercise.by_hand or statement.cell in own_cells
+        if wanted and statement not in seen and is_attempt(statement, work):
+            yield Answer(name, name, statement, work)
+
+
+def latest_first(answers: Iterable[Answer]) -> list[Answer]:
+    """What does not parse has never run, so it comes last."""
+
+    def order(answer: Answer) -> tuple[bool, int, int]:
+        defined_at = answer.work.place.get(answer.definition, answer.place)
+        return answer.definition.kind == "broken", -defined_at, -answer.place
+
+    return sorted(answers, key=order)
+
+
+def attempts_at(works: Iterable[Work], exercise: Exercise) -> list[Answer]:
+    """The exercise's own cell, and then the last few others.
+
+    Its own lesson comes before other files, and the file saved last before its copies. Where
+    `check` cannot tell a student what is right, there is only one, so that guessing earns nothing.
+    """
+
+    def rank(work: Work) -> tuple[bool, bool, float]:
+        is_home = bool(work.lesson) and work.lesson == exercise.lesson
+        return is_home, work.sets(exercise.name), work.saved_at
+
+    own: list[Answer] = []
+    others: list[Answer] = []
+    for work in sorted(works, key=rank, reverse=True):
+        own_cells = work.cells_of(exercise.name)
+        # Cells that were run out of order may have given an answer other helpers than it has now.
+        for order in dict.fromkeys([work, work.as_run]):
+            answers = latest_first(filterfalse(is_for_another_course, written_in(order, exercise)))
+            in_cell = [answer for answer in answers if answer.definition.cell in own_cells]
+            own += sorted(in_cell, key=lambda answer: answer.definition.cell)[: 2 * FEW]
+            others += [a for a in answers if a.definition.cell not in own_cells][: 2 * FEW]
+    if is_withheld(exercise):
+        return [*own, *others][:1]
+    seen: set[tuple[object, ...]] = set()
+    return [*first_few(own, seen), *first_few(others, seen)]
+
+
+def first_few(answers: list[Answer], seen: set[tuple[object, ...]]) -> list[Answer]:
+    """Without those whose code has been `seen` already."""
+    found: list[Answer] = []
+    for answer in answers:
+        if len(found) == FEW:
+            break
+        code = answer.work.path.parent, answer.variable, *(s.code for s in answer.statements)
+        if code not in seen:
+            seen.add(code)
+            found.append(answer)
+    return found
+
+
+def answer_in(work: Work, exercise: Exercise) -> Answer | None:
+    """The attempt that counts if none passes: the exercise's own cell, or else the last one."""
+    return next(iter(attempts_at([work], exercise)), None)
+
+
+def find_answers(works: list[Work], exercises: Mapping[str, Exercise]) -> dict[str, Answer]:
+    """As `answer_in`, for each of these exercises that has been attempted in any of the works."""
+    attempts = {name: attempts_at(works, exercise) for name, exercise in exercises.items()}
+    return {name: answers[0] for name, answers in attempts.items() if answers}

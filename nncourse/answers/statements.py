@@ -1,16 +1,20 @@
 """Split a cell into its top-level statements, and tell what each is without running it."""
 
 import ast
+import inspect
 import re
-import symtable
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from nncourse.answers.scopes import at_top_level, bound_by, changed_by, read_at_once, read_by
+from nncourse.checker.source import is_stub
+
 Kind = Literal[
-    "import",
+    "import",  # `%run` and changes to `sys.path` too. Like `import *`, they bind "*"
     "definition",  # a def, a class or a named lambda
     "constant",  # literals, other names, and arithmetic on them
     "borrowed",  # `sigmoid = mine.use("sigmoid")`, and `mine = my_answers()` itself
@@ -23,7 +27,8 @@ CONSTANT = (
     *(ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.List, ast.Set, ast.Dict),
     *(ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Load),
 )
-PYTHON_CELL_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*")
+PYTHON_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*|^%time +", re.MULTILINE)
+RUNS_A_FILE = re.compile(r"get_ipython\(\)\.run_line_magic\(.run.,")
 BINDING = re.compile(r"def\s+(\w+)|(\w+)\s*=|(?:from\s.*)?import\s(.+)")
 STATEMENT_START = re.compile(r"^(?=[\w@])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
 
@@ -35,35 +40,40 @@ class Statement:
     binds: tuple[str, ...]
     cell: int
     changes: tuple[str, ...] = ()  # in place, as in `sizes[0] = 3` or `sizes.append(3)`
-    checks: tuple[tuple[str, str], ...] = ()  # (exercise, variable) for each call of `check`
-    lends: str = ""  # the exercise whose answer a borrowed name stands for
+    checks: tuple[tuple[str, str], ...] = ()  # (exercise, what is checked) for each `check`
+    lends: str = ""  # what a borrowed name stands for: an exercise, "mine" or "my_answers"
 
     @cached_property
     def needs(self) -> list[str]:
-        """The global names that it reads."""
-        if self.kind in ("broken", "borrowed"):
+        """The global names that it reads, now or when it is called."""
+        if self.kind == "borrowed" or (tree := parse(self.text)) is None:
             return []
         with warnings.catch_warnings(action="ignore"):
             try:
-                names = set(global_names(symtable.symtable(self.text, "", "exec")))
+                return sorted(read_by(tree.body[0]))
             except UNREADABLE:  # such as a repeated parameter, which loading will report
                 return []
-        if re.match(r"\w+\s*[-+*/@%]+=", self.code):
-            names.update(self.binds)
-        return sorted(names)
+
+    @cached_property
+    def needs_at_once(self) -> list[str]:
+        """Those that it reads when it is run. A function's body waits until it is called."""
+        if self.kind == "definition" and self.needs and (tree := parse(self.text)):
+            with suppress(RecursionError):
+                return sorted(set(read_at_once(tree)) & set(self.needs))
+        return self.needs
+
+    @property
+    def runs_a_file(self) -> bool:
+        return bool(RUNS_A_FILE.match(self.code))
+
+    @property
+    def makes_a_generator(self) -> bool:
+        return bool(re.match(r"\w+ = [\w.]*(default_rng|RandomState)\(\w*\)(?!\.)", self.code))
 
     @cached_property
     def code(self) -> str:
         """The text without the comments above it."""
         return re.sub(r"\A(#.*\n)+", "", self.text)
-
-
-def global_names(table: symtable.SymbolTable) -> Iterator[str]:
-    for symbol in table.get_symbols():
-        if symbol.is_referenced() and symbol.is_global():
-            yield symbol.get_name()
-    for child in table.get_children():
-        yield from global_names(child)
 
 
 def parse(source: str) -> ast.Module | None:
@@ -81,7 +91,9 @@ def split_cell(source: str, cell: int = 0) -> list[Statement]:
         source = without_magics(source)
         tree = parse(source)
     if tree is not None:
-        return list(statements_of(tree, source, cell))
+        with suppress(RecursionError):
+            return list(statements_of(tree, source, cell))
+        return []
     found: list[Statement] = []
     decorators = ""
     for piece in STATEMENT_START.split(source):
@@ -109,7 +121,7 @@ def without_magics(source: str) -> str:
 
     with warnings.catch_warnings(action="ignore"):
         try:
-            return TransformerManager().transform_cell(PYTHON_CELL_MAGIC.sub("", source))
+            return TransformerManager().transform_cell(PYTHON_MAGIC.sub("", source))
         except (*UNREADABLE, RuntimeError):
             return source
 
@@ -142,7 +154,11 @@ def imports(node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[Statement]
     start = f"from {'.' * node.level}{node.module} " if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
         name = alias.asname or alias.name.partition(".")[0]
-        yield Statement(f"{start}import {ast.unparse(alias)}", "import", (name,), cell)
+        text = f"{start}import {ast.unparse(alias)}"
+        if alias.name == "my_answers":
+            yield Statement(text, "borrowed", (name,), cell, lends="my_answers")
+        else:
+            yield Statement(text, "import", (name,), cell)
 
 
 def described(node: ast.stmt, text: str, cell: int) -> Iterator[Statement]:
@@ -150,83 +166,63 @@ def described(node: ast.stmt, text: str, cell: int) -> Iterator[Statement]:
     binds = tuple(dict.fromkeys(name for part in parts for name in bound_by(part)))
     changes = tuple(name for part in parts for name in changed_by(part))
     checks = tuple(pair for part in parts for pair in checked_by(part))
-    statement = Statement(text, kind_of(node), binds, cell, changes, checks)
-    if isinstance(node, ast.Assign) and len(lent := lent_by(node.value)) == len(binds) > 0:
+    statement = Statement(text, kind_of(node), binds, cell, changes, in_turn(node, checks))
+    if statement.runs_a_file or statement.code.startswith("sys.path"):
+        yield replace(statement, kind="import", binds=("*",), changes=())
+    elif isinstance(node, ast.Assign) and len(lent := lent_by(node.value)) == len(binds) > 0:
         for name, exercise in zip(binds, lent, strict=True):
             yield replace(statement, kind="borrowed", binds=(name,), lends=exercise)
     else:
         yield statement
 
 
-def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
-    """Its parts, but for the insides of functions, classes and comprehensions."""
-    waiting = [node]
-    while waiting:
-        yield (part := waiting.pop())
-        if not hasattr(part, "generators") and not isinstance(
-            part, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
-        ):
-            waiting += reversed(list(ast.iter_child_nodes(part)))
-
-
-def bound_by(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Name(id=name, ctx=ast.Store()):
-            return [name]
-        case ast.FunctionDef(name=name) | ast.ClassDef(name=name):
-            return [name]
-        case ast.alias(name=name, asname=other):
-            return [other or name.partition(".")[0]]
-    return []
-
-
-def changed_by(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
-            return [name]
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name)))):
-            return [name]
-    return []
-
-
 def checked_by(node: ast.AST) -> list[tuple[str, str]]:
-    """The exercise and the variable in a call of `check`. An unnamed answer has "" for that."""
+    """The exercise in a call of `check`, and the code of its first argument."""
     match node:
         case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check")):
-            match [*node.args, *(keyword.value for keyword in node.keywords)]:
-                case [ast.Name(id=variable)]:
-                    return [(variable, variable)]
+            by_keyword = sorted(node.keywords, key=lambda keyword: keyword.arg == "name")
+            match [*node.args, *(keyword.value for keyword in by_keyword)]:
+                case [ast.Name(id=exercise) | ast.Attribute(attr=exercise) as answer]:
+                    return [(exercise, ast.unparse(answer))]
                 case [answer, ast.Constant(value=str(exercise))]:
-                    return [(exercise, getattr(answer, "id", ""))]
+                    with suppress(*UNREADABLE):
+                        return [(exercise, ast.unparse(answer))]
     return []
+
+
+def in_turn(node: ast.stmt, checks: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    """`for f in (first, second): check(f, "cost")` checks both."""
+    match node:
+        case ast.For(target=ast.Name(id=each), iter=ast.Tuple(elts=items) | ast.List(elts=items)):
+            looped = [exercise for exercise, checked in checks if checked == each]
+            checks = tuple(pair for pair in checks if pair[1] != each)
+            checks += tuple((exercise, ast.unparse(item)) for exercise in looped for item in items)
+    return checks
 
 
 def lent_by(value: ast.expr) -> list[str]:
-    """The exercises that a value takes from `my_answers()`. The whole of it counts as ""."""
+    """The exercises that a value takes from `my_answers()`. The whole of it counts as "mine"."""
     match value:
         case ast.Call(func=ast.Name(id="my_answers") | ast.Attribute(attr="my_answers")):
-            return [""]
-        case ast.Call(func=ast.Attribute(value=owner, attr="use"), args=names) if is_mine(owner):
+            return ["mine"]
+        case ast.Call(func=ast.Attribute(attr="use"), args=names):
             return [str(name.value) for name in names if isinstance(name, ast.Constant)]
-        case ast.Attribute(value=owner, attr=name) if is_mine(owner):
-            return [name]
+        case ast.Attribute(value=owner, attr=name):
+            is_mine = getattr(owner, "id", None) == "mine" or lent_by(owner) == ["mine"]
+            return [name] if is_mine else []
         case ast.Tuple(elts=values):
             return [name for each in values for name in lent_by(each)]
     return []
 
 
-def is_mine(node: ast.expr) -> bool:
-    return getattr(node, "id", None) == "mine" or lent_by(node) == [""]
-
-
 def kind_of(node: ast.stmt) -> Kind:
     match node:
-        case ast.FunctionDef(body=body) if all(map(does_nothing, body)):
+        case ast.FunctionDef() if defines_a_stub(node):
             return "stub"
         case ast.FunctionDef() | ast.ClassDef():
             return "definition"
         case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-            if isinstance(value, ast.Constant) and value.value is ...:
+            if isinstance(value, ast.Constant) and is_stub(value.value):
                 return "stub"
             if isinstance(value, ast.Lambda):
                 return "definition"
@@ -237,12 +233,9 @@ def kind_of(node: ast.stmt) -> Kind:
     return "computed"
 
 
-def does_nothing(node: ast.stmt) -> bool:
-    match node:
-        case ast.Pass() | ast.Expr(value=ast.Constant()):
-            return True
-        case ast.Return(value=ast.Constant(value=value)):
-            return value is ...
-        case ast.Raise(exc=ast.Name(id=error) | ast.Call(func=ast.Name(id=error))):
-            return error == "NotImplementedError"
+def defines_a_stub(node: ast.FunctionDef) -> bool:
+    """By the rule that `check` uses, which reads compiled code. Compiling runs nothing."""
+    with warnings.catch_warnings(action="ignore"), suppress(*UNREADABLE):
+        module = compile(ast.Module([node], []), "", "exec", dont_inherit=True)
+        return is_stub([part for part in module.co_consts if inspect.iscode(part)][-1])
     return False

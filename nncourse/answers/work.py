@@ -1,10 +1,13 @@
 """The code of one notebook or .py file, and what each statement in it rests on."""
 
+import builtins
 import json
+import sys
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
@@ -20,6 +23,8 @@ TITLE_CELLS = {
     **{"c6546a69": "04", "714ce7a6": "05", "76993999": "06", "1976751a": "07"},
     **{"b6560182": "08", "6d9ce691": "09", "263fd1ed": "10"},
 }
+# `import *` from these may give `max` or `exp` another meaning, so it always comes along.
+LIBRARIES = {*sys.stdlib_module_names, "numpy", "scipy", "pylab", "matplotlib"}
 
 
 class Unreadable(ValueError):
@@ -30,63 +35,110 @@ class Unreadable(ValueError):
 class Work:
     path: Path
     statements: list[Statement]
-    exercise_cells: set[int] = field(default_factory=set)
+    exercise_cells: dict[int, str] = field(default_factory=dict)  # and their exercises, if noted
     lesson: str = ""  # which of the course's lessons it is a copy of, if any
     version: str = "0.1.0"
     saved_at: float = 0
+    run_order: dict[int, int] = field(default_factory=dict)  # Jupyter's count for each cell
+    prose: dict[int, str] = field(default_factory=dict)  # the text of each other cell
+    code: list[str] = field(default_factory=list)  # of each cell, with "" for those
+    shown_as: str = ""  # in messages, where the name of its file would not be enough
 
     def __post_init__(self) -> None:
         self.place = {statement: i for i, statement in enumerate(self.statements)}
+        self.end_of = {statement.cell: i + 1 for i, statement in enumerate(self.statements)}
+        # `written` has every statement that sets a name, and `bindings` those that code can use.
+        self.written: dict[str, list[Statement]] = defaultdict(list)
         self.bindings: dict[str, list[Statement]] = defaultdict(list)
         self.checks: dict[str, list[tuple[Statement, str]]] = defaultdict(list)
         for statement in self.statements:
-            changed = [name for name in statement.changes if self.is_data(name)]
-            for name in {*statement.binds, *changed}:
+            for name in {*statement.binds, *filter(self.can_change, statement.changes)}:
+                self.written[name].append(statement)
                 if statement.kind != "stub":
                     self.bindings[name].append(statement)
-            for exercise, variable in statement.checks:
-                self.checks[exercise].append((statement, variable))
+            for exercise, checked in statement.checks:
+                self.checks[exercise].append((statement, checked))
         for name, bindings in self.bindings.items():  # what does not parse has never run
-            if any(s.kind in ("import", "definition", "constant") for s in bindings):
-                self.bindings[name] = [s for s in bindings if s.kind != "broken"]
+            self.bindings[name] = [s for s in bindings if s.kind != "broken"] or bindings
 
-    def is_data(self, name: str) -> bool:
-        return any(s.kind in ("constant", "computed") for s in self.bindings[name][-1:])
+    def can_change(self, name: str) -> bool:
+        """Calling a module's function, or drawing a random number, is no change that matters."""
+        return any(
+            last.kind in ("constant", "computed", "definition") and not last.makes_a_generator
+            for last in self.bindings[name][-1:]
+        )
+
+    @cached_property
+    def as_run(self) -> "Work":
+        """With its cells in the order in which they last ran. Those that never ran come first."""
+        statements = sorted(self.statements, key=lambda s: self.run_order.get(s.cell, 0))
+        return self if statements == self.statements else replace(self, statements=statements)
 
     def sets(self, exercise: str) -> bool:
         """Whether the exercise has its cell here."""
-        return any(check.cell in self.exercise_cells for check, _ in self.checks[exercise])
+        return bool(self.cells_of(exercise))
+
+    def cells_of(self, exercise: str) -> set[int]:
+        """The exercise's own cell, and any copies of it."""
+        checking = {check.cell for check, _ in self.checks[exercise]}
+        cells = self.exercise_cells
+        return {i for i in cells if cells[i] == exercise or i in checking}
+
+    def last_above(self, statements: list[Statement], place: int) -> Statement | None:
+        above = bisect_left(statements, place, key=self.place.__getitem__)
+        return statements[above - 1] if above else None
 
     def meaning(self, name: str, place: int) -> list[Statement]:
         """What binds a name at a place: the nearest statement above, or else below."""
-        bindings = self.bindings[name]
-        above = bisect_left(bindings, place, key=self.place.__getitem__)
-        nearest = bindings[above - 1 : above] if above else bindings[:1]
-        if nearest and nearest[0].text.startswith(f"import {name}"):  # scipy.special, and more
-            return [s for s in bindings if s.text.startswith(f"import {name}")]
-        return nearest
+        bindings, stars = self.bindings[name], self.bindings["*"]
+        nearest = self.last_above(bindings, place)
+        star = self.last_above(stars, place)
+        if nearest is None and name in vars(builtins):
+            return []
+        if nearest is None:  # it may come from a star, or from a cell that was run out of order
+            return [*stars, *([] if star else bindings[:1])]
+        found = [nearest]
+        if nearest.text.startswith(f"import {name}"):  # scipy.special, and more
+            found = [s for s in bindings if s.text.startswith(f"import {name}")]
+        if star and star.runs_a_file and self.place[star] > self.place[nearest]:
+            found.append(star)
+        return found
 
-    def needed_by(self, definition: Statement, place: int, whole: bool) -> list[Statement]:
-        """The definition and all that it rests on when it is called at `place`, in file order.
-
-        Only with `whole` does that include what computed statements rest on in their turn.
-        """
-        found, waiting = {definition, *self.bindings["*"]}, [definition]
+    def needed_by(
+        self, definition: Statement, place: int, not_beyond: Collection[Statement] = ()
+    ) -> list[Statement]:
+        """The definition and all that it rests on when it is called at `place`, in file order."""
+        starts = [definition, *filter(is_always_needed, self.bindings["*"])]
+        waiting = [(statement, place) for statement in starts]
+        seen = set(waiting)
         while waiting:
-            statement = waiting.pop()
-            if statement.kind == "computed" and not whole:
+            statement, called_at = waiting.pop()
+            if statement in not_beyond:
                 continue
-            when = place if statement.kind == "definition" else self.place[statement]
-            for name in statement.needs:
-                new = set(self.meaning(name, when)) - found
-                found |= new
+            # A function looks its names up when it is called, and anything else where it stands.
+            here = self.place.get(statement, place)
+            wanted = [(name, here) for name in statement.needs_at_once]
+            if statement.kind == "definition":
+                wanted += [(name, called_at) for name in statement.needs]
+            for name, when in wanted:
+                others = self.meaning(name, when)
+                # What a computation calls, it calls then. What it builds may be called later too.
+                new = {(other, at) for other in others for at in (when, place)} - seen
+                seen |= new
                 waiting += new
-        return sorted(found, key=self.place.__getitem__)
+        found = {statement for statement, _ in seen}
+        return sorted(found, key=lambda statement: self.place.get(statement, place - 0.5))
+
+
+def is_always_needed(star: Statement) -> bool:
+    module = star.code.removeprefix("from ").partition(" ")[0]
+    return module.partition(".")[0] in LIBRARIES
 
 
 def from_cells(path: Path, cells: Iterable[str], **details: Any) -> Work:
-    statements = [s for i, source in enumerate(cells) for s in split_cell(source, i)]
-    return Work(path, statements, **details)
+    code = list(cells)
+    statements = [s for i, source in enumerate(code) for s in split_cell(source, i)]
+    return Work(path, statements, code=code, **details)
 
 
 def read(path: Path) -> Work:
@@ -119,12 +171,24 @@ def notebook_code(path: Path, content: bytes) -> tuple[list[str], dict[str, Any]
         cells = notebook["cells"]
         code = ["".join(cell["source"]) if cell["cell_type"] == "code" else "" for cell in cells]
         tags = [(cell.get("metadata") or {}).get("tags") or [] for cell in cells]
+        notes = [(cell.get("metadata") or {}).get("nncourse") or {} for cell in cells]
+        counts = [cell.get("execution_count") for cell in cells]
         stamp = (notebook.get("metadata") or {}).get("nncourse") or {}
         lessons = [stamp.get("lesson"), *(TITLE_CELLS.get(cell.get("id")) for cell in cells)]
         if (NOTEBOOKS / path.name).is_file():
             lessons.append(lesson_of(path))
         return code, {
-            "exercise_cells": {i for i, own in enumerate(tags) if "exercise" in own},
+            "exercise_cells": {
+                i: str(notes[i].get("exercise", ""))
+                for i in range(len(cells))
+                if "exercise" in tags[i]
+            },
+            "prose": {
+                i: "".join(cell.get("source") or "")
+                for i, cell in enumerate(cells)
+                if cell["cell_type"] != "code"
+            },
+            "run_order": {i: count for i, count in enumerate(counts) if isinstance(count, int)},
             "lesson": str(next(filter(None, lessons), "")),
             "version": str(stamp.get("version", "0.1.0")),
         }

@@ -27,6 +27,7 @@ from nncourse.checker.runner import Stopped
 
 GLANCE = 0.1  # seconds between looks at a busy child
 START_UP = 120  # seconds by the clock, which is enough for however busy a machine
+SEARCH = 4  # times the limit, for each result after the first: a search for a line is slow
 PROCESSES = 16
 LONGEST_REPLY = 2**25  # bytes
 SETTINGS = {
@@ -48,7 +49,6 @@ class Child:
     """It starts when it is first needed, and again after each job that was cut short."""
 
     trusted = True  # whether its replies may be pickles. Otherwise they are JSON
-    search_allowance = 4  # times the limit, for each result after the first
 
     def __init__(self) -> None:
         self.process: subprocess.Popen[bytes] | None = None
@@ -90,6 +90,9 @@ class Child:
             self.close()  # it died while it was idle, or this process is a fork
         if not self.process:
             self.start()
+        self.await_greeting()
+
+    def await_greeting(self) -> None:
         with suppress(queue.Empty):
             while not self.ready and (line := self.replies.get(timeout=START_UP)):
                 self.ready = line.strip() == b"ready"
@@ -110,7 +113,7 @@ class Child:
                 kind, _, content = line.partition(b" ")
                 yield self.decode(kind, content)
                 if each:
-                    allowance = Allowance(self.search_allowance * runner.SECONDS)
+                    allowance = Allowance(SEARCH * runner.SECONDS)
         except BaseException as error:  # an interrupt too: it may be in the middle of anything
             self.close()
             if isinstance(error, Stopped):

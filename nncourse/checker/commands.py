@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -17,11 +16,23 @@ from nncourse.checker.source import Function
 from nncourse.checker.verdict import Prose, Verdict
 
 ASSIGNMENT = "assignment.npz"  # a folder that holds it is homework
-CHECKED: dict[str, tuple[Any, Verdict]] = {}  # the latest answer to each exercise, in this kernel
-REMARKS: list[Callable[[Exercise, Any], str | None]] = []  # each may add a paragraph to a pass
-_latest: dict[str, tuple[Any, Verdict]] = {}  # the same, with other courses' functions too
+CHECKED: dict[str, list[Checked]] = {}  # each cell's last check of an exercise, the latest last
+_latest: dict[str, tuple[Any, Verdict]] = {}  # under each name, another course's functions too
 _hints_given: Counter[str] = Counter()
 _unshown: list[tuple[int, Verdict]] = []  # the last verdict, and the cell run that it came from
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    answer: Any
+    verdict: Verdict
+    is_stand_in: bool = False  # the course's function, and no attempt of the learner's
+    cell: object = None
+
+
+def examine(exercise: Exercise, answer: Any) -> Checked:
+    """`nncourse.exercises` replaces this with one that also reads the notebook's cells."""
+    return Checked(answer, grade_within_limits(exercise, answer))
 
 
 class Shown(Prose):
@@ -109,15 +120,20 @@ def check(function: Any, name: str | None = None) -> Verdict:
         return remember(port.name, function, best_of(found))
     exercise = exercise_for(function if name is None else name)
     try:
-        verdict = grade_within_limits(exercise, function)
+        checked = replace(examine(exercise, function), cell=running_cell())
     except KeyboardInterrupt:
         raise KeyboardInterrupt from None
-    if verdict:
-        remarks = filter(None, (remark(exercise, function) for remark in REMARKS))
-        verdict = replace(verdict, blocks=(*verdict.blocks, *map(Prose, remarks)))
-    verdict = remember(exercise.name, function, verdict)
-    CHECKED[exercise.name] = function, verdict
-    return verdict
+    others = [earlier for earlier in CHECKED.get(exercise.name, []) if earlier.cell != checked.cell]
+    CHECKED[exercise.name] = [*others, checked]
+    return remember(exercise.name, function, checked.verdict)
+
+
+def running_cell() -> object:
+    """JupyterLab says which cell it is. In other kernels each run counts as another cell."""
+    if (shell := notebook()) is None:
+        return None
+    request = getattr(shell, "parent_header", None) or {}
+    return request.get("metadata", {}).get("cellId") or shell.execution_count
 
 
 def hint(name: str | Function) -> Prose:

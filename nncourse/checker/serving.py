@@ -22,7 +22,8 @@ from nncourse.checker.scratch import Scratch
 PULSE = 0.25  # seconds between reports of the line that is running
 
 
-def serve() -> None:
+def serve(hard_limits: dict[str, int] | None = None) -> None:
+    """`hard_limits` names resources as `setrlimit` does, without the prefix."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt ends
     requests, replies, log = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -31,7 +32,7 @@ def serve() -> None:
     faulthandler.enable(log)
     busy = threading.Event()
     threading.Thread(target=report_lines, args=(busy, log), daemon=True).start()
-    limit_memory()
+    set_limits(hard_limits or {})
     scratch = Scratch(Path("work").resolve())
 
     def reply(*words: bytes) -> None:
@@ -45,7 +46,7 @@ def serve() -> None:
             linecache.cache.update({name: (0, None, sources[name], name) for name in sources})
             busy.set()
             try:
-                with scratch.copy_of(Path(folder)):
+                with scratch.copy_of(Path(folder).resolve()):
                     for result in started(job):
                         reply(b"result", encoded(result) if trusted else as_json(result))
                 reply(b"done")
@@ -82,13 +83,14 @@ def report_lines(busy: threading.Event, log: int) -> None:
         faulthandler.cancel_dump_traceback_later()
 
 
-def limit_memory() -> None:
+def set_limits(hard_limits: dict[str, int]) -> None:
     """A MemoryError names its line, which the parent's watch cannot. Only Linux raises one."""
     if sys.platform == "linux":
         import resource
 
         pages = int(Path("/proc/self/statm").read_text().split()[0])
-        room = pages * resource.getpagesize() + MEMORY
-        most = resource.getrlimit(resource.RLIMIT_AS)[1]
-        room = min(room, most) if most > 0 else room
-        resource.setrlimit(resource.RLIMIT_AS, (room, room))
+        for name, wanted in {"AS": pages * resource.getpagesize() + MEMORY, **hard_limits}.items():
+            kind = getattr(resource, f"RLIMIT_{name}")
+            most = resource.getrlimit(kind)[1]
+            limit = min(wanted, most) if most > 0 else wanted
+            resource.setrlimit(kind, (limit, limit))

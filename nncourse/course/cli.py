@@ -27,6 +27,14 @@ def parser() -> argparse.ArgumentParser:
         "Files already in DIR are kept. Options such as --port 8899 go on to JupyterLab.",
         allow_abbrev=False,
     )
+    copy = commands.add_parser(
+        "copy",
+        help="copy the lessons into a work folder, and start nothing",
+        description="Copy the lessons that DIR lacks, as `lab` does, for Colab or another editor.",
+    )
+    copy.add_argument(
+        "folder", nargs="?", type=Path, default=FOLDER, metavar="DIR", help=f"default: {FOLDER}"
+    )
     progress = commands.add_parser(
         "progress",
         help="check your saved answers, and say what to do next",
@@ -130,6 +138,10 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
             from nncourse.course.lab import start
 
             start(rest)
+        case "copy":
+            from nncourse.course.folder import copy_lessons
+
+            copy_lessons(arguments.folder.expanduser())
         case "progress":
             from nncourse.course.folder import show_progress
 

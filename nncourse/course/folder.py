@@ -1,17 +1,24 @@
 """A learner's folder: its copies of the lessons, and `nncourse progress`."""
 
-import contextlib
+import os
 import re
-import sys
+import shlex
+import shutil
+import subprocess
+import sysconfig
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from nncourse.answers.work import Work, lesson_of, notebooks_in
+from nncourse.answers.stock import is_stock
+from nncourse.answers.work import Work, lesson_of, notebooks_in, read_all
+from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks
+from nncourse.support.files import write_atomically
 from nncourse.support.paths import NOTEBOOKS
 
 VERSION = "0.3.0"  # of the lessons. Copies with an earlier one can be updated
+NOTICE = "New-lessons.txt"  # `lab` opens it while the folder is out of date
 
 
 def fresh_copy(lesson: Path) -> NotebookNode:
@@ -20,11 +27,70 @@ def fresh_copy(lesson: Path) -> NotebookNode:
     return notebook
 
 
+def lessons_among(works: list[Work]) -> dict[str, Work]:
+    """The one file that is each lesson. Other copies are the learner's own, and are left alone.
+
+    It is the file of that name, or else the latest copy that still has the lesson's title.
+    """
+    found = {}
+    for lesson in notebooks.lessons():
+        copies = [work for work in works if work.lesson == lesson_of(lesson)]
+        named = [work for work in copies if work.path.name == lesson.name]
+        if candidates := named or [*filter(has_its_title, copies)]:
+            latest = max(candidates, key=lambda work: (version_parts(work.version), work.saved_at))
+            found[latest.lesson] = latest
+    return found
+
+
+def has_its_title(work: Work) -> bool:
+    return any(text.startswith("# ") and is_stock(text) for text in work.prose.values())
+
+
+def is_old(work: Work) -> bool:
+    installed = work.path.parent.samefile(NOTEBOOKS)
+    return not installed and version_parts(work.version) < version_parts(VERSION)
+
+
 def outdated(works: list[Work]) -> list[Work]:
-    """The copies of earlier versions of the lessons, under whatever names."""
-    lessons = set(map(lesson_of, notebooks.lessons()))
-    copies = [w for w in works if w.lesson in lessons and not w.path.parent.samefile(NOTEBOOKS)]
-    return [work for work in copies if version_parts(work.version) < version_parts(VERSION)]
+    """The lessons of earlier versions, under whatever names."""
+    return [work for work in lessons_among(works).values() if is_old(work)]
+
+
+def copy_lessons(folder: Path) -> list[str]:
+    """Copy the lessons that `folder` lacks, without outputs, and return their names."""
+    notebooks.make_folder(folder)
+    if is_homework(folder):
+        return []
+    works = read_all(notebooks_in(folder))[0]
+    present, copied, kept = lessons_among(works), [], []
+    for lesson in notebooks.lessons():
+        if os.path.lexists(folder / lesson.name):
+            kept.append(lesson.name)
+        elif renamed := present.get(lesson_of(lesson)):
+            kept.append(renamed.path.name)
+        else:
+            write_atomically(folder / lesson.name, notebooks.to_bytes(fresh_copy(lesson)))
+            copied.append(lesson.name)
+    if copied:
+        print(f"Copied {len(copied)} of the lessons into {folder.resolve()}")
+    if kept:
+        print(f"Kept your own files in {folder.resolve()}:", *kept, sep="\n  ")
+        print("For a fresh copy of one, move it into another folder and run this command again.")
+    if old := outdated(works):
+        print(notice := update_notice(folder, len(old)))
+        write_atomically(folder / NOTICE, f"{notice}\n".encode())
+    return copied
+
+
+def update_notice(folder: Path, count: int) -> str:
+    # With its full path: after `run.py`, the command is not on the terminal's PATH.
+    program = shutil.which("nncourse", path=sysconfig.get_path("scripts")) or "nncourse"
+    command = [program, "update", str(folder.resolve())]
+    return (
+        f"Version {VERSION} has new editions of {count} of your lessons.\n"
+        "To get them, with your answers carried over, close JupyterLab and run:\n\n"
+        f"  {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}\n"
+    )
 
 
 def version_parts(version: str) -> list[int]:
@@ -45,9 +111,7 @@ def show_progress(folder: Path) -> None:
     from nncourse.exercises import progress
 
     require_notebooks(folder)
-    sys.path.append(str(folder.resolve()))  # as in a kernel, an answer may import a file beside it
     try:
-        with contextlib.chdir(folder):
-            print(progress())
+        print(progress(folder))
     except ValueError as error:  # a damaged assignment
         raise CourseError(str(error)) from error

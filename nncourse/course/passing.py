@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from nncourse.answers.loading import Recipe, recipe_for
 from nncourse.answers.saved import Answer
 from nncourse.answers.statements import Statement, parse, split_cell
 from nncourse.answers.work import Work
@@ -25,7 +26,7 @@ RESULT = "its_result"
 def rests_on(statement: Statement, work: Work) -> list[Statement]:
     """The statement and all that it needs, when it is used at the end of its cell."""
     end = max(work.place[other] for other in work.statements if other.cell == statement.cell)
-    return work.needed_by(statement, end + 1, whole=True)
+    return work.needed_by(statement, end + 1)
 
 
 def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]) -> list[str]:
@@ -42,10 +43,11 @@ def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]
     )
     if not all(map(is_mathematics, statements)):
         return []
-    answer = Answer("teachers", RESULT, statements[-1], Work(work.path, statements), whole=True)
+    answer = Answer("teachers", RESULT, statements[-1], Work(work.path, statements))
+    recipe = recipe_for(answer, lambda name: EXERCISES[name].worked)
     passed: list[str] = []
     with suppress(runner.Stopped):  # what runs past the limits would not pass its check
-        passed.extend(runner.results(trials, answer, exercises))
+        passed.extend(runner.results(trials, recipe, exercises))
     return passed
 
 
@@ -71,10 +73,10 @@ def shown_by(statement: Statement) -> Iterator[str]:
             yield ast.unparse(value)
 
 
-def trials(answer: Answer, exercises: list[Exercise]) -> Iterator[str]:
+def trials(recipe: Recipe, exercises: list[Exercise]) -> Iterator[str]:
     """This runs in the checker's own process, under its limits."""
     try:
-        values = answer.load(lambda name: EXERCISES[name].worked)
+        values = recipe.load()
     except Exception:  # code that does not run answers nothing
         return
     for value in values:

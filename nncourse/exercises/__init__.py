@@ -3,9 +3,10 @@
 import pkgutil
 from importlib import import_module
 
+from nncourse.answers import live
 from nncourse.answers.mine import my_answers, ready
 from nncourse.answers.overview import progress
-from nncourse.checker import EXERCISES, Mistake, Verdict, exercise, runner
+from nncourse.checker import EXERCISES, Mistake, Verdict, commands, exercise, runner
 from nncourse.checker.backprop.command import check_backprop
 from nncourse.checker.commands import check, hint, notebook, solution
 from nncourse.exercises.bugs import BACKPROP_BUGS
@@ -14,6 +15,7 @@ from nncourse.problems import practice
 for _module in sorted(pkgutil.iter_modules(__path__), key=lambda module: module.name != "primer"):
     import_module(f"{__name__}.{_module.name}")
 
+commands.examine = live.examine
 if notebook():
     runner.warm_up()
 

@@ -53,7 +53,7 @@ def test_a_passing_answer_runs_and_the_course_stands_in_for_the_rest(save, capsy
     own, ours, failing, saving = capsys.readouterr().out.splitlines()
     assert own == "Running your own sigmoid."
     assert "the course's one_hot, cost" in ours
-    assert "one_hot, as saved in renamed.ipynb, does not pass" in failing
+    assert "one_hot, as saved in renamed.ipynb, cell 3, does not pass" in failing
     assert "not written yet, or not saved (lesson 05)" in ours
     assert "Save it" in saving
 
@@ -64,8 +64,12 @@ def test_a_passing_answer_runs_and_the_course_stands_in_for_the_rest(save, capsy
         ("", "sigmoid", "No answer to sigmoid.*lesson 01.*Save it"),
         ("", "sigmod", "nearest are: sigmoid"),
         ("def sigmoid(z):\n    return (", "sigmoid", "does not load .SyntaxError"),
-        ("import absent\nsigmoid = lambda z: absent.f(z)", "sigmoid", "No module named 'absent'"),
-        ("sigmoid = np.vectorize(abs)\ncheck(sigmoid)", "sigmoid", "Write it with `def`"),
+        (
+            "import absent\nsigmoid = absent.f\ncheck(sigmoid)",
+            "sigmoid",
+            "No module named 'absent'",
+        ),
+        ("X = nc.load_digits()\ndef sigmoid(z, X=X): return z", "sigmoid", "the lesson's data"),
     ],
 )
 def test_an_answer_that_is_not_there_is_explained(save, cell, name, message):
@@ -74,14 +78,15 @@ def test_an_answer_that_is_not_there_is_explained(save, cell, name, message):
         getattr(my_answers(), name)
 
 
-def test_a_check_in_this_kernel_comes_before_what_is_saved(save):
+def test_a_check_in_this_kernel_comes_before_what_is_saved(save, capsys):
     mine, right = my_answers(), defined(SIGMOID, "sigmoid")
     save("any", WRONG)
     check(right)
-    assert mine.use("sigmoid") is right
+    assert mine.use("sigmoid").__code__ is right.__code__
     save("any", SIGMOID)
     check(defined(WRONG, "sigmoid"))
-    assert mine.use("sigmoid") is nc.sigmoid
+    assert mine.use("sigmoid")(0) == 0.5
+    assert "does not pass, so this is the one saved in any.ipynb, cell 2" in capsys.readouterr().out
     check(defined(EXERCISES["sigmoid"].stub, "sigmoid"))
     assert mine.owns("sigmoid")
 
@@ -97,7 +102,7 @@ def test_a_handout_runs_nobodys_answers(save, monkeypatch, capsys):
     check(defined(SIGMOID, "sigmoid"))
     monkeypatch.setattr("nncourse.answers.attempts.IN_HANDOUT", True)
     assert my_answers().use("sigmoid", "cost") == (nc.sigmoid, nc.cost)
-    assert capsys.readouterr().out == "Standing in for yours: the course's sigmoid, cost.\n"
+    assert capsys.readouterr().out == ""
 
 
 def test_lists_and_booleans_reach_the_lessons_as_arrays_of_numbers(save):
@@ -182,7 +187,7 @@ def test_the_export_imports_a_stand_in_and_loses_no_earlier_file(save):
         mine.export("four.ipynb")
 
 
-def test_in_a_kernel_unsaved_answers_are_exported_and_one_that_needs_more_is_told(save):
+def test_in_a_kernel_unsaved_answers_are_exported_with_their_computed_constants(save):
     path = save(
         "live",
         "from nncourse.exercises import check, my_answers",
@@ -191,11 +196,9 @@ def test_in_a_kernel_unsaved_answers_are_exported_and_one_that_needs_more_is_tol
         "def rectified_linear(z):\n    return np.maximum(z, zero)\ncheck(rectified_linear)",
         "import os; os.remove('live.ipynb'); my_answers().export('mine.py')",
     )
-    *_, sound, _, needy, export = (cell.outputs for cell in run(path).cells)
-    assert "Passed" in str(sound) and "will not count" not in str(sound)
-    assert "Passed" in str(needy) and "It uses `zero`" in str(needy)
-    assert "Left out, as they need their notebook: rectified_linear" in str(export)
-    assert runpy.run_path("mine.py")["sigmoid"](0) == 0.5
+    assert "Wrote 2 of your functions" in str(run(path).cells[-1].outputs)
+    module = runpy.run_path("mine.py")
+    assert (module["sigmoid"](0), module["rectified_linear"](-3)) == (0.5, 0)
 
 
 def test_progress_has_fixed_totals_and_says_what_is_next(save, capsys):
@@ -206,7 +209,8 @@ def test_progress_has_fixed_totals_and_says_what_is_next(save, capsys):
     table = progress()
     assert len(table.rows) == len({exercise.lesson for exercise in EXERCISES.values()})
     assert ("01", "1 of 4", "binary_threshold", "rectified_linear, sigmoid_gradient") in table.rows
-    assert f"1 of {len(EXERCISES)} passed. Next: binary_threshold, in mine.ipynb." in table.note
+    assert table.note.startswith(f"1 of {len(EXERCISES)} passed.")
+    assert "Next: binary_threshold, in mine.ipynb, cell 3." in table.note
     assert "damaged.ipynb cannot be read" in table.note
     cli.main(["progress"])
     assert capsys.readouterr().out == f"{table!r}\n"

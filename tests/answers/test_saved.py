@@ -9,7 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nncourse.answers import work
+from nncourse.answers import stock, work
+from nncourse.answers.attempts import Attempts
+from nncourse.answers.loading import recipe_for
 from nncourse.answers.saved import find_answers
 from nncourse.answers.statements import split_cell
 from nncourse.answers.work import Unreadable, notebooks_in, read, read_all
@@ -28,14 +30,29 @@ def sigmoid_returning(value):
     return f"def sigmoid(z):\n    return {value}\n"
 
 
+def load(answer):
+    return recipe_for(answer, lambda exercise: lambda z: exercise).load()
+
+
 def value():
-    return answers()["sigmoid"].load(lambda exercise: lambda z: exercise)(0)
+    return load(answers()["sigmoid"])(0)
 
 
-@pytest.mark.parametrize("folder", [NOTEBOOKS, RELEASED])
+@pytest.mark.parametrize("folder", [NOTEBOOKS, *RELEASED.parent.glob("lessons_*")])
 def test_untouched_lessons_hold_no_answers(folder):
     assert len(read_all(notebooks_in(folder))[0]) >= 11
     assert answers(folder) == {}
+
+
+def test_the_cells_of_every_earlier_release_are_known():
+    folders = RELEASED.parent.glob("lessons_*")
+    digests = {f.name.partition("_")[2]: sorted(stock.digests_in(notebooks_in(f))) for f in folders}
+    assert json.loads(stock.RELEASED.read_bytes()) == digests
+
+
+def test_the_predict_of_another_course_is_no_attempt_at_ours(save):
+    save("ex3", "def predict(Theta1, Theta2, X):\n    return X\ncheck(predict)")
+    assert answers() == {}
 
 
 def test_an_answer_takes_what_it_needs_and_nothing_else(save):
@@ -81,31 +98,45 @@ def test_an_answer_takes_what_it_needs_and_nothing_else(save):
         [sigmoid_returning("later()"), "def later(): return 7"],
         ["def g(): return 1", sigmoid_returning("g()"), "def g(): return 7", "check(sigmoid)"],
         [sigmoid_returning("n") + "check(sigmoid)", "n = len([])", "n = 7", "check(sigmoid)"],
+        ["n = len('seventy')", sigmoid_returning("n")],
+        ["n = 1\nfor n in range(8): pass", sigmoid_returning("n")],
+        ["n = 1\nn += 6", sigmoid_returning("n")],
+        ["n = [1]\nn.append(6)", sigmoid_returning("sum(n)")],
+        ["n = [[1]]\nn[0][0] = 7", sigmoid_returning("n[0][0]")],
+        ["n = 7\nif False:\n    n = 1", sigmoid_returning("n")],
+        ["class Settings: n = 1\nSettings.n = 7", sigmoid_returning("Settings.n")],
+        ["y = nc.load_digits()", "n = 0\nfor y in (3, 4): n += y", sigmoid_returning("n")],
+        ["k = 7\ndef g(): return k\nn = g()\nk = 1", sigmoid_returning("n")],
+        [sigmoid_returning("max(7, 1)"), "max = len([])"],
+        ["from absent import *", "from math import *", sigmoid_returning("floor(7.5)")],
+        ["%time n = len('seventy')", sigmoid_returning("n")],
+        ["check(lambda z: 7, name='sigmoid')"],
+        ["def g(z): return 7\ncheck(name='sigmoid', function=g)"],
+        ["def g(z): return 7\nfor f in [g]:\n    check(f, 'sigmoid')"],
+        ["from google.colab import drive\ndrive.mount('d')\n%cd d", sigmoid_returning(7)],
         ["z = len('a parameter hides this')", sigmoid_returning("z + 7")],
     ],
 )
 def test_untidy_notebooks_give_the_answer_that_was_meant(save, cells):
     save("any", *cells)
     assert value() == 7
-    assert answers()["sigmoid"].missing == []
 
 
 @pytest.mark.parametrize(
     "setup",
     [
-        "n = len('abc')",
-        "n = 1\nfor n in range(3): pass",
-        "n = 1\nn += 1",
-        "n = [1]\nn.append(2)",
-        "n = [1]\nn[0] = 2",
-        "if True:\n    n = 1",
+        "n = nc.train(print('ran'))",
+        "X, y = nc.load_digits(print('ran'))\nn = 1\nn = len(X)",
+        "X, y = nc.load_digits(print('ran'))\nn = [1]\nn.append(len(X))",
+        "def fit(): return nc.train(print('ran'))\nn = fit()",
+        "X = nc.toy_data(print('ran'))\ndef size(): return len(X)\nn = size()",
     ],
 )
-def test_what_only_running_would_give_is_named_and_never_guessed(save, setup):
+def test_the_lessons_data_and_training_are_never_run_or_guessed(save, setup, capsys):
     save("any", setup, sigmoid_returning("n"))
-    assert answers()["sigmoid"].missing == ["n"]
     with pytest.raises(NameError, match="'n'"):
         value()
+    assert capsys.readouterr().out == ""
 
 
 @pytest.mark.parametrize(
@@ -116,12 +147,15 @@ def test_what_only_running_would_give_is_named_and_never_guessed(save, setup):
         ("f, g = mine.use('cost', 'one_hot')", "g"),
         ("g = my_answers().one_hot", "g"),
         ("mine = my_answers()", "mine.one_hot"),
+        ("mine = my_answers()", "mine.use('one_hot')"),
+        ("me = my_answers()\ng = me.use('one_hot')", "g"),
+        ("me = my_answers()\ng = me.one_hot", "g"),
+        ("from nncourse.exercises import my_answers", "my_answers().use('one_hot')"),
     ],
 )
 def test_other_exercises_are_borrowed(save, setup, call):
     save("any", setup, sigmoid_returning(f"{call}(z)"))
     assert value() == "one_hot"
-    assert answers()["sigmoid"].missing == []
 
 
 def test_its_own_lesson_wins_under_any_name_and_then_the_last_saved(save):
@@ -151,22 +185,19 @@ def test_an_answer_with_a_syntax_error_is_an_attempt(save):
 
 def test_a_mangled_import_is_blamed_when_the_answer_needs_it(save):
     save("any", "import\xa0math as m\n" + sigmoid_returning("m.pi"))
-    with pytest.raises(SyntaxError, match="00A0"):
-        value()
+    assert "00A0" in Attempts(Path()).get("sigmoid").verdict.message
 
 
 @pytest.mark.parametrize(
     ("typed", "expected"), [("0.69", 0.69), ("-(1 + 2) / 4", -0.75), ("[(2, 3), 4]", [(2, 3), 4])]
 )
-def test_an_answer_by_hand_is_a_literal_or_arithmetic_on_literals(
-    save, monkeypatch, typed, expected
-):
+def test_an_answer_by_hand_is_typed_or_worked_out(save, monkeypatch, typed, expected):
     name = "area"
     monkeypatch.setitem(EXERCISES, name, Exercise(name, lambda: 1, by_hand=True))
     save("any", f"{name} = {typed}", EXERCISES[name].stub)
-    assert answers()[name].load(None) == expected
+    assert load(answers()[name]) == expected
     save("any", f"{name} = 1\n{name} = np.log(2)\ncheck({name}, '{name}')")
-    assert answers()[name].missing == [name]
+    assert load(answers()[name]) == np.log(2)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -180,7 +211,7 @@ def test_a_python_file_is_read_like_a_notebook():
     path = Path("homework.py")
     source = f"import numpy as np\nget_ipython().x()\nx = (\n{sigmoid_returning('np.exp(z)')}"
     path.write_text(source, "utf-8-sig", newline="\r\n")
-    assert find_answers([read(path)], EXERCISES)["sigmoid"].load(None)(1) == np.e
+    assert load(find_answers([read(path)], EXERCISES)["sigmoid"])(1) == np.e
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ import pytest
 
 from nncourse.answers.saved import find_answers
 from nncourse.answers.work import from_cells, notebooks_in, read_all
-from nncourse.course import cli, lab, notebooks, update
+from nncourse.course import cli, notebooks, update
 from nncourse.course.execution import run
-from nncourse.course.folder import VERSION
+from nncourse.course.folder import VERSION, copy_lessons
 from nncourse.exercises import EXERCISES, my_answers
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "lessons_0.1.0"
@@ -136,19 +136,19 @@ def test_a_notebook_saved_during_the_update_is_not_replaced(untouched, monkeypat
 def test_an_answer_with_no_old_lesson_to_go_to_is_reported(untouched, capsys):
     edit(untouched / "08_training.ipynb", "def cost(", PASTED)
     (untouched / "05_nn_cost.ipynb").unlink()
-    lab.copy_lessons(untouched)
+    copy_lessons(untouched)
     update.update(untouched)
-    assert "only in the backup: cost (08_training.ipynb)" in capsys.readouterr().out
+    assert "only in the backup: cost (08_training.ipynb, cell" in capsys.readouterr().out
 
 
 def test_lab_tells_of_an_update_and_changes_nothing(untouched, capsys):
     before = files(untouched)
-    lab.copy_lessons(untouched)
+    copy_lessons(untouched)
     assert "new editions of 11 of your lessons" in capsys.readouterr().out
     assert before.items() <= files(untouched).items()
     update.update(untouched)
     capsys.readouterr()
-    lab.copy_lessons(untouched)
+    copy_lessons(untouched)
     assert "nncourse update" not in capsys.readouterr().out
 
 
@@ -156,7 +156,7 @@ def test_homework_gets_no_lessons_and_no_update(untouched):
     (untouched / "assignment.npz").touch()
     (untouched / "05_nn_cost.ipynb").unlink()
     before = files(untouched)
-    lab.copy_lessons(untouched)
+    copy_lessons(untouched)
     with pytest.raises(SystemExit, match="is homework"):
         cli.main(["update", str(untouched)])
     assert files(untouched) == before

@@ -12,7 +12,7 @@ from nncourse.checker import frozen
 from nncourse.course import CourseError, execution, notebooks
 from nncourse.course.cli import main
 from nncourse.course.editions import edition
-from nncourse.course.lab import copy_lessons
+from nncourse.course.folder import copy_lessons
 from nncourse.course.marking.assign import assign
 from nncourse.course.marking.mark import mark
 from nncourse.exercises import EXERCISES, check, hint, solution

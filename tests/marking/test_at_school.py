@@ -16,7 +16,7 @@ from browser import chromium, jupyterlab
 from marking.homework import COST, IMPORTS
 from nbformat.v4 import new_code_cell
 
-from nncourse.course.lab import copy_lessons
+from nncourse.course.folder import copy_lessons
 from nncourse.exercises import EXERCISES
 
 pytestmark = pytest.mark.slow

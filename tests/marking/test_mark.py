@@ -15,9 +15,9 @@ from marking.homework import (
     write,
 )
 
+from nncourse.checker import runner
 from nncourse.course import CourseError
 from nncourse.course.cli import main
-from nncourse.course.marking import sandbox
 from nncourse.course.marking.mark import mark
 from nncourse.exercises import EXERCISES
 
@@ -88,7 +88,7 @@ CLASS = {  # the file, its marks, and words from its feedback
     "memorised.ipynb": (
         notebook(ONE_HOT.replace("[y]", f"[y] + {SEEN}.get(y.tobytes(), 1)")),
         [0, 0, 0],
-        "off by +1",
+        "right on the cases that check tries, and failed here",
     ),
     "borrows.ipynb": (
         notebook(
@@ -111,7 +111,7 @@ CLASS = {  # the file, its marks, and words from its feedback
 def out(tmp_path_factory, bubblewrap):
     folder = tmp_path_factory.mktemp("class")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sandbox, "SECONDS", 2)
+        patch.setattr(runner, "SECONDS", 2)
         marked(folder, {name: content for name, (content, _, _) in CLASS.items()}, NAMES)
     return folder / "out"
 
@@ -134,7 +134,7 @@ def test_marks_and_feedback(out, file):
 def test_an_error_keeps_its_line(out):
     feedback = page(out / "feedback/raises.html")
     assert "line 2 of cost: return X @ thetas[0].T" in feedback.text
-    assert feedback.mark.text == "    return X @ thetas[0].T"
+    assert feedback.select("mark")[-1].text == "    return X @ thetas[0].T"
 
 
 def test_the_class_page(out):
@@ -169,10 +169,10 @@ def test_a_teachers_own_exercises(tmp_path, teachers):
         mark(tmp_path / "in", tmp_path / "homework", tmp_path / "out")
 
 
-def test_the_file_with_the_set_name_beats_its_copies(tmp_path, capsys):
-    files = {"ada/work.ipynb": notebook(BIAS), "ada/x.ipynb": notebook(COST)}
+def test_of_several_files_the_answer_that_earns_most_counts(tmp_path, capsys):
+    files = {"ada/work.ipynb": notebook(cost_that("return 0")), "ada/x.ipynb": notebook(BIAS)}
     assert marked(tmp_path, files, ["cost"]) == {"ada": [0.5, 0.5]}
-    assert "ada: x.ipynb has another cost. work.ipynb was marked." in capsys.readouterr().out
+    assert "work.ipynb has another cost. x.ipynb, cell 2 was marked." in capsys.readouterr().out
 
 
 def test_marking_again_keeps_edits_and_everyone(tmp_path, capsys):

@@ -6,8 +6,8 @@ import psutil
 import pytest
 from marking.homework import COST, ONE_HOT, marked, notebook, write
 
+from nncourse.checker import runner
 from nncourse.course import CourseError
-from nncourse.course.marking import sandbox
 
 pytestmark = pytest.mark.usefixtures("bubblewrap")
 
@@ -61,8 +61,8 @@ def test_an_answer_cannot_set_its_own_mark(tmp_path):
 
 
 def test_nothing_outlives_its_limits(tmp_path, monkeypatch):
-    monkeypatch.setattr(sandbox, "SECONDS", 1)
-    monkeypatch.setattr(sandbox, "SLOWDOWN", 4)
+    monkeypatch.setattr(runner, "SECONDS", 1)
+    monkeypatch.setattr(runner, "SLOWDOWN", 4)
     child = ["-c", "import time; time.sleep(600)", str(tmp_path)]
     body = f"subprocess.run([sys.executable, *{child}], start_new_session=True)"
     sleeps = ONE_HOT.replace("    return", f"    import subprocess, sys; {body}\n    return")

@@ -1,66 +1,104 @@
-"""What runs in the sandbox: it loads an answer and calls it. It never learns what is right.
+"""The jobs that run in the sandbox. Their results go back as JSON, and are not trusted.
 
-Requests come as pickles. Replies go back as JSON, since a student's code may have written them.
+`results` gives what a mark is made of, and never learns what is right. `feedback` runs once the
+marks are settled, in a sandbox of its own.
 """
 
 import base64
-import json
-import os
-import pickle
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from types import FunctionType
 from typing import Any
 
-from nncourse.answers.arrays import giving
-from nncourse.answers.saved import Answer
-from nncourse.checker import errors
+from nncourse.answers.loading import Recipe, saved_verdicts
 from nncourse.checker.definition import Args, Exercise
+from nncourse.checker.errors import words_of
 from nncourse.checker.frozen import to_tree
 from nncourse.checker.results import as_array
-from nncourse.checker.runner import MEMORY
-from nncourse.checker.source import Function, unwrapped
-from nncourse.checker.trials import Run, intact, run
-from nncourse.checker.verdict import Quote
-from nncourse.course.marking.sandbox import PROCESSES
+from nncourse.checker.source import Function, is_own, unwrapped
+from nncourse.checker.trials import intact, watched_run
+from nncourse.checker.verdict import Block, Differences, Marked, Quote
+
+Files = dict[str, bytes]  # by their names
+FILES = "files"  # the folder that each job gets a copy of, beside the one that it works in
 
 
-def refuse(*args: Any, **options: Any) -> None:
-    raise RuntimeError("calls-the-answer")
+def put_files(files: Files) -> Iterator[None]:
+    folder = Path("..", FILES).resolve()
+    shutil.rmtree(folder, ignore_errors=True)
+    for name, content in files.items():
+        with suppress(OSError, ValueError):
+            if (path := (folder / name).resolve()).is_relative_to(folder):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+    yield None
 
 
 @dataclass
 class Task:
     """As much of an exercise as it takes to call an answer."""
 
-    answers: dict[str, Answer]  # the one to call comes first, then others that it borrows
-    stand_ins: dict[str, Function]
-    results: dict[str, Any]  # of the types that a borrowed answer is to give, as in the lessons
-    shortcuts: list[Function]
+    recipe: Recipe
     through: Function | None
+    shortcuts: list[Function]
+    building_blocks: set[Function]
     call = Exercise.call
 
-    def load(self, name: str) -> Any:
-        if name not in self.answers:
-            raise NameError(f"it needs your {name}, which is not written")
-        return self.answers[name].load(self.lend)
 
-    def lend(self, name: str) -> Any:
-        if name in self.stand_ins:
-            return self.stand_ins[name]
-        answer = self.load(name)
-        return giving(self.results[name], answer) if name in self.results else answer
+def guarded(*args: Any, _unless_own: Any, **options: Any) -> Any:
+    """This code takes the place of a shortcut's, so it can use no global name."""
+    return _unless_own(args, options)
 
-    @contextmanager
-    def without_shortcuts(self) -> Iterator[None]:
-        """Watching for a call would not do: the student's code could switch the watcher off."""
-        with ExitStack() as undo:
-            for function in map(unwrapped, self.shortcuts):
-                if not function.__closure__:
-                    undo.callback(setattr, function, "__code__", function.__code__)
-                    function.__code__ = refuse.__code__
-            yield
+
+@contextmanager
+def refusing(shortcuts: list[Function], calls: list[Function]) -> Iterator[None]:
+    """Refuse and note each direct call. The checker's watch alone could be switched off."""
+
+    def guard(function: Any) -> None:
+        real = FunctionType(function.__code__, function.__globals__, None, function.__defaults__)
+        real.__kwdefaults__ = function.__kwdefaults__
+
+        def unless_own(args: Args, options: dict[str, Any]) -> Any:
+            if is_own(sys._getframe(2).f_code.co_filename):
+                calls.append(function)
+                raise RuntimeError("it calls the course's answer")
+            return real(*args, **options)
+
+        parts = {"__code__": guarded.__code__, "__kwdefaults__": {"_unless_own": unless_own}}
+        for part, value in parts.items():
+            undo.callback(setattr, function, part, getattr(function, part))
+            setattr(function, part, value)
+
+    with ExitStack() as undo:
+        for function in {*map(unwrapped, shortcuts)}:
+            if not function.__closure__:
+                guard(function)
+        yield
+
+
+def results(task: Any, cases: list[Args]) -> Iterator[dict[str, Any]]:
+    """What the answer gives for each case. Nothing, if it does not load."""
+    names, _ = task.recipe.run()
+    if task.recipe.variable not in names:
+        return
+    value = names[task.recipe.variable]
+    answer = value if callable(value) else lambda: value
+    forbidden = {unwrapped(function).__code__ for function in task.shortcuts}
+    for args in cases:
+        with refusing(task.shortcuts, refused := list[Function]()):
+            run = watched_run(task, answer, args, task.building_blocks)
+        yield {
+            "value": to_tree(run.value, as_json),
+            "intact": [intact(old, new) for old, new in zip(run.args, run.after, strict=True)],
+            "error": "" if run.error is None else words_of(run.error)[:2000],
+            "out of memory": isinstance(run.error, MemoryError),
+            "calls the answer": bool(refused or forbidden & run.reached),
+        }
 
 
 def as_json(value: Any) -> Any:
@@ -69,55 +107,24 @@ def as_json(value: Any) -> Any:
     with suppress(Exception):
         if value.dtype == object:  # matrices of different shapes
             return {"parts": to_tree(list(value), as_json)}
-    return {"type": type(value).__name__}
+    return {}
 
 
-def reply_for(result: Run) -> dict[str, Any]:
-    pairs = zip(result.args, result.after, strict=True)
-    reply = {
-        "value": to_tree(result.value, as_json),
-        "changed": [None if intact(old, new) else to_tree(new, as_json) for old, new in pairs],
-        "printed": result.printed,
-    }
-    if (error := result.error) is not None:
-        place = errors.location(error)
-        frames = errors.own_frames(error)
-        reply["error"] = {
-            "kinds": [kind.__name__ for kind in type(error).__mro__],
-            "words": errors.words_of(error).partition(": ")[2][:2000],
-            "name": str(getattr(error, "name", "")),
-            "line": frames[-1][1] if frames else getattr(error, "lineno", 0),
-            "place": [(isinstance(block, Quote), block) for block in place],
+def feedback(exercise: Exercise, recipe: Recipe) -> Iterator[dict[str, Any]]:
+    """The verdicts that `check` gives."""
+    import_module("nncourse.exercises")  # a verdict may speak of the other exercises
+    for verdict in saved_verdicts(exercise, recipe, locate=True):
+        yield {
+            "passed": bool(verdict),
+            "mistakes": verdict.mistakes,
+            "lines": verdict.lines,
+            "blocks": [*map(block_as_json, verdict.blocks)],
         }
-    return reply
 
 
-def serve() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "w")
-    for stream in (0, 1, 2):  # `input` and `print` must not reach the marker
-        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    if sys.platform == "linux":
-        import resource
-
-        for kind, most in {"AS": MEMORY, "NPROC": PROCESSES, "FSIZE": 2**24, "NOFILE": 64}.items():
-            resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (most, most))
-    print("ready", file=replies, flush=True)
-    task: Any = None
-    loaded: list[Any] = []
-
-    def answer(*args: Any) -> Any:
-        if not loaded:
-            loaded.append(task.load(next(iter(task.answers))))
-        return loaded[0](*args) if callable(loaded[0]) else loaded[0]
-
-    for line in requests:
-        request: Task | Args = pickle.loads(base64.b64decode(line))
-        reply = {}
-        if isinstance(request, Task):
-            task = request
-            loaded.clear()
-        else:
-            with task.without_shortcuts():
-                result = run(task, answer, request)
-            reply = reply_for(result)
-        print(json.dumps(reply), file=replies, flush=True)
+def block_as_json(block: Block) -> dict[str, Any]:
+    if isinstance(block, Differences):
+        return {"differences": {label: wrong.tolist() for label, wrong in block.wrong.items()}}
+    if isinstance(block, Marked):
+        return {"marked": list(block)}
+    return {"quote" if isinstance(block, Quote) else "prose": str(block)}

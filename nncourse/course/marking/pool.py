@@ -8,11 +8,9 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
-import cloudpickle
 import psutil
 from threadpoolctl import threadpool_limits
 
-import nncourse.exercises
 from nncourse.course.marking.cases import digest
 from nncourse.course.marking.exercises_file import load_exercises
 from nncourse.course.marking.homework import Homework
@@ -26,7 +24,6 @@ def start_worker(exercises_file: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # or after Ctrl-C it would take the next student
     load_exercises(exercises_file)
     threadpool_limits(1)
-    cloudpickle.register_pickle_by_value(nncourse.exercises)  # the sandbox does not have it
 
 
 def answers_in_words(content: bytes, homework: Homework) -> dict[str, Written]:
@@ -45,7 +42,7 @@ def together(versions: list[Written]) -> Written:
 
 def entry_for(submission: Submission, homework: Homework, confinement: list[str]) -> Entry:
     """One hand-in's marks, its written answers, and what in it was not marked."""
-    script = mark_script(submission, homework.assignment, confinement)
+    script = mark_script(submission, homework.assignment, confinement, homework.folder)
     marked = {mark.file for mark in script.marks.values()}
     versions: dict[str, list[Written]] = {}
     contents, idle = [], []

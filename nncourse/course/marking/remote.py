@@ -1,102 +1,64 @@
-"""A student's answer, called from outside its sandbox as if it were a function here."""
+"""Read what comes back from the sandbox. It is only numbers to compare, and text to escape."""
 
 import base64
-import json
+import re
 import textwrap
-from contextlib import suppress
-from dataclasses import replace
+from html import escape
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
-from nncourse.checker import errors
+from nncourse.checker import Exercise, Verdict
+from nncourse.checker.definition import Args
 from nncourse.checker.frozen import from_tree
-from nncourse.checker.runner import Stopped
-from nncourse.checker.verdict import Block, Prose, Quote, Verdict
-from nncourse.course.marking.inside import Task
-from nncourse.course.marking.sandbox import Sandbox
+from nncourse.checker.trials import Run
+from nncourse.checker.verdict import Block, Differences, Marked, Prose, Quote
 
-# The errors that the checker tells apart. Any other comes back as a plain `Exception`.
-ERRORS = (NameError, IndexError, TypeError, SystemExit, RecursionError, ValueError)
-KNOWN = {kind.__name__: kind for kind in (*ERRORS, NotImplementedError, SyntaxError)}
 GARBLED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+LONGEST_TEXT = 2_000  # characters
+MOST_BLOCKS = 30
+MOST_ENTRIES = 2_000  # in a picture of which entries are wrong
 
 
 def from_json(kept: Any) -> Any:
     if "parts" in kept:
         return from_tree(kept["parts"], from_json)
-    if "type" in kept:
-        return ... if kept["type"] == "ellipsis" else type(kept["type"], (), {})()
-    return np.frombuffer(base64.b64decode(kept["data"])).reshape(kept["shape"]).copy()
+    if "data" in kept:
+        return np.frombuffer(base64.b64decode(kept["data"])).reshape(kept["shape"]).copy()
+    return None
 
 
-def overwrite(argument: Any, new: Any) -> None:
-    """Do to our copy of an argument what the answer did to its own."""
-    if isinstance(argument, list):
-        argument[:] = new
-    else:
-        argument[...] = new if np.shape(new) == argument.shape else argument + 1
+def run_from(reply: Any, args: Args) -> Run:
+    """One call, with None for each argument that the answer changed."""
+    after = tuple(a if intact else None for a, intact in zip(args, reply["intact"], strict=True))
+    error = RuntimeError(text_from(reply["error"])) if reply["error"] else None
+    return Run(args, after, from_tree(reply["value"], from_json), error)
 
 
-class Remote:
-    """Nothing that comes back is trusted: it is numbers to compare, and text to escape."""
+def text_from(value: Any) -> str:
+    return str(value)[:LONGEST_TEXT].encode(errors="replace").decode()
 
-    def __init__(self, sandbox: Sandbox, task: Task) -> None:
-        self.sandbox, self.task = sandbox, task
-        self.sent = False
-        self.stop: Stopped | None = None
-        self.called_the_answer = False
-        self.places: dict[Block, tuple[list[Block], int]] = {}  # of each error, by its words
-        sandbox.allow()
 
-    def ask(self, request: object) -> Any:
-        return json.loads(self.sandbox.ask(base64.b64encode(cloudpickle.dumps(request))))
+def block_from(kept: Any) -> Block:
+    if "differences" in kept:
+        pairs = list(kept["differences"].items())[:MOST_BLOCKS]
+        wrong = {escape(text_from(label)): np.array(marks, bool) for label, marks in pairs}
+        return Differences({k: a for k, a in wrong.items() if a.ndim < 3 and a.size < MOST_ENTRIES})
+    if "marked" in kept:
+        number, line, start, end = kept["marked"]
+        return Marked(int(number), text_from(line), int(start), int(end))
+    if "quote" in kept:
+        return Quote(textwrap.dedent(text_from(kept["quote"])))
+    return Prose(text_from(kept["prose"]))
 
-    def __call__(self, *args: Any) -> Any:
-        if self.stop:
-            raise self.stop
-        try:
-            if not self.sent:
-                self.ask(self.task)
-                self.sent = True
-            reply = self.ask(args)
-            for argument, new in zip(args, reply["changed"], strict=True):
-                if new is not None:
-                    overwrite(argument, from_tree(new, from_json))
-            print(reply["printed"], end="")
-            if "error" not in reply:
-                return from_tree(reply["value"], from_json)
-            if "MemoryError" in reply["error"]["kinds"]:  # what it took may not come back
-                raise Stopped("memory", [])
-            error = self.rebuilt(**reply["error"])
-        except Stopped as stop:
-            self.sandbox.close()
-            error = self.stop = stop
-        except GARBLED:
-            self.sandbox.close()
-            error = self.stop = Stopped("crashed", [])
-        raise error
 
-    def rebuilt(
-        self, kinds: list[str], words: str, name: str, line: int, place: list[tuple[bool, str]]
-    ) -> BaseException:
-        error = next((KNOWN[kind] for kind in kinds if kind in KNOWN), Exception)(words.strip())
-        if isinstance(error, NameError):
-            error.name = str(name)
-        self.called_the_answer |= words.strip() == "calls-the-answer"
-        blocks: list[Block] = [Quote(textwrap.dedent(t)) if code else Prose(t) for code, t in place]
-        self.places.setdefault(Quote(errors.words_of(error)), (blocks, int(line or 0)))
-        return error
-
-    def with_places(self, verdict: Verdict, source: str) -> Verdict:
-        """An error raised again out here has lost its line, so put that back."""
-        for i, block in enumerate(verdict.blocks):
-            if isinstance(block, Quote) and block in self.places:
-                blocks, number = self.places[block]
-                lines: tuple[str, ...] = ()
-                with suppress(IndexError):
-                    lines = (["", *source.split("\n")][number].strip(),) if number else ()
-                before, after = verdict.blocks[:i], verdict.blocks[i + 1 :]
-                return replace(verdict, blocks=(*before, *blocks, *after), lines=lines)
-        return verdict
+def verdict_from(reply: Any, exercise: Exercise) -> Verdict:
+    """Its status decides no mark. The names of its mistakes go on the class page."""
+    listed = {mistake.name for mistake in exercise.mistakes}
+    names = map(text_from, reply["mistakes"][:MOST_BLOCKS])
+    return Verdict(
+        "passed" if reply["passed"] else "failed",
+        tuple(name for name in names if name in listed or re.fullmatch(r"[a-z0-9-]{1,40}", name)),
+        tuple(map(block_from, reply["blocks"][:MOST_BLOCKS])),
+        tuple(map(text_from, reply["lines"][:2])),
+    )

@@ -1,161 +1,171 @@
-"""A Python process for one student's code, confined by bubblewrap and watched from outside."""
+"""The checker's child process, confined by bubblewrap, for one student's code."""
 
+import base64
+import json
 import os
-import queue
 import shutil
 import subprocess
 import sys
 import sysconfig
-import threading
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Generator, Iterator
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
+import cloudpickle
 import psutil
 
-from nncourse.checker.child import SETTINGS
-from nncourse.checker.runner import MEMORY, SECONDS, Stopped
+import nncourse.exercises
+from nncourse.checker.child import PROCESSES, SERVE, SETTINGS, Child, DidNotStart
+from nncourse.checker.packing import pack
+from nncourse.checker.runner import Job, Stopped
+from nncourse.checker.source import Text
 from nncourse.course import CourseError
+from nncourse.course.marking.inside import FILES, Files, put_files
 from nncourse.support.paths import DATA, NOTEBOOKS, PACKAGE
 
-GLANCE = 0.1  # seconds between looks at a busy process
-PROCESSES = 16
-LONGEST_REPLY = 2**25  # bytes
-SLOWDOWN = 6  # times the limit of CPU time, by the clock: a busy machine must cost no marks
+ROOM = 2**28  # bytes in its /tmp
+# The system enforces these at once. The parent's watch looks only now and then.
+HARD_LIMITS = {"NPROC": PROCESSES, "FSIZE": 2**26, "NOFILE": 64}
 SYSTEM = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
-WHAT_TO_DO = (
-    "Students' code could read and change your files, so marking needs bubblewrap to confine it.\n"
+NO_SANDBOX = (
+    "There is no sandbox on this machine. Students' code could read and change your files, so "
+    "marking needs bubblewrap to confine it.\n"
     "  Linux: install it, as with `sudo apt install bubblewrap`.\n"
-    "  Windows: mark inside WSL. macOS: mark in a Linux virtual machine, or on your school's hub.\n"
-    "  In a throwaway container that holds nothing else of value, add --unconfined."
+    "  Windows: mark inside WSL 2. macOS: mark in a Linux virtual machine, or on your school's "
+    "hub.\n  In a throwaway container that holds nothing else of value, add --unconfined."
 )
+APPARMOR = (
+    "AppArmor stops bubblewrap, as it does on Ubuntu 24.04. To allow it:\n"
+    "  sudo apt install apparmor-profiles\n"
+    "  sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/\n"
+    "  sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"
+)
+NO_NAMESPACES = (
+    "This system lets no program make the namespaces that bubblewrap needs. Most containers do "
+    "not, and nor does WSL 1. Mark on the host or in WSL 2, or ask your administrator to allow "
+    "user namespaces."
+)
+CURES = {
+    "RTM_NEWADDR": APPARMOR,
+    "uid map": APPARMOR,
+    "namespace": NO_NAMESPACES,
+    "mount proc": NO_NAMESPACES,
+}
 
 
 def libraries() -> list[str]:
     return [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
 
 
-def confinement(private: Collection[Path]) -> list[str]:
-    """The command that shows a program Python and its libraries, read-only, and nothing else."""
-    bwrap = shutil.which("bwrap")
-    if not bwrap:
-        raise CourseError(f"There is no sandbox on this machine. {WHAT_TO_DO}")
-    python = [interpreter(), sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
-    shown = [*SYSTEM, *python, *libraries(), str(PACKAGE), str(DATA)]
-    command = [bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session"]
-    command += ["--die-with-parent", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
-    command += ["--size", str(2**25), "--tmpfs", "/tmp", "--chdir", "/tmp"]
-    for name in shown:
-        command += ["--ro-bind-try", name, name]
-    # The worked answers, and any of the teacher's files that are kept among the libraries.
-    for path in (path.resolve() for path in [PACKAGE / "exercises", NOTEBOOKS, *private]):
-        for name in shown:
-            if path.exists() and path.is_relative_to(real := Path(name).resolve()):
-                place = str(name / path.relative_to(real))
-                if path.is_dir():
-                    command += ["--tmpfs", place, "--remount-ro", place]
-                else:
-                    command += ["--ro-bind", os.devnull, place]
-    return [*command, "--remount-ro", "/dev", "--remount-ro", "/"]
-
-
 def interpreter() -> str:
     return os.path.realpath(sys.executable)
 
 
-class Sandbox:
-    """Runs `inside.serve`, which answers each line with a line. It can be started again."""
+def shown() -> list[str]:
+    """Python, its libraries and the course. uv's Python lies behind a link: show both ends."""
+    python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
+    ends = [interpreter(), *map(os.path.realpath, python), *python]
+    return list(dict.fromkeys([*SYSTEM, *ends, *libraries(), str(PACKAGE), str(DATA)]))
 
-    def __init__(self, confinement: list[str]) -> None:
-        start = "from nncourse.course.marking.inside import serve; serve()"
-        self.command = [*confinement, interpreter(), "-P", "-s", "-c", start]
-        self.confined = bool(confinement)
-        self.process: psutil.Popen | None = None
+
+def hiding(paths: Collection[Path]) -> Iterator[str]:
+    """The options that cover these up, wherever they lie among what is shown."""
+    for path in (path.resolve() for path in paths):
+        for name in shown():
+            if path.exists() and path.is_relative_to(real := Path(name).resolve()):
+                place = str(name / path.relative_to(real))
+                if path.is_dir():
+                    yield from ["--tmpfs", place, "--remount-ro", place]
+                else:
+                    yield from ["--ro-bind", os.devnull, place]
+
+
+def confinement(private: Collection[Path]) -> list[str]:
+    """The command that shows a program Python and its libraries, read-only, and nothing else."""
+    bwrap = shutil.which("bwrap")
+    if not bwrap:
+        raise CourseError(NO_SANDBOX)
+    # Ubuntu 22.04's bubblewrap has neither of these options. The watch then limits /tmp.
+    known = subprocess.run([bwrap, "--help"], capture_output=True, text=True, check=False).stdout
+    command = [bwrap, "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session"]
+    command += ["--disable-userns"] if "--disable-userns" in known else []
+    command += ["--die-with-parent", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"]
+    command += ["--size", str(ROOM)] if "--size" in known else []
+    command += ["--tmpfs", "/tmp", "--chdir", "/tmp"]
+    for name in shown():
+        command += ["--ro-bind-try", name, name]
+    return [*command, *hiding([NOTEBOOKS, *private]), "--remount-ro", "/dev", "--remount-ro", "/"]
+
+
+class Sandbox(Child):
+    """With no `confinement` only the limits hold. Only feedback needs the worked `solutions`."""
+
+    trusted = False
+
+    def __init__(self, confinement: list[str], solutions: bool = False) -> None:
+        super().__init__()
+        self.confinement, self.solutions = confinement, solutions
+        self.files: Files = {}  # those that the running process has
+
+    def command(self) -> list[str]:
+        start = SERVE.replace("serve()", f"serve({HARD_LIMITS})")
+        python = [interpreter(), "-P", "-s", "-c", start, *self.import_path()]
+        covered = [PACKAGE / "exercises"] if self.confinement and not self.solutions else []
+        return [*self.confinement, *hiding(covered), *python]
+
+    def import_path(self) -> list[str]:
+        standard = [os.path.realpath(path) for path in sys.path if is_pythons_own(path)]
+        return [*standard, str(PACKAGE.parent), *libraries()]
+
+    def environment(self) -> dict[str, str]:
+        return {"HOME": "/tmp"} | SETTINGS if self.confinement else super().environment()
+
+    def decode(self, kind: bytes, content: bytes) -> Any:
+        with suppress(ValueError, RecursionError):
+            if kind == b"result":
+                return json.loads(base64.b64decode(content))
+        raise Stopped("crashed", [])
 
     def start(self) -> None:
-        self.folder = TemporaryDirectory(ignore_cleanup_errors=True)
-        self.process = process = psutil.Popen(
-            self.command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            cwd=self.folder.name,
-            env={"HOME": "/tmp"} | settings() if self.confined else os.environ | settings(),
-        )
-        greeting = process.stdout.readline()
-        while greeting and greeting.strip() != b"ready" and (more := process.stdout.readline()):
-            greeting = more  # Python's own last word says the most
-        if greeting.strip() != b"ready":
-            self.close()
-            reason = greeting.decode(errors="replace").strip()
-            raise CourseError(f"The sandbox did not start: {reason}\n{WHAT_TO_DO}")
+        """Unlike a plain child it waits, so that a failure is told with its cause."""
+        super().start()
+        self.files = {}
+        try:
+            self.await_greeting()
+        except DidNotStart as error:
+            cure = next((CURES[words] for words in CURES if words in str(error)), "")
+            if not str(error).startswith("bwrap:"):
+                cure = f"That comes from Python ({interpreter()}), and not from bubblewrap."
+            raise CourseError(f"The sandbox did not start: {error}\n{cure}".strip()) from None
 
-    def allow(self) -> None:
-        """Give the requests that follow `SECONDS` of CPU time between them."""
-        if not self.process:
-            self.start()
-        self.waited = 0.0
-        self.first: dict[int, float] = {}  # the CPU time of each process when we first looked
-        self.last: dict[int, float] = {}
+    def run(self, job: Job, *args: Any, text: Text, files: Files) -> Generator[Any, None, None]:
+        """What a job yields, for an answer whose source is `text`, with these files beside it."""
+        self.wait_until_ready()
+        if files != self.files:
+            self.files = files
+            list(self.results(pack(put_files, (files,)), "nowhere"))
+        with ExitStack() as undo:
+            if not self.solutions:  # the stand-ins that it borrows cannot be imported there
+                cloudpickle.register_pickle_by_value(nncourse.exercises)
+                undo.callback(cloudpickle.unregister_pickle_by_value, nncourse.exercises)
+            packed = pack(job, args)._replace(sources={text.filename: text.lines})
+        yield from self.results(packed, FILES, each=self.solutions)
 
-    def ask(self, request: bytes) -> bytes:
-        """The reply. After `Stopped`, close the sandbox."""
-        process, replies = self.process, queue.SimpleQueue[bytes]()
-        assert process
+    def memory(self, family: list[psutil.Process]) -> int:
+        """Its /tmp is held in memory too."""
+        in_files = 0
+        if self.confinement and family[1:]:
+            with suppress(OSError):
+                in_files = shutil.disk_usage(f"/proc/{family[-1].pid}/root/tmp").used
+        return super().memory(family) + in_files
 
-        def exchange() -> None:
-            try:
-                process.stdin.write(request + b"\n")
-                process.stdin.flush()
-                replies.put(process.stdout.readline(LONGEST_REPLY))
-            except (OSError, ValueError):
-                replies.put(b"")
-
-        threading.Thread(target=exchange, daemon=True).start()
-        while True:
-            with suppress(queue.Empty):
-                if (reply := replies.get(timeout=GLANCE)).endswith(b"\n"):
-                    return reply
-                raise Stopped("memory" if reply else "crashed", [])
-            self.waited += GLANCE
-            self.enforce_limits()
-
-    def enforce_limits(self) -> None:
-        family, memory = self.family(), 0
-        for member in family:
-            with suppress(psutil.Error):
-                self.last[member.pid] = sum(member.cpu_times()[:2])
-                self.first.setdefault(member.pid, self.last[member.pid])
-                memory += member.memory_info().rss
-        if memory > MEMORY or len(family) > PROCESSES:
-            raise Stopped("memory", [])
-        used = sum(self.last.values()) - sum(self.first.values())
-        if used > SECONDS or self.waited > SLOWDOWN * SECONDS:
-            raise Stopped("time", [])
-
-    def family(self) -> list[psutil.Process]:
-        with suppress(psutil.Error):
-            if self.process:
-                return [self.process, *self.process.children(recursive=True)]
-        return []
-
-    def close(self) -> None:
-        if not self.process:
-            return
+    def to_kill(self) -> list[psutil.Process]:
+        """Left alone, bubblewrap ends once all that is inside it has, so nothing lingers."""
         family = self.family()
-        # Left alone, bubblewrap ends once all that is inside it has, so nothing lingers.
-        for member in family[1:] if self.confined and family[1:] else family:
-            with suppress(psutil.Error):
-                member.kill()
-        self.process.wait()
-        with suppress(OSError):  # a request may be half written
-            self.process.stdin.close()
-        self.process.stdout.close()
-        self.process = None
-        self.folder.cleanup()
+        return family[1:] if self.confinement and family[1:] else family
 
 
-def settings() -> dict[str, str]:
-    path = os.pathsep.join([str(PACKAGE.parent), *libraries()])
-    return SETTINGS | {"PYTHONPATH": path}
+def is_pythons_own(path: str) -> bool:
+    inside = Path(os.path.realpath(path)).is_relative_to(os.path.realpath(sys.base_prefix))
+    return inside and path not in libraries()

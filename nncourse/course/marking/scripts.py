@@ -1,56 +1,53 @@
 """Mark one student: find their answers, call them in a sandbox, and compare the results here."""
 
-import ast
-import re
-import warnings
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import numpy as np
 
-import nncourse as nc
-from nncourse.answers.attempts import stand_in
-from nncourse.answers.saved import Answer, answer_in, find_answers
+from nncourse.answers.choice import Attempt, Choice, stand_in
+from nncourse.answers.loading import Recipe
+from nncourse.answers.saved import Answer, answer_in
 from nncourse.answers.statements import UNREADABLE
 from nncourse.answers.work import Work, from_bytes
-from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors
-from nncourse.checker.definition import Args, Cases, copied
-from nncourse.checker.frozen import Assignment, library_shortcuts
+from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors, frozen
+from nncourse.checker.commands import ASSIGNMENT
+from nncourse.checker.definition import Args, Cases
 from nncourse.checker.grading import grade
-from nncourse.checker.source import Function
-from nncourse.checker.trials import attempt
+from nncourse.checker.limited import best_of
+from nncourse.checker.runner import Stopped
+from nncourse.checker.scratch import listing
+from nncourse.checker.trials import Run, Trial, building_blocks
 from nncourse.checker.verdict import Prose, Quote, failed
-from nncourse.course.marking.inside import Task
-from nncourse.course.marking.remote import Remote
+from nncourse.course.marking import inside, remote
+from nncourse.course.marking.inside import Files
 from nncourse.course.marking.results import Mark, Script
 from nncourse.course.marking.sandbox import Sandbox
 from nncourse.course.marking.submissions import Submission
 
 UNSEEN = 1_000_003  # a fixed seed, so that work handed in late meets the same cases
+MOST_VERDICTS = 12  # that are read for one answer's feedback
 SHORTCUT = Finding(
     "calls-the-answer",
     "It calls a function that comes with the course and does the whole job. The exercise is to "
     "write that job yourself, so this does not count.",
 )
-SYNTAX = Finding("syntax-error", "It has a syntax error, so Python could not run any of it.")
-NOT_BY_HAND = Finding(
-    SHORTCUT.name,
-    "The course's code works this out, and it is to be done by hand. Type the number.",
+ONLY_SEEN_CASES = Prose(
+    "It is right on the cases that `check` tries, and failed here on others of the same kinds."
 )
+WRONG = Prose("That is not the right answer.")
 
 
 @dataclass(frozen=True, eq=False)
 class Unseen(Exercise):
-    """An exercise with other numbers than `check` uses, for an answer that is in a sandbox."""
+    """An exercise with other numbers than `check` uses."""
 
     def draw(self, seed: int = 0) -> Cases:
         return super().draw(UNSEEN + seed)
-
-    def call(self, answer: Function, args: Args) -> Any:
-        return answer(*args) if isinstance(answer, Remote) else super().call(answer, args)
 
 
 @cache
@@ -58,136 +55,204 @@ def unseen(exercise: Exercise) -> Unseen:
     return Unseen(**{field.name: getattr(exercise, field.name) for field in fields(exercise)})
 
 
-def read_works(submission: Submission, assignment: Assignment, problems: list[str]) -> list[Work]:
+@cache
+def as_students_have_it(exercise: Exercise) -> Exercise:
+    """A teacher's solution never goes into a sandbox."""
+    return exercise if exercise.stock else frozen.thawed(frozen.record_of(exercise))
+
+
+@dataclass(eq=False)
+class Scored(Attempt):
+    share: float = 0
+    explained: bool = True  # or else its verdict is only what to say if `check` finds no fault
+
+
+class Marker(Choice):
+    """One student's answers. Each is tested in their sandbox, on cases that they have not seen."""
+
+    def __init__(self, works: list[Work], files: dict[str, Files], sandbox: Sandbox) -> None:
+        super().__init__(works)
+        self.files, self.sandbox = files, sandbox
+
+    def stand_in(self, name: str) -> Any:
+        try:
+            return stand_in(as_students_have_it(EXERCISES[name]))
+        except ValueError:  # a teacher's exercise that cannot be set, so no student has it
+            return None
+
+    def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Scored:
+        """Each stage is worth the same. The edge cases count as part of the last."""
+        stages, edges, _ = unseen(exercise).draw()
+        *earlier, last = stages.values()
+        groups = [*earlier, last + edges]
+        runs, ending = self.call(exercise, answer, recipe, [*chain(*groups)])
+        rights = [is_right(exercise, run) for run in runs]
+        in_turn = iter(rights)
+        passed = [sum(islice(in_turn, len(group))) == len(group) for group in groups]
+        scored = Scored(exercise, failed([], WRONG), recipe, answer, sum(passed) / len(passed))
+        if ending is SHORTCUT:
+            scored.verdict, scored.share = failed([SHORTCUT], Prose(SHORTCUT.text)), 0
+        elif all(passed):
+            scored.verdict = Verdict("passed", (), (Prose(f"`{exercise.name}` is right."),))
+        elif isinstance(ending, Stopped):
+            scored.verdict = errors.stopped(ending)
+            # `check` tries no edge case once another has failed, so it may have more to say.
+            scored.explained = all(rights) or len(runs) < sum(map(len, stages.values()))
+        elif is_one_value(exercise) and runs and runs[0].value is not None:
+            scored.verdict = grade(exercise, runs[0].value, locate=False)
+        elif not frozen.is_withheld(exercise):
+            raised = [Quote(str(run.error)) for run in runs if run.error]
+            scored.verdict = failed([], ONLY_SEEN_CASES, *raised[:1])
+            scored.explained = False
+        return scored
+
+    def call(
+        self, exercise: Exercise, answer: Answer, recipe: Recipe, cases: list[Args]
+    ) -> tuple[list[Run], Stopped | Finding | None]:
+        """What the answer gave for the first cases, and what kept it from the rest."""
+        runs: list[Run] = []
+        task, files = task_for(exercise, recipe), self.files[answer.work.shown_as]
+        replies = self.sandbox.run(inside.results, task, cases, text=recipe.text, files=files)
+        try:
+            with closing(replies):
+                for args, reply in zip(cases, replies, strict=True):
+                    if reply["calls the answer"]:
+                        return runs, SHORTCUT
+                    if reply["out of memory"]:  # start afresh, as what it took may not come back
+                        raise Stopped("memory", [])
+                    runs.append(remote.run_from(reply, args))
+        except Stopped as stop:
+            return runs, stop
+        except remote.GARBLED:  # or it did not load, and gave no reply at all
+            pass
+        return runs, None
+
+    def counted(self, name: str) -> Attempt | None:
+        """The answer. If none passes, each file has one, and the one that earns most counts."""
+        if (chosen := self.get(name)) is None or chosen.passed:
+            return chosen
+        by_file: dict[Any, Attempt] = {}  # each file has a rank of its own
+        for attempt in self.tried[name]:
+            by_file.setdefault(attempt.saved and attempt.saved.work.saved_at, attempt)
+        return max(by_file.values(), key=share_of)
+
+
+def is_right(exercise: Exercise, run: Run) -> bool:
+    with np.errstate(all="ignore"), suppress(*remote.GARBLED):  # a judge may meet any shape
+        return run.error is None and Trial(exercise, run).right
+    return False
+
+
+def is_one_value(exercise: Exercise) -> bool:
+    return exercise.by_hand or frozen.is_withheld(exercise)
+
+
+def share_of(attempt: Attempt) -> float:
+    return attempt.share if isinstance(attempt, Scored) else 0
+
+
+def task_for(exercise: Exercise, recipe: Recipe) -> inside.Task:
+    shortcuts = frozen.library_shortcuts(exercise)
+    if exercise.stock and recipe.lent:  # it could reach the worked solution through `mine`
+        shortcuts.append(exercise.worked)
+    return inside.Task(recipe, exercise.through, shortcuts, building_blocks(exercise))
+
+
+def feedback_on(attempt: Attempt, files: Files, sandbox: Sandbox) -> Verdict:
+    """The verdict that `check` gives. It only explains: the mark is settled already."""
+    if not isinstance(attempt, Scored) or attempt.explained:
+        return attempt.verdict
+    exercise, recipe = as_students_have_it(attempt.exercise), attempt.code
+    replies = sandbox.run(inside.feedback, exercise, recipe, text=recipe.text, files=files)
+    try:
+        with closing(replies):
+            first = islice(replies, MOST_VERDICTS)
+            verdict = best_of(remote.verdict_from(reply, exercise) for reply in first)
+    except remote.GARBLED:
+        return attempt.verdict
+    return attempt.verdict if verdict else verdict
+
+
+def read_works(
+    contents: list[tuple[str, bytes]], assignment: frozen.Assignment, problems: list[str]
+) -> list[Work]:
     works = []
-    for number, (name, content) in enumerate(submission.contents(problems)):
+    for number, (name, content) in enumerate(contents):
         given = PurePosixPath(name)
+        if given.suffix.lower() not in (".ipynb", ".py"):
+            continue
         as_set = given.name in assignment.notebooks
-        # Dates do not survive a download. A file with the name that was set beats its copies,
-        # and otherwise the last by name, which is Canvas's latest.
-        rank = number + (10**9 if as_set else 0)
+        # Dates do not survive a download. A file with the name that was set comes before its
+        # copies, then the one in the fewest folders, and then the last, which is Canvas's latest.
+        rank = number + (10**9 if as_set else 0) - 10**6 * len(given.parts)
         try:
             work = from_bytes(Path(given.name if as_set else f"file{given.suffix}"), content, rank)
         except UNREADABLE as error:
             problems.append(f"{name} cannot be read: {error}.")
         else:
-            work.path = Path(name)
+            work.path, work.shown_as = Path(name), name
             works.append(work)
     return works
 
 
+@cache
+def files_in(homework: Path) -> Files:
+    names = [name for name, details in listing(homework).items() if details and name != ASSIGNMENT]
+    return {Path(name).as_posix(): (homework / name).read_bytes() for name in names}
+
+
+def beside(work: Work, contents: Files) -> Files:
+    """The modules and data that were handed in, by their names as this work would give them."""
+    folder = PurePosixPath(work.shown_as).parent
+    files = {name: data for name, data in contents.items() if not name.lower().endswith(".ipynb")}
+    near = [name for name in files if PurePosixPath(name).is_relative_to(folder)]
+    return files | {str(PurePosixPath(name).relative_to(folder)): files[name] for name in near}
+
+
 def rivals(answer: Answer, works: list[Work]) -> list[str]:
     """The other files with a different answer, which the student may have meant."""
-    others = filter(None, (answer_in(other, EXERCISES[answer.name]) for other in works))
-    return [str(a.work.path) for a in others if a.definition.code != answer.definition.code]
+    elsewhere = [work for work in works if work.saved_at != answer.work.saved_at]
+    others = filter(None, (answer_in(work, EXERCISES[answer.name]) for work in elsewhere))
+    return [a.work.shown_as for a in others if a.definition.code != answer.definition.code]
 
 
-def task_for(exercise: Exercise, answers: dict[str, Answer], marks: dict[str, Mark]) -> Task:
-    """It borrows as in the notebook: the student's own answer if that passed, else the course's."""
-    own, stand_ins, results = {}, {}, {}
-    waiting = [answers[exercise.name]]
-    for answer in waiting:
-        own[answer.name] = answer
-        for name in EXERCISES.keys() & answer.borrowed.values():
-            other, passed = EXERCISES[name], name in marks and marks[name].share == 1
-            if other.stock and not passed:  # a teacher's solution never goes in
-                stand_ins[name] = stand_in(other)
-            elif name in answers and answers[name] not in waiting:
-                waiting.append(answers[name])
-                if passed and not (other.by_hand or other.through):
-                    results[name] = other.worked(*copied(other.example))
-    shortcuts = library_shortcuts(exercise)
-    if exercise.stock and stand_ins:
-        shortcuts.append(exercise.worked)
-    return Task(own, stand_ins, results, shortcuts, exercise.through)
-
-
-def share_of(exercise: Exercise, answer: Remote) -> float:
-    """Each stage is worth the same. The edge cases count as part of the last."""
-    stages, edges, _ = exercise.draw()
-    *earlier, last = stages.values()
-    with np.errstate(all="ignore"):
-        passed = [
-            all(attempt(exercise, answer, [args])[0].right for args in calls)
-            for calls in [*earlier, last + edges]
-        ]
-    return sum(passed) / len(passed)
-
-
-def judged(exercise: Exercise, answer: Remote, source: str) -> tuple[float, Verdict]:
-    share = share_of(exercise, answer)
-    if answer.called_the_answer:
-        return 0, failed([SHORTCUT], Prose(SHORTCUT.text))
-    if share == 1:
-        return 1, Verdict("passed", (), (Prose(f"`{exercise.name}` is right."),))
-    if answer.stop:
-        return share, errors.stopped(answer.stop)
-    answer.sandbox.allow()
-    try:
-        verdict = grade(exercise, answer, locate=False)
-    except Exception:  # the mark is settled, and one odd result must not stop the whole class
-        verdict = failed([], Prose("Its results differ from the right ones."))
-    if answer.stop:
-        return share, errors.stopped(answer.stop)
-    if verdict:
-        return share, failed([], Prose("It was right on one run and wrong on another."))
-    return share, answer.with_places(verdict, source)
-
-
-def leans_on_the_course(answer: Answer) -> bool:
-    """Whether it takes more from the package than a calculator would give, such as a sigmoid."""
-    words = set(re.findall(r"\w+", re.sub("#.*", "", answer.source)))
-    beyond = set(dir(nc)) - set(dir(nc.neurons)) - {"exercises"}
-    return bool(answer.borrowed or ("nncourse" in words and words & beyond))
-
-
-def syntax_error(source: str) -> Verdict | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(source)
-    except SyntaxError as error:
-        line = (error.text or "").strip()
-        quote = Quote(f"line {error.lineno}: {line}\n{type(error).__name__}: {error.msg}")
-        return replace(failed([SYNTAX], Prose(SYNTAX.text), quote), lines=(line,))
-    except UNREADABLE:  # nested too deeply, which the sandbox will report
-        pass
-    return None
-
-
-def mark_answer(
-    name: str, answers: dict[str, Answer], marks: dict[str, Mark], sandbox: Sandbox
-) -> Mark:
-    if name not in answers:
-        absent = Verdict("not attempted", (), (Prose(f"No answer to `{name}` was found."),))
-        return Mark(0, absent._repr_html_())
-    exercise, answer = unseen(EXERCISES[name]), answers[name]
-    if exercise.by_hand and leans_on_the_course(answer):
-        share, verdict = 0.0, failed([NOT_BY_HAND], Prose(NOT_BY_HAND.text))
-    elif (unreadable := syntax_error(answer.source)) is not None:
-        share, verdict = 0.0, unreadable
-    else:
-        remote = Remote(sandbox, task_for(exercise, answers, marks))
-        share, verdict = judged(exercise, remote, answer.source)
-    html, file = verdict._repr_html_(), str(answer.work.path)
+def mark_for(attempt: Attempt, answer: Answer, verdict: Verdict, remark: str) -> Mark:
+    if not verdict:
+        remark = f"That is about your answer in {answer.where}."
+    if remark:
+        verdict = replace(verdict, blocks=(*verdict.blocks, Prose(remark)))
     # A mistake that was given no name is known by its words.
-    unnamed = dict.fromkeys(m.explanation for m in exercise.mistakes if not m.name)
+    unnamed = dict.fromkeys(m.explanation for m in attempt.exercise.mistakes if not m.name)
     mistakes = (*verdict.mistakes, *(words for words in unnamed if words in verdict.message))
-    return Mark(share, html, mistakes, verdict.lines, answer.source, file)
+    html = verdict._repr_html_()
+    return Mark(
+        share_of(attempt), html, mistakes, verdict.lines, answer.source, answer.work.shown_as
+    )
 
 
-def mark_script(submission: Submission, assignment: Assignment, confinement: list[str]) -> Script:
+def mark_script(
+    submission: Submission, assignment: frozen.Assignment, confinement: list[str], homework: Path
+) -> Script:
+    """`homework` is the folder that was handed out, whose modules and data answers may use."""
     problems: list[str] = []
-    works = read_works(submission, assignment, problems)
-    found = find_answers(works, {name: EXERCISES[name] for name in assignment.names})
-    # In a sandbox it is safe to run whatever an answer rests on, as in `x = np.log(2)`.
-    answers = {name: replace(answer, whole=True) for name, answer in found.items()}
-    if not (answers or problems):
-        problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
-    marks: dict[str, Mark] = {}
+    contents = list(submission.contents(problems))  # a name may come twice, the latest last
+    works = read_works(contents, assignment, problems)
+    files = {work.shown_as: files_in(homework) | beside(work, dict(contents)) for work in works}
     with closing(Sandbox(confinement)) as sandbox:
-        for name in assignment.names:
-            marks[name] = mark = mark_answer(name, answers, marks, sandbox)
-            others = rivals(answers[name], works) if mark.source else []
-            if len(others) > 1 or (others and mark.share < 1):  # many may be several students'
-                problems.append(f"{others[0]} has another {name}. {mark.file} was marked.")
+        marker = Marker(works, files, sandbox)
+        attempts = {name: marker.counted(name) for name in assignment.names}
+    if not (any(attempts.values()) or problems):
+        problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
+    marks = {}
+    with closing(Sandbox(confinement, solutions=True)) as sandbox:
+        for name, attempt in attempts.items():
+            if attempt is None or (answer := attempt.saved) is None:
+                absent = Verdict("not attempted", (), (Prose(f"No answer to `{name}` was found."),))
+                marks[name] = Mark(0, absent._repr_html_())
+                continue
+            verdict = feedback_on(attempt, files[answer.work.shown_as], sandbox)
+            marks[name] = mark_for(attempt, answer, verdict, marker.remark(name))
+            others = rivals(answer, works)
+            if len(others) > 1 or (others and not attempt.passed):  # many may be several students'
+                problems.append(f"{others[0]} has another {name}. {answer.where} was marked.")
     return Script(submission.student, marks, problems)

@@ -1,0 +1,116 @@
+"""What `check` does in a notebook, so that its verdict still holds once the notebook is saved."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from types import CodeType, FunctionType
+from typing import Any
+
+from nncourse.answers.attempts import Attempts, named
+from nncourse.answers.choice import stand_in
+from nncourse.answers.loading import Lender
+from nncourse.answers.mine import STANDING_IN, MyAnswers, my_answers
+from nncourse.answers.refusals import refusal
+from nncourse.answers.saved import checked_in
+from nncourse.answers.stock import lesson_data
+from nncourse.answers.typed import typed_work
+from nncourse.answers.work import Work
+from nncourse.checker import EXERCISES, Exercise, Verdict, runner
+from nncourse.checker.commands import Checked, notebook
+from nncourse.checker.grading import not_attempted
+from nncourse.checker.limited import grade_within_limits
+from nncourse.checker.source import is_own, is_stub
+from nncourse.checker.verdict import Prose
+
+
+def examine(exercise: Exercise, answer: Any) -> Checked:
+    if is_stub(answer):
+        return Checked(answer, not_attempted(exercise))
+    is_stand_in = not exercise.by_hand and answer is stand_in(exercise)
+    if is_stand_in and exercise.name in STANDING_IN:
+        return Checked(answer, verdict_on_theirs(exercise), is_stand_in)
+    work = typed_work()
+    running = work.statements[-1].cell if work.statements else None
+    checks = [pair for pair in work.checks[exercise.name] if pair[0].cell == running]
+    typed = [checked_in(work, exercise.name, *pair) for pair in checks]
+    refusals = [r for each in typed if each and (r := refusal(each, exercise)) is not None]
+    if refusals and len(refusals) == len(typed):  # we cannot tell which of a cell's checks this is
+        return Checked(answer, refusals[0], is_stand_in)
+    answer = as_it_stands(answer, exercise)
+    place = work.place[checks[0][0]] if checks else len(work.statements)
+    verdict = grade_within_limits(exercise, answer, withhold=withholder(work, place))
+    return Checked(answer, verdict, is_stand_in)
+
+
+def verdict_on_theirs(exercise: Exercise) -> Verdict:
+    """`mine.use` has put the course's function under this name. The learner means their own."""
+    attempt = Attempts(STANDING_IN[exercise.name]).get(exercise.name)
+    if attempt is None:
+        return not_attempted(exercise)
+    which = f"as saved in {attempt.saved.where}" if attempt.saved else "as you last checked it"
+    note = Prose(
+        f"That is about your own `{exercise.name}`, {which}. Here the name stands for the "
+        "course's, which `mine.use` gave you. After a change to yours, run its cell again."
+    )
+    return replace(attempt.verdict, blocks=(*attempt.verdict.blocks, note))
+
+
+def withholder(work: Work, place: int) -> runner.Withhold:
+    """Picks the notebook's variables that hold the lesson's data."""
+    variables = shell.user_ns if (shell := notebook()) else {}
+
+    @cache
+    def is_data(name: str) -> bool:
+        binding = work.last_above(work.bindings[name], place)
+        return binding is not None and binding in lesson_data(work.needed_by(binding, place))
+
+    return lambda name, value: name in variables and variables[name] is value and is_data(name)
+
+
+def as_it_stands(answer: Any, exercise: Exercise) -> Any:
+    """A copy of a function that keeps its present helpers, whatever is defined afterwards."""
+    if not (isinstance(answer, FunctionType) and is_own(answer.__code__.co_filename)):
+        return answer
+    outside = answer.__globals__
+    names = {name: value for name, value in outside.items() if name.startswith("__")}
+    copies = {answer: copy_of(answer, names)}
+    words = set[str]()
+    for function in (waiting := [answer]):
+        words.update(mentioned := set(words_in(function.__code__)))
+        for name in (mentioned & outside.keys()) - names.keys():
+            names[name] = value = outside[name]
+            if isinstance(value, FunctionType) and value.__globals__ is outside:
+                if value not in copies:
+                    copies[value] = copy_of(value, names)
+                    waiting.append(value)
+                names[name] = copies[value]
+    only_modules = all(inspect.ismodule(names[name]) for name in words & names.keys())
+    if only_modules and answer.__name__ == exercise.name:
+        return answer  # it has nothing that could change
+    for name, value in names.items():
+        if isinstance(value, MyAnswers) or value is my_answers:
+            attempts = Attempts(getattr(value, "_folder", Path()))
+            attempts.choosing.add(exercise.name)
+            names[name] = Lender({other: attempts.best(other) for other in words & {*EXERCISES}})
+    return named(copies[answer], exercise)
+
+
+def copy_of(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    code, defaults = function.__code__, function.__defaults__
+    copy = FunctionType(code, names, function.__name__, defaults, function.__closure__)
+    copy.__kwdefaults__, copy.__doc__ = function.__kwdefaults__, function.__doc__
+    vars(copy).update(vars(function))
+    return copy
+
+
+def words_in(code: CodeType) -> Iterator[str]:
+    """Its names and strings, with those of the functions inside it."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if inspect.iscode(constant):
+            yield from words_in(constant)
+        else:
+            parts = constant if isinstance(constant, tuple) else [constant]
+            yield from (part for part in parts if isinstance(part, str))
