@@ -110,7 +110,9 @@ class Child:
             in_background(send, self.process.stdin, pickle.dumps(request))
             allowance = Allowance(runner.SECONDS)
             while (line := self.next_reply(allowance)).strip() != b"done":
-                kind, _, content = line.partition(b" ")
+                kind, _, content = line.strip().partition(b" ")
+                if kind == b"full":
+                    raise Stopped("memory", [])
                 yield self.decode(kind, content)
                 if each:
                     allowance = Allowance(SEARCH * runner.SECONDS)

@@ -47,9 +47,6 @@ def best_of(found: Iterator[Verdict]) -> Verdict:
     except runner.Stopped as stop:
         if best is None:
             best = errors.stopped(stop)
-    except MemoryError:
-        if best is None:
-            best = errors.stopped(runner.Stopped("memory", []))
     except runner.NotPortable as error:
         best = failed([NOT_PORTABLE], Prose(NOT_PORTABLE.text), Quote(str(error)))
     return errors.stopped(runner.Stopped("crashed", [])) if best is None else best

@@ -50,6 +50,8 @@ def serve(hard_limits: dict[str, int] | None = None) -> None:
                     for result in started(job):
                         reply(b"result", encoded(result) if trusted else as_json(result))
                 reply(b"done")
+            except MemoryError:
+                reply(b"full")
             except BaseException as error:
                 error.add_note(traceback.format_exc())
                 reply(b"error", encoded(error) if trusted else b"")

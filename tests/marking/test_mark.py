@@ -55,7 +55,7 @@ CLASS = {  # the file, its marks, and words from its feedback
     "crash.ipynb": (around(cost_that("import os", "os.abort()")), [1, 0, 1], "Python itself stop"),
     "huge.ipynb": (around(cost_that("return np.ones(10**9).sum()")), [1, 0, 1], "more than 2 GB"),
     "hoards.ipynb": (
-        around(cost_that("nc.kept = []", "while True: nc.kept.append(np.empty(10**5))")),
+        around(cost_that("nc.kept = []", "while True: nc.kept.append(np.zeros(10**5))")),
         [1, 0, 1],
         "more than 2 GB",
     ),
