@@ -55,7 +55,7 @@ def test_the_column_of_canvas_is_never_guessed():
 
 
 def test_a_translated_worksheet_and_a_group_whose_number_is_also_a_persons():
-    zoe, group = Student("Zoë ONeil", "Moodle", "7"), Student("Azul", "Moodle", "7")
+    zoe, group = Student("Zoe\u0308 ONeil", "Moodle", "7"), Student("Azul", "Moodle", "7")
     text, _ = filled(SPANISH, [grade(zoe, 1 / 3), grade(group, 1)])
     assert text == SPANISH.replace("Rojo;;", "Rojo;3,33;").replace("Azul;;", "Azul;10,00;")
 

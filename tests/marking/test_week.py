@@ -25,7 +25,7 @@ WORKSHEET = (
     '\ufeffIdentifier,Full name,Status,Grade,Maximum Grade,"Last modified (grade)"\n'
     "Participant 11,Ada King,Submitted,,100.00,-\n"
     "Participant 12,Bob Ng,Submitted,,100.00,-\n"
-    "Participant 13,Cem Öz,Submitted,,100.00,-\n"
+    "Participant 13,Cem Öz,Submitted - 2 days late,,100.00,-\n"
     "Participant 14,Dia Roy,No submission,,100.00,-\n"
 )
 
@@ -88,6 +88,7 @@ def test_one_week_from_the_manual(tmp_path, monkeypatch, capsys):
 
     totals = {name: row["total"] for name, row in rows_in(out / "marks.csv").items()}
     assert totals == {"Ada King": "8", "Bob Ng": "5", "Cem Öz": "4"}
+    assert [row["late"] for row in rows_in(out / "marks.csv").values()] == ["", "", "late"]
     assert "Median total: 5 out of 10." in text_of(out / "class.html")
     feedback = text_of(out / "feedback/Bob Ng.html")
     assert "You have 5 out of 10." in feedback and "The checker gave 2" in feedback
@@ -116,7 +117,7 @@ def test_a_correction_is_added_and_the_first_download_does_not_undo_it(tmp_path,
     assert "ada: a later hand-in still counts for cost." in capsys.readouterr().out
     with pytest.raises(CourseError, match="bob are the very ones that were marked as ada's"):
         again(tmp_path, {"bob.ipynb": first["ada.ipynb"]})
-    write(tmp_path / "out", {"changes.csv": "student,exercise,mark\nada,total,remove"})
+    write(tmp_path / "out", {"changes.csv": "student,exercise,mark,comment\nada,total,remove"})
     assert again(tmp_path, {"bob.ipynb": first["ada.ipynb"]}) == {"bob": [1, 0.5, 1.5]}
 
 

@@ -34,7 +34,7 @@ class Changes:
         text = tables.text_of(path) if path.exists() else ""
         self.unsaved = not text.removeprefix(tables.SIGNATURE).strip()
         self.table = Table([list(COLUMNS)]) if self.unsaved else tables.parse(text, path)
-        if not (header := self.table.header(*COLUMNS[:3])):
+        if not (header := self.table.header(*COLUMNS)):
             raise CourseError(f"{path} must start with this row: {','.join(COLUMNS)}")
         start, self.places = header
         self.width = len(self.table.rows[start])
@@ -45,7 +45,7 @@ class Changes:
                         "it has more cells than the header. Put quotation marks around a comment "
                         "or a mark that has a comma in it"
                     )
-                self.note(*(cell(row, self.places.get(column)) for column in COLUMNS))
+                self.note(*(cell(row, self.places[column]) for column in COLUMNS))
             except ValueError as error:
                 raise CourseError(f"{path}, row {line}: {error}. Nothing was written.") from None
 

@@ -10,7 +10,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from nncourse.course import CourseError
 from nncourse.course.marking import tables
 from nncourse.course.marking.grades import Grade
-from nncourse.course.marking.students import Student, words
+from nncourse.course.marking.students import Student, folded, words
 from nncourse.course.marking.tables import Table, cell, figure, number
 
 MOODLE_ID = re.compile(r"\D+(\d+)")  # "Participant 123", in any language
@@ -26,6 +26,7 @@ class Line:
     number: str
     name: str
     aliases: list[str]  # such as an address, a login or a group
+    late: bool = False
 
 
 @dataclass
@@ -53,14 +54,17 @@ class Gradebook:
             if self.platform == "Canvas":
                 return [line] if line else []
             # Moodle numbers groups and people separately, so a number alone could be either's.
-            if line and letters(student.name) in map(letters, [line.name, line.cells[0]]):
+            if line and any(is_in(text, student.name) for text in (line.name, line.cells[0])):
                 return [line]
             return aliased[name]
 
         return [find(student) for student in students]
 
     def fill(self, grades: Sequence[Grade]) -> list[str]:
-        """Put each total into the table, and return what the teacher should know about it."""
+        """Put each total into the table, and note who it says was late.
+
+        Returns what the teacher should know about it.
+        """
         claims: dict[Line, list[Grade]] = defaultdict(list)
         unlisted, unread, notes = [], [], []
         students = [grade.entry.student for grade in grades]
@@ -68,6 +72,7 @@ class Gradebook:
             unlisted += [] if lines else [grade.name]
             for line in lines:
                 claims[line].append(grade)
+                grade.entry.late |= line.late
         if grades and not claims:
             raise CourseError(
                 f"None of the marked students, such as {grades[0].name}, is in this "
@@ -108,7 +113,13 @@ class Gradebook:
 
 def letters(name: str) -> str:
     """Moodle leaves some punctuation out of the names of files."""
-    return re.sub(r"[\W_]", "", name.casefold())
+    return re.sub(r"[\W_]", "", folded(name))
+
+
+def is_in(name: str, downloaded: str) -> bool:
+    """Whether a download bears this name, in any order, or after that of a group."""
+    same = words(name) == words(downloaded)
+    return bool(letters(name)) and (same or letters(downloaded).endswith(letters(name)))
 
 
 def read(text: str, name: object, column: str, homework: str) -> Gradebook:
@@ -147,6 +158,9 @@ def moodle(table: Table, rows: list[list[str]], name: object) -> Gradebook:
         Line(row, re.sub(r"\D", "", row[0]), cell(row, 1), with_logins(row[2:column]))
         for row in people
     ]
+    if found:  # only the English status can be read, as in "Submitted for grading - 2 hours late"
+        for line in lines:
+            line.late = "late" in words(cell(line.cells, found[1].get("status")))
     return Gradebook("Moodle", table, lines, column, cell(people[0], maxima[-1]))
 
 

@@ -1,6 +1,7 @@
 """Who a student is, and which of those who hand in now have been met before."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -22,14 +23,19 @@ class Doubt(Exception):
         self.readings = readings
 
 
+def folded(name: str) -> str:
+    """In one case, and with accents as one character, which macOS writes as two."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
 def words(name: str) -> frozenset[str]:
     """The words of a name, whatever their order, their case, and the marks between them."""
-    return frozenset(re.findall(r"[^\W_]+", name.casefold()))
+    return frozenset(re.findall(r"[^\W_]+", folded(name)))
 
 
 def spelling(name: str) -> str:
     """What "Ada King" and "ada_king" have in common."""
-    return re.sub(r"[\s_]+", " ", name.casefold()).strip()
+    return re.sub(r"[\s_]+", " ", folded(name)).strip()
 
 
 def rows_for(
