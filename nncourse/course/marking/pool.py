@@ -52,15 +52,14 @@ def entry_for(submission: Submission, homework: Homework, confinement: list[str]
             written = answers_in_words(content, homework)
             for question, answer in written.items():
                 versions.setdefault(question, []).append(answer)
+            belongs = PurePosixPath(name).name in homework.handed_out or name in marked
             reported = any(name in problem for problem in script.problems)
-            is_set = PurePosixPath(name).name in homework.handed_out
-            if not (
-                written or homework.exercises_in(content) or name in marked or reported or is_set
-            ):
+            if not (belongs or reported or written or homework.exercises_in(content)):
                 idle.append(name)
     files = list(submission.unpacked([]))
     others = [f for f in files if not f.is_code and f.parts[-1] not in homework.handed_out]
-    problems = script.problems if homework.assignment.names or not versions else []
+    # The script knows only of code, and an answer in words is an answer.
+    problems = [p for p in script.problems if not (versions and p == "It holds no answer.")]
     if idle:
         problems.append(f"Not marked, as it has no exercise of this homework: {some(idle)}.")
     if others:
