@@ -175,3 +175,27 @@ def test_late_work_keeps_the_marks_of_0_2_0_and_the_teachers_edits(old_week, tmp
     assert marks_in(out / "marks.2.csv") == marks_in(sheet) | {"dia": [0, 0, 0, 0.5, 0.5]}
     assert sheet.read_bytes() == before[sheet]
     assert rows_in(out / "changes.csv") == {"bob": {"exercise": "cost", "mark": "1", "comment": ""}}
+
+
+def test_the_homework_and_marks_of_0_3_0_open_whole(tmp_path):
+    week = shutil.copytree(FIXTURES / "week_0.3.0", tmp_path / "week")
+    out = week / "marks"
+    kept = {name: (out / name).read_bytes() for name in ("marks.csv", "gradebook.csv")}
+    mark(None, week / "homework", out)
+    assert {name: (out / name).read_bytes() for name in kept} == kept
+    assert "Bob Ng 1 of 3 It is small. Its size is not the reason." in text_of(out / "written.html")
+    assert "The bias weights are penalized" in text_of(out / "feedback/Bob Ng.html")
+    assert len(zipfile.ZipFile(out / "feedback.zip").namelist()) == 3
+
+
+@pytest.mark.parametrize(
+    "content, problem",
+    [("{", "is damaged"), ('{"format_version": 2}', "newer nncourse"), (None, "is missing")],
+)
+def test_results_that_cannot_be_read_are_not_written_over(tmp_path, content, problem):
+    week = shutil.copytree(FIXTURES / "week_0.3.0", tmp_path / "week")
+    (week / "marks/results.json").unlink()
+    before = snapshot(write(week / "marks", {"results.json": content} if content else {}))
+    with pytest.raises(CourseError, match=f"results.json.* {problem}"):
+        mark(write(tmp_path / "in", {"dia.py": ""}), week / "homework", week / "marks")
+    assert snapshot(week / "marks") == before
