@@ -36,6 +36,14 @@ ANSWERS = {
         "out = (theta.T @ delta)[1:]\nreturn out * nc.sigmoid_gradient(z)",
         [("[1:]", "", 0), ("[1:]", "[:-1]", 0), ("sigmoid_gradient", "sigmoid", 0)],
     ),
+    "squared_output_delta": (
+        "out = nc.sigmoid(z)\nreturn (out - y) * out * (1 - out)",
+        [(" * out * (1 - out)", "", 0), ("(out - y)", "(y - out)", 0)],
+    ),
+    "tanh_hidden_delta": (
+        "out = (theta.T @ delta)[1:]\nreturn out * (1 - np.tanh(z) ** 2)",
+        [("[1:]", "[:-1]", 0), (" ** 2", "", 0)],
+    ),
     "example_gradients": (
         "a1 = np.r_[1, x]\na2 = np.r_[1, nc.sigmoid(thetas[0] @ a1)]\n"
         "out = nc.sigmoid(thetas[1] @ a2) - y\nd2 = (out @ thetas[1] * a2 * (1 - a2))[1:]\n"
