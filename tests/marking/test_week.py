@@ -121,6 +121,14 @@ def test_a_correction_is_added_and_the_first_download_does_not_undo_it(tmp_path,
     assert again(tmp_path, {"bob.ipynb": first["ada.ipynb"]}) == {"bob": [1, 0.5, 1.5]}
 
 
+def test_a_second_download_with_a_corrected_file(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, cost in [("all.zip", BIAS), ("all (1).zip", COST)]:
+        with zipfile.ZipFile(tmp_path / "in" / name, "w") as archive:
+            archive.writestr("Ada King_11_assignsubmission_file/work.ipynb", notebook(cost))
+    assert marked(tmp_path, {}, ["cost"]) == {"Ada King": [1, 1, 11]}
+
+
 def test_other_cases_need_the_whole_class(tmp_path, teachers):
     early, late = {"ada.ipynb": notebook()}, {"bob.ipynb": notebook()}
     marked(tmp_path, early, ["row_means"], teachers)
