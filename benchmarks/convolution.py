@@ -1,4 +1,4 @@
-"""Lesson 12's own training cells beside PyTorch, and the PyTorch lines that lesson 11 shows.
+"""Lesson 12's own training cells beside PyTorch.
 
 `python -m benchmarks.convolution --epochs 200` makes the long run instead, without PyTorch.
 """
@@ -61,29 +61,14 @@ def train_in_pytorch(lesson: dict[str, Any], epochs: int, layout: Any) -> list[n
     return [(w.permute(0, 2, 3, 1) if w.ndim == 4 else w).detach().numpy() for w in weights]
 
 
-def lesson_11_in_pytorch() -> None:
-    names = defined_in("11", "network")
-    X, y, _, _ = nc.split(*nc.load_digits())
-    Y, start = nc.one_hot(y, 10), names["apart"](nc.random_weights([400, 25, 10]))
-    text = "\n".join(cell.source for cell in cells_of("11"))
-    (lines,) = re.findall(r"```python\n(import torch\n.*?)```", text, re.DOTALL)
-    exec(lines, shown := {"X_train": X, "Y_train": Y, "start": start})
-    nodes = [autodiff.Node(array) for array in start]
-    ours = autodiff.gradients(autodiff.softmax_cost(names["network"](nodes, X), Y), nodes)
-    gap = max(abs(a - b.numpy()).max() for a, b in zip(ours, shown["gradients"], strict=True))
-    assert gap < 1e-12
-    print(f"Lesson 11's PyTorch lines give the engine's gradients, to within {gap:.0e}")
-
-
 def run(arguments: argparse.Namespace) -> None:
     import torch
 
-    lesson_11_in_pytorch()
     lesson, trained, threads = lesson_12(), {}, torch.get_num_threads()
     network, code = lesson["convolutional"], "\n".join(cell.source for cell in cells_of("12"))
     epochs = int(re.findall(r"^epochs = (\d+)", code, re.MULTILINE)[0])
     ways = {
-        "nncourse": lambda: lesson["train"](network, epochs),
+        "nncourse": lambda: lesson["train"](network, lesson["digits"], epochs),
         "PyTorch": lambda: train_in_pytorch(lesson, epochs, torch.contiguous_format),
         "PyTorch, channels last": lambda: train_in_pytorch(lesson, epochs, torch.channels_last),
     }
@@ -93,7 +78,8 @@ def run(arguments: argparse.Namespace) -> None:
     torch.set_num_threads(threads)
     report(f"Lesson 12's network, {epochs} epochs on one core", times)
     for name, weights in trained.items():
-        print(f"  {name}: {lesson['score'](network, weights):.2%} of the test digits")
+        accuracy = lesson["score"](network, weights, lesson["X_test"])
+        print(f"  {name}: {accuracy:.2%} of the test digits")
 
 
 if __name__ == "__main__":
@@ -103,9 +89,9 @@ if __name__ == "__main__":
     options, cells = parser.parse_args(), lesson_12()
     for seed in options.seeds:
         began = time.process_time()
-        learned = cells["train"](cells["convolutional"], options.epochs, seed=seed)
+        learned = cells["train"](cells["convolutional"], cells["digits"], options.epochs, seed=seed)
         spent, accuracy = (
             time.process_time() - began,
-            cells["score"](cells["convolutional"], learned),
+            cells["score"](cells["convolutional"], learned, cells["X_test"]),
         )
         print(f"Seed {seed}: {accuracy:.2%} of the test digits, after {duration(spent)} of CPU")

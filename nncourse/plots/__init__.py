@@ -3,6 +3,7 @@
 from nncourse.plots.charts import bars, confusion, curves, side_by_side, spikes
 from nncourse.plots.counting import balls_and_walls
 from nncourse.plots.diagrams import network, neuron_sketch
+from nncourse.plots.filters import sliding
 from nncourse.plots.images import digits, stages, weights
 from nncourse.plots.listing import source
 from nncourse.plots.maps import gates, moved_points
@@ -20,6 +21,7 @@ __all__ = [
     "network",
     "neuron_sketch",
     "side_by_side",
+    "sliding",
     "source",
     "spikes",
     "stages",
