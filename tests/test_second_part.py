@@ -1,4 +1,4 @@
-"""Lessons 11 and 12 as they are stored. `browser/test_second_part_in_jupyterlab.py` solves them."""
+"""Lessons 11 to 13 as they are stored. `browser/test_second_part_in_jupyterlab.py` solves them."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Lessons 11 and 12 in real JupyterLab, as a learner who answers every exercise."""
+"""Lessons 11 to 13 in real JupyterLab, as a learner who answers every exercise."""
 
 import pytest
 import second_part
@@ -48,3 +48,16 @@ def test_a_learner_builds_the_engine_and_the_network_that_reads_their_drawing(br
                 expect(pad.caption).to_have_text(f"The network reads {digit}.")
             assert notebook.evaluate(f"bool({WOKEN})") == "True"
             assert notebook.errors() == []
+
+
+def test_a_learner_who_skipped_the_optional_lessons_trains_on_a_raw_table(browser, tmp_path):
+    with (
+        second_part.among_the_lessons(),
+        jupyterlab.serve(tmp_path) as lab,
+        lab.open(browser, second_part.LESSONS["13"].name) as notebook,
+    ):
+        work_through(notebook, "13")
+        cells = notebook.cells()
+        assert "Your own code prepared this table" in "".join(map(printed, cells))
+        faulty, own = (str(c["outputs"]) for c in cells if "check_backprop(" in str(c["source"]))
+        assert "for_b = np.sum(errors)" in faulty and "Passed" in own
