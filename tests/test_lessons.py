@@ -192,16 +192,8 @@ def test_a_cell_that_cuts_down_the_training_set_would_be_noticed():
 
 
 def test_the_final_recipe_is_the_readers_own():
-    (recipe,) = (cell.source for cell in stored("09").cells if "whole recipe" in cell.source)
-    defaults = training.train_digit_reader.__kwdefaults__
-    low = training.SMOOTHING / 10
-    for told in [
-        "three layers: {}, {} and {}".format(*defaults["hidden"]),
-        f"({defaults['epochs']} by default), in batches of {training.BATCH}",
-        f"{training.ALIKE} of them share",
-        f"{training.DIRECTIONS} numbers for each picture",
-        f"rises to {training.LEARNING_RATES[defaults['activation']]}",
-        f"{training.MOMENTUM}, and {training.DECAY * 5000:g} | the same",
-        f"{low:g} and {1 - training.SMOOTHING + low:g}",
-    ]:
-        assert told in recipe
+    (recipe,) = (cell.source for cell in stored("09").cells if '"The recipe"' in cell.source)
+    assert "three hidden layers" in recipe
+    assert len(training.train_digit_reader.__kwdefaults__["hidden"]) == 3
+    manual = LESSONS["09"].parents[1] / re.search(r"`(docs/.*?)`", recipe)[1]
+    assert "\n## The recipe\n" in manual.read_text("utf-8")

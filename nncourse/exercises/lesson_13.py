@@ -169,9 +169,15 @@ def regression_backprop(weights: list[Array], X: Array, Y: Array) -> list[Array]
     return [for_W1, for_b1, for_W2, for_b2]
 
 
+MEASURES_X = (
+    "You measure X itself. Then a penguin's numbers depend on which others come with it. Take both "
+    "the mean and the standard deviation from X_train."
+)
+
+
 def tables(rng: Generator, m: int, m_train: int, n: int) -> Args:
     """X and X_train, whose columns are in very different units."""
-    units = rng.permutation(np.geomspace(0.001, 900, n)) if n > 1 else 800
+    units = rng.permutation(np.geomspace(0.01, 900, n)) if n > 1 else 800
     return units * rng.normal(4, 2, (m, n)), units * rng.normal(3, 1, (m_train, n))
 
 
@@ -198,10 +204,10 @@ def whole_numbers(rng: Generator) -> Args:
         "1 in its place, before you divide.",
     ],
     mistakes=[
+        Mistake("fitted-on-new-rows", MEASURES_X, X_train=lambda X_train, X: X),
         Mistake(
             "fitted-on-new-rows",
-            "You measure X itself. Then a penguin's numbers depend on which others come with it. "
-            "Take both the mean and the standard deviation from X_train.",
+            MEASURES_X,
             mean=[lambda mean, X: X.mean(axis=0), keep],
             deviation=[lambda deviation, X: X.std(axis=0), keep],
         ),
@@ -238,7 +244,10 @@ def whole_numbers(rng: Generator) -> Args:
             "constant-column",
             "A column that is constant in X_train has a standard deviation of 0, and you divide "
             "by that, or by nearly that. Divide such a column by 1.",
-            varies=lambda varies: np.ones_like(varies),
+            divisor=[
+                lambda divisor, deviation, tiny=tiny: deviation + tiny
+                for tiny in (0, 1e-8, 1e-9, 1e-10, 1e-12)
+            ],
         ),
     ],
 )
@@ -250,4 +259,5 @@ def standardize(X: Array, X_train: Array) -> Array:
     mean = X_train.mean(axis=0)
     deviation = X_train.std(axis=0)
     varies = X_train.max(axis=0) > X_train.min(axis=0)  # rounding can keep a deviation above 0
-    return (X - mean) / np.where(varies, deviation, 1)
+    divisor = np.where(varies, deviation, 1)
+    return (X - mean) / divisor
