@@ -90,6 +90,7 @@ class Exercise:
     tolerance: float = 1e-5
     steps: Expressions = field(default_factory=dict)
     describe: Callable[..., str] | None = None
+    excused: Callable[..., bool] | None = None
 
     @property
     def stock(self) -> bool:
@@ -296,6 +297,8 @@ def exercise(
     through     `through(answer, *arguments)` calls the answer, and returns plain arrays
     describe    `describe(*arguments)` puts a case in words, where `through` hides its arguments
     judge       `judge(arrays, *arguments)` returns `Finding`s, where many results are right
+    excused     `excused(arrays, *arguments)` says whether an answer has only declined a case that
+                it need not handle. `arrays` is None if it raised
     last_part   what to call the last array of the result
     by_hand     the learner types a value, and writes no function
     tolerance   the relative difference that still passes; 1e-5 by default

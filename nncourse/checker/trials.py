@@ -238,6 +238,8 @@ class Trial:
 
     @cached_property
     def values_right(self) -> bool:
+        if self.exercise.excused and self.exercise.excused(self.got, *self.run.args):
+            return True
         if self.got is None:
             return False
         if self.exercise.judge:

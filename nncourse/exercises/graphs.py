@@ -38,16 +38,21 @@ def of_sums(links: Links) -> Draw:
 
 
 def rule_of(matrix: Array) -> Callable[[Any], Any]:
+    """Return the rule that multiplies a δ by this matrix. A plain 1 counts as all ones."""
     if np.array_equal(matrix, np.eye(SIZE)):
-        return lambda delta: delta  # the very array, so that two nodes may come to share it
-    return lambda delta: (matrix * delta).sum(axis=1)  # unlike `@`, this also takes a plain 1
+        # It hands on the very array, so two nodes may come to share one, as in the engine.
+        return lambda delta: delta if np.ndim(delta) else delta * np.ones(SIZE)
+    return lambda delta: (matrix * delta).sum(axis=1)
 
 
 def swept(answer: Callable[[list[Node]], Any], links: Array, matrices: Array) -> Array:
     """Build the graph, let the answer sweep it, and return a row for the δ of each node."""
-    nodes = [Node(i + 2.0 + np.arange(SIZE)) for i in range(links.max() + 1)]
-    for (user, used), matrix in zip(links, matrices, strict=True):
-        nodes[user].inputs = [*nodes[user].inputs, (nodes[used], rule_of(matrix))]
+    nodes: list[Node] = []
+    for i in range(links.max() + 1):
+        own = links[:, 0] == i
+        rules = map(rule_of, matrices[own])
+        inputs = [(nodes[used], rule) for used, rule in zip(links[own, 1], rules, strict=True)]
+        nodes.append(Node(i + 2.0 + np.arange(SIZE), inputs))
     nodes[-1].delta = np.ones(SIZE)
     answer(list(nodes))
     return np.array([node.delta + np.zeros(SIZE) for node in nodes])

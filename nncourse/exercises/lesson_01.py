@@ -47,7 +47,12 @@ def neuron(bounded: bool) -> dict[str, Any]:
             "Only z = 0 is wrong. This neuron fires when its input reaches the threshold, not only "
             "beyond it. Look at your comparison.",
             result=lambda fires, z: z > 0,
-        )
+        ),
+        Mistake(
+            "half-at-zero",
+            "At z = 0 you give 0.5, as a formula with `np.sign` does. This neuron fires there.",
+            result=lambda fires, z: np.heaviside(z, 0.5),
+        ),
     ],
     shortcuts=[nc.binary_threshold],
 )
@@ -62,7 +67,14 @@ def binary_threshold(z: Array) -> Array:
         "Each output is the larger of two numbers. Which two?",
         "`np.maximum` compares entry by entry, while `np.max` finds one number for a whole array.",
     ],
-    mistakes=[mistakes.NEGATED],
+    mistakes=[
+        mistakes.NEGATED,
+        Mistake(
+            "step-for-hinge",
+            "Positive inputs give 1, as in a threshold neuron. This one hands z itself on.",
+            result=[lambda a, z: z > 0, lambda a, z: z >= 0],
+        ),
+    ],
     shortcuts=[nc.rectified_linear, nc.neurons.NEURONS["relu"].g],
 )
 def rectified_linear(z: Array) -> Array:

@@ -20,9 +20,9 @@ def templates(rng: Generator, K: int, n: int) -> list[Args]:
 
 def extreme_votes(rng: Generator) -> list[Args]:
     """Draw `W, x, label` whose votes are all below 0, and then all far above it."""
-    W, x = rng.uniform(1, 2, (4, 6)), rng.uniform(0.5, 1, 6)
-    W[2] /= 3
-    return [(-W, x, 1), (50 * (3 - W), x, 1)]  # class 2 wins both
+    W, x = rng.uniform(1, 2, (12, 6)), rng.uniform(0.5, 1, 6)
+    W[10] /= 3
+    return [(-W, x, 1), (50 * (3 - W), x, 1)]  # class 10 wins both
 
 
 def last_of_equals(W: Array, x: Array, label: int) -> Array:
@@ -53,6 +53,15 @@ def last_of_equals(W: Array, x: Array, label: int) -> Array:
                 lambda new, W, x, label, guess: (
                     W + np.outer(np.eye(len(W))[label], x) * (guess != label)
                 ),
+            ],
+        ),
+        Mistake(
+            "changes-do-not-cancel",
+            "After a right guess the weights change, and they should not. The true class and the "
+            "guess are then one row, so the second change has to build on the first.",
+            result=[
+                lambda new, W, x, label, guess: mistakes.filled(new, guess, W[guess] - x),
+                lambda new, W, x, label: mistakes.filled(new, label, W[label] + x),
             ],
         ),
         Mistake(

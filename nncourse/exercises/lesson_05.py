@@ -52,7 +52,7 @@ from nncourse.support.inputs import Array
             "ignores-num-classes",
             "The number of columns comes from the labels. A small sample may lack a class, so "
             "take it from `num_classes`.",
-            num_classes=lambda num_classes, y: y.max() + 1,
+            result=[lambda Y, y: Y[:, : y.max() + 1], lambda Y, y: Y[:, np.unique(y)]],
         ),
     ],
     shortcuts=[nc.one_hot],

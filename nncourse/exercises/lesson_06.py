@@ -64,6 +64,13 @@ def one_example(rng: Generator, sizes: list[int]) -> Args:
     return thetas, X[0], Y[0]
 
 
+def one_extreme_example(rng: Generator) -> list[Args]:
+    """Draw `thetas, x, y` with large hidden totals, and with a confident error."""
+    thetas, X, Y, _ = cases.large_totals(rng)
+    sure, *_ = cases.confidently_wrong(thetas, X[:1], Y[:1], 0)
+    return [(thetas, X[0], Y[0]), (sure, X[0], Y[0])]
+
+
 def two_layers(rng: Generator, s: int, t: int) -> Args:
     """Draw the arguments `delta, theta, z`, for a layer of s units that feeds one of t."""
     return rng.uniform(-1, 1, t), cases.weights(rng, [s, t])[0], rng.uniform(-2, 2, s)
@@ -163,7 +170,7 @@ ONE_EXAMPLE = [
 
 
 @exercise(
-    **cases.sized(one_example, deep=False),
+    **cases.sized(one_example, deep=False, edges=[one_extreme_example]),
     hints=[
         "The forward pass is the one that we ran on the tiny network. Take the matrices from "
         "`thetas`, and not from the notebook.",

@@ -10,8 +10,10 @@ import nncourse as nc
 from nncourse.checker import Mistake, exercise
 from nncourse.checker.definition import Args
 from nncourse.checker.mistakes import Change, keep
+from nncourse.checker.results import Parts, shapes_of
 from nncourse.exercises import cases, mistakes
 from nncourse.support.inputs import Array
+from nncourse.weights import shapes
 
 ROW_MAJOR = (
     "The weights go row by row, which is NumPy's habit. This course goes column by column, and "
@@ -24,6 +26,7 @@ OVERLAP = (
 
 
 SQUARE = [3, 4, 5]  # layer sizes whose matrices are square
+THREE_MATRICES = [3, 5, 2, 4]
 
 
 def overlaid(vector: Array, thetas: list[Array]) -> Array:
@@ -44,10 +47,26 @@ def unrolled(rng: Generator, sizes: list[int]) -> Args:
     return nc.unroll(cases.weights(rng, sizes)), sizes
 
 
+def unrolls_only_two(got: Parts | None, thetas: list[Array]) -> bool:
+    """One hidden layer is enough. But a vector of the full length must be right."""
+    wanted = shapes(THREE_MATRICES)
+    return shapes_of(thetas) == wanted and shapes_of(got or []) != [nc.unroll(thetas).shape]
+
+
+def reshapes_only_two(got: Parts | None, vector: Array, layer_sizes: list[int]) -> bool:
+    """One hidden layer is enough. But three matrices of the right shapes must be right."""
+    return layer_sizes == THREE_MATRICES and shapes_of(got or []) != shapes(THREE_MATRICES)
+
+
+def at_each_size(make: Callable[[Generator, list[int]], Args]) -> dict[str, Any]:
+    """Return the cases that `unroll` and `reshape` share."""
+    unusual = [SQUARE, cases.ONE_OUTPUT, THREE_MATRICES]
+    return cases.sized(make, edges=[lambda rng: [make(rng, sizes) for sizes in unusual]])
+
+
 @exercise(
-    **cases.sized(
-        matrices, edges=[lambda rng: [matrices(rng, SQUARE), matrices(rng, cases.ONE_OUTPUT)]]
-    ),
+    **at_each_size(matrices),
+    excused=unrolls_only_two,
     hints=[
         "Flatten each matrix, and join the pieces end to end with `np.concatenate`.",
         'NumPy flattens row by row unless you pass `order="F"`.',
@@ -73,9 +92,8 @@ def unroll(thetas: list[Array]) -> Array:
 
 
 @exercise(
-    **cases.sized(
-        unrolled, edges=[lambda rng: [unrolled(rng, SQUARE), unrolled(rng, cases.ONE_OUTPUT)]]
-    ),
+    **at_each_size(unrolled),
+    excused=reshapes_only_two,
     hints=[
         "A matrix has a row for each unit it feeds, and a column for each it reads, plus the bias.",
         "Keep count of the weights used so far, and fill each matrix in the order of `unroll`.",
@@ -83,6 +101,13 @@ def unroll(thetas: list[Array]) -> Array:
     mistakes=[
         Mistake("row-major", ROW_MAJOR, theta=lambda theta, piece: piece.reshape(theta.shape)),
         Mistake("offset-not-advanced", OVERLAP, start=lambda start: 0, layers="all"),
+        Mistake(
+            "offset-not-added",
+            "The third matrix starts at the size of the second. It should start after all the "
+            "weights that are used so far, so add each size to the count.",
+            start=lambda start, piece: len(piece),
+            layers="all",
+        ),
         mistakes.LAYERS_REVERSED,
     ],
     steps={"theta": "piece.reshape(rows, columns, order='F')"},

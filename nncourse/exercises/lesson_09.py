@@ -1,5 +1,6 @@
 """Lesson 09: rectified units, momentum and mini-batches."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -152,6 +153,7 @@ SWAPPED = Mistake(
     edges=[
         lambda rng: moving(rng, 4, 0.2, 0),
         lambda rng: (rng.normal(size=4), np.zeros(4), rng.normal(size=4), 0.15, 0.9),
+        lambda rng: (*rng.normal(0, 100, (3, 2)), 0.01, 0.9),  # the lesson's steep valley
     ],
     hints=[
         "Find the new velocity first. It is the new one that moves theta.",
@@ -193,6 +195,14 @@ SWAPPED = Mistake(
             "that, but the lesson's formula does not.",
             push=lambda push, momentum: (1 - momentum) * push,
         ),
+        Mistake(
+            "rate-outside-velocity",
+            "Your velocity collects the bare gradients, and the learning rate comes in afterwards. "
+            "Some libraries do that. In the lesson's formula, the rate and the minus sign are "
+            "inside the velocity.",
+            new_velocity=lambda new, velocity, gradient, momentum: momentum * velocity + gradient,
+            moved=lambda moved, theta, learning_rate: theta - learning_rate * (moved - theta),
+        ),
         SWAPPED,
     ],
     steps={"push": "learning_rate * gradient", "moved": "theta + new_velocity"},
@@ -210,6 +220,11 @@ def momentum_step(
 def misfit(theta: Array, X: Array, Y: Array) -> Array:
     """Return a gradient that depends on theta, on every row, and on which rows belong together."""
     return X.T @ (np.tanh(X @ theta) - Y[:, 0] + Y[:, 1]) / len(X)
+
+
+def evened(rows: Array, size: int) -> list[Array]:
+    """Split the rows into as many batches as `size` would, but of nearly equal lengths."""
+    return np.array_split(rows, math.ceil(len(rows) / size))
 
 
 def epoch(rng: Generator, m: int, size: int) -> Args:
@@ -264,9 +279,22 @@ def epoch(rng: Generator, m: int, size: int) -> Args:
             "carries on from batch to batch, and from epoch to epoch.",
             new_velocity=lambda new_velocity, push: -push,
         ),
+        Mistake(
+            "velocity-reset",
+            "The epoch starts from a velocity of zero. Start from the one that you are given, "
+            "which the epoch before it returned.",
+            carried=lambda carried, start: carried * (start > 0),
+        ),
+        Mistake(
+            "batches-evened",
+            "Your batches are evened out, as by `np.array_split`. Each should have `size` rows, "
+            "and only the last may have fewer.",
+            X_batch=lambda X_batch, X, start, size: evened(X, size)[start // size],
+            Y_batch=lambda Y_batch, Y, start, size: evened(Y, size)[start // size],
+        ),
         SWAPPED,
     ],
-    steps={"starts": "range(0, len(X), size)"},
+    steps={"starts": "range(0, len(X), size)", "carried": "velocity"},
     last_part="The velocity",
 )
 def minibatch_epoch(

@@ -311,6 +311,12 @@ SHIFTS = [keep, lambda top: 0, lambda top: top.max()]
                 lambda top, Z: Z.min(axis=1, keepdims=True),
             ],
         ),
+        Mistake(
+            "overflow",
+            "A row whose entries are all far below 0 is not shifted up, so it becomes 0 / 0. A "
+            "running maximum must start from an entry of the row, and not from 0.",
+            top=lambda top: np.maximum(top, 0),
+        ),
         mistakes.WHOLE_NUMBERS,
         Mistake(
             "no-exponential",

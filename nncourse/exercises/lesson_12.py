@@ -30,11 +30,12 @@ def as_in_training(*shapes: tuple[int, ...]) -> Draw:
 
 def on_arrays_or_nodes(answer: Callable[..., Any], *arrays: Array) -> Any:
     """Call the answer. Arrays of `float32` go in as nodes, as they do in training."""
-    if arrays[0].dtype != np.float32:
-        return answer(*arrays)
-    nodes = [Node(array) for array in arrays]
-    result = answer(*nodes)
-    if not (isinstance(result, Node) and set(nodes) <= set(history(result))):
+    given = [Node(array) if array.dtype == np.float32 else array for array in arrays]
+    nodes = {node for node in given if isinstance(node, Node)}
+    result = answer(*given)
+    if not nodes:
+        return result
+    if not (isinstance(result, Node) and nodes <= set(history(result))):
         raise TypeError("No gradient can get back to a node whose `.value` was taken out.")
     return result.value
 
@@ -43,9 +44,9 @@ def in_words(*names: str) -> Callable[..., str]:
     """Return the function that describes a case, for an exercise with these parameters."""
 
     def describe(*arrays: Array) -> str:
-        shapes = (f"`{name}` of shape {a.shape}" for name, a in zip(names, arrays, strict=True))
-        as_nodes = ", given as the engine's nodes" if arrays[0].dtype == np.float32 else ""
-        return " and ".join(shapes) + as_nodes
+        kinds = ("a node" if array.dtype == np.float32 else "an array" for array in arrays)
+        given = zip(names, kinds, arrays, strict=True)
+        return " and ".join(f"`{name}` as {kind} of shape {a.shape}" for name, kind, a in given)
 
     return describe
 
@@ -123,7 +124,8 @@ def convolve_loop(image: Array, weights: Array) -> Array:
     edges=[
         normal((1, 4, 4, 1), (1, 4, 4, 1)),
         normal((3, 6, 4, 2), (5, 2, 2, 2)),
-        as_in_training((2, 20, 20, 1), (4, 5, 5, 1)),
+        # The first layer's images are plain, and only its filters are nodes.
+        lambda rng: (rng.random((2, 20, 20, 1)), *as_in_training((4, 5, 5, 1))(rng)),
         as_in_training((3, 8, 8, 3), (3, 3, 3, 3)),
     ],
     through=on_arrays_or_nodes,

@@ -11,7 +11,7 @@ from nncourse.neurons import SIGMOID
 from nncourse.support.inputs import Array
 
 
-def filled(array: Array, where: Any, value: float = 0) -> Array:
+def filled(array: Array, where: Any, value: Any = 0) -> Array:
     """Return a copy of the array, with `value` in these places."""
     array = array.copy()
     array[where] = value

@@ -17,8 +17,8 @@ def tables(*shapes: tuple[int, int]) -> Draw:
 
 
 def with_negatives(rng: Generator) -> Args:
-    """Draw a table in which some entries, and one row's total, are below 0."""
-    return (rng.uniform(1, 2, (3, 4)) * [[1, -9, 1, 1], [-1, 9, 1, 0], [1, 1, -1, 9]],)
+    """Draw a table in which some entries, and some totals, are below 0."""
+    return (rng.uniform(1, 2, (3, 4)) * [[1, -9, 1, 1], [-1, 9, -9, 0], [0.1, 0.1, -0.01, 0.1]],)
 
 
 TABLES: dict[str, Any] = {

@@ -46,7 +46,9 @@ def test_one_mistake_is_named_and_an_unlisted_one_is_not(style, name, mistake, o
 def test_every_mistake_is_tried_in_this_style(style):
     tried = {edit[0] for edits in WRONG[style].values() for edit in edits}
     listed = {m.name for name in WRONG[style] for m in EXERCISES[name].mistakes}
-    assert (listed | NAMED_ELSEWHERE) - tried == set()
+    # An answer that cuts the vector once, for two matrices, keeps no count of the weights used.
+    impossible = {"offset-not-added"} if style == "matrices" else set()
+    assert (listed | NAMED_ELSEWHERE) - tried == impossible
 
 
 def first_edit(style, name, mistake):
@@ -161,7 +163,13 @@ def unroll(thetas):
 @pytest.mark.parametrize(
     ("style", "name", "old", "new", "advice"),
     [
-        ("loops", "reshape", "used +=", "used =", "at other depths it runs, and gives wrong"),
+        (
+            "loops",
+            "cost",
+            "P = 0",
+            "P = 0; thetas = thetas[:2]",
+            "at other depths it runs, and gives",
+        ),
         ("matrices", "one_hot", "eye(num_classes)", "eye(y.max() + 1)", "`num_classes = 6`"),
         ("matrices", "one_hot", "[y]", "[y].max(0) + np.zeros((len(y), 1))", "whole columns"),
         ("matrices", "one_vs_all", "y == k", "y", "pass y == k"),

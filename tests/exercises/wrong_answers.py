@@ -15,11 +15,13 @@ MATRICES = {
         ("strict-threshold", ">=", ">"),
         ("scalar-only", "(z >= 0).astype(int)", "1 if z >= 0 else 0"),
         (None, ">= 0", ">= 0.5"),
+        ("half-at-zero", "(z >= 0).astype(int)", "(np.sign(z) + 1) / 2"),
     ],
     "rectified_linear": [
         ("scalar-only", "z * (z > 0)", "max(z, 0)"),
         ("changes-input", "return z * (z > 0)", "z[z < 0] = 0; return z"),
         (None, "z * (z > 0)", "abs(z)"),
+        ("step-for-hinge", "z * ", ""),
         (None, "z * (z > 0)", "np.clip(z, 0, 20)"),
     ],
     "sigmoid": [
@@ -41,7 +43,7 @@ MATRICES = {
         ("tie-ignored", "    new = ", "    if (W @ x)[label] == max(W @ x): return W\n    new = "),
         ("changes-input", "W.copy()", "W"),
         ("guess-after-update", "new[guess] -= x", "new[np.argmax(new @ x)] -= x"),
-        (None, "new[guess] -= x", "new[guess] = W[guess] - x"),
+        ("changes-do-not-cancel", "new[guess] -= x", "new[guess] = W[guess] - x"),
     ],
     "count_features": [
         ("exact-degree-only", "n + degree", "n + degree - 1"),
@@ -200,7 +202,11 @@ MATRICES = {
 }
 
 LOOPS = {
-    "binary_threshold": [("strict-threshold", ">=", ">"), ("returns-none", "return out", "out")],
+    "binary_threshold": [
+        ("strict-threshold", ">=", ">"),
+        ("returns-none", "return out", "out"),
+        ("half-at-zero", "1 if v >= 0", "0.5 if v == 0 else 1 if v > 0"),
+    ],
     "sigmoid": [
         ("missing-brackets", "(1 + math.exp(-v))", "1 + math.exp(-v)"),
         ("scalar-only", "exp(-v)", "exp(-z)"),
@@ -208,6 +214,7 @@ LOOPS = {
     ],
     "template_update": [
         ("no-decrement", " - x * (k == guess)", ""),
+        ("changes-do-not-cancel", "(k == guess)", "(k == guess != label)"),
         ("tie-ignored", "W[k].dot(x))", "(W[k].dot(x), k == label))"),
         ("guess-after-update", "W[k].dot(x))", "(W[k] + x * (k == label)).dot(x))"),
     ],
@@ -294,6 +301,7 @@ LOOPS = {
         ("row-major", "(a + 1, b).T", "(b, a + 1)"),
         ("offset-not-advanced", "used += b * (a + 1)", "pass"),
         ("wrong-shape", "b).T", "b)"),
+        ("offset-not-added", "used +=", "used ="),
     ],
     "numerical_gradient": [
         ("one-sided", "(up - down) / 2", "(f(theta) - down)"),
