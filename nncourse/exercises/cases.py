@@ -179,7 +179,7 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
         each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1), (ALIKE, 5, 1)),
         as_in_the_lessons,
     ]
-    remarks = {TARGETS: odd_targets}
+    remarks: dict[str, Draw] = {TARGETS: odd_targets}
     if not adapt:
         edges.append(large_totals)
     if overflows:

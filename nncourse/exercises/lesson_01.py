@@ -22,7 +22,7 @@ def neuron(bounded: bool) -> dict[str, Any]:
         lambda rng: [(cases.totals(rng)[:, None],), (cases.totals(rng)[None, :],)],
         lambda rng: [(1e-5 * cases.totals(rng),), (4 * cases.totals(rng),)],
     ]
-    remarks = {SCALARS: lambda rng: [(0.5,), (-2.0,)]}
+    remarks: dict[str, Draw] = {SCALARS: lambda rng: [(0.5,), (-2.0,)]}
     if bounded:
         remarks[cases.OVERFLOW] = lambda rng: [(EXTREME,)]
     else:

@@ -310,8 +310,8 @@ def backprop(thetas: list[Array], X: Array, Y: Array, lam: float) -> list[Array]
         Delta = D.T @ A  # rule 3, added up over the examples
         W = theta.copy()
         W[:, 0] = 0  # the biases are not penalized
-        gradients.insert(0, Delta / m + lam / m * W)
+        gradients.append(Delta / m + lam / m * W)
         if l > 0:
             a = A[:, 1:]  # the bias unit has no delta
             D = (D @ theta[:, 1:]) * (a * (1 - a))  # rule 2
-    return gradients
+    return gradients[::-1]  # they were found from last to first

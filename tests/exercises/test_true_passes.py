@@ -52,6 +52,13 @@ NEAR_MISSES = [
     ("untidy", "feedforward", "a.T\n", "a.T.squeeze()\n", "wrong-shape"),
     ("untidy", "predict_one_vs_all", "scores.argmax", "scores.clip(0).argmax", ""),
     ("untidy", "template_update", "argsort(votes", "argsort(votes.clip(0)", ""),
+    (
+        "matrices",
+        "one_hot",
+        "return np.eye(num_classes)[y]",
+        "Y = np.empty((len(y), num_classes)); Y[range(len(y)), y] = 1; return Y",
+        "entries-unset",
+    ),
     ("loops", "reshape", "used +=", "used =", "offset-not-added"),
     ("loops", "relu_feedforward", "Z * (Z > 0)", "Z.clip(0, 6)", ""),
     ("matrices", "momentum_step", "- gradient", "- gradient.clip(-5, 5)", ""),
