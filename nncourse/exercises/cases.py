@@ -21,7 +21,7 @@ SMALL, OTHER, DIGITS = [5, 8, 3], [2, 6, 4], [400, 25, 10]
 WIDE = [[403, 2, 5], [3, 27, 12]]  # beyond the reach of a slice such as [1:401] or [:10]
 REPEATED = [6, 6, 2]
 ALIKE = [4, 4, 4]  # two matrices of one shape
-ONE_OUTPUT = [2, 4, 1]
+ONE_OUTPUT, ONE_UNIT = [2, 4, 1], [1, 1, 3]
 # An output of 3e-5 for a target of 1. Clipping at 1e-4 shows there, and adding 1e-7 hardly does.
 CONFIDENT_Z = 10.4
 DEEP = [[4, 7, 2, 9, 6], [5, 3, 7, 2], [6, 3], [10, 10, 10, 1]]
@@ -114,7 +114,7 @@ def sized(
 
     return {
         "cases": each(SMALL, OTHER),
-        "edges": [each(*WIDE, REPEATED, ALIKE), *edges],
+        "edges": [each(*WIDE, REPEATED, ALIKE, ONE_UNIT), *edges],
         "digits": [each(DIGITS)],
         "deep": [each(*DEEP)] if deep else [],
     }
@@ -162,6 +162,7 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
         return [
             (theta, X, Y.astype(float), lam),
             (zeros, X, Y, 1),
+            (theta, X.round().astype(int), Y, 1),
             (theta, X[:1], Y[:1], 1),
             (theta, X[:2], Y[:2], 1),  # some class has no example
             confidently_wrong(theta, X, Y, 0),
@@ -179,6 +180,7 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
         each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1), (ALIKE, 5, 1)),
         as_in_the_lessons,
     ]
+    edges.append(each((ONE_OUTPUT, 5, 1), (ONE_UNIT, 5, 1)))
     remarks: dict[str, Draw] = {TARGETS: odd_targets}
     if not adapt:
         edges.append(large_totals)

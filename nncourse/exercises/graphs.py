@@ -52,7 +52,7 @@ def swept(answer: Callable[[list[Node]], Any], links: Array, matrices: Array) ->
         own = links[:, 0] == i
         rules = map(rule_of, matrices[own])
         inputs = [(nodes[used], rule) for used, rule in zip(links[own, 1], rules, strict=True)]
-        nodes.append(Node(i + 2.0 + np.arange(SIZE), inputs))
+        nodes.append(Node(i % 4 + np.arange(SIZE) / 2, inputs))  # some values are equal, or 0
     nodes[-1].delta = np.ones(SIZE)
     answer(list(nodes))
     return np.array([node.delta + np.zeros(SIZE) for node in nodes])

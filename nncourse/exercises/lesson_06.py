@@ -78,7 +78,10 @@ def two_layers(rng: Generator, s: int, t: int) -> Args:
 
 @exercise(
     cases=lambda rng: [(rng.uniform(-3, 3, K), rng.permutation(np.eye(K)[0])) for K in (4, 7)],
-    edges=[lambda rng: (np.array([0.0, 12, -12]), np.array([1.0, 0, 1]))],
+    edges=[
+        lambda rng: (np.array([0.0, 12, -12]), np.array([1, 0, 1])),
+        lambda rng: (rng.normal(size=1), np.zeros(1)),
+    ],
     hints=[
         "Rule 1 is written with the activation a, and you are given z.",
         "One call and one subtraction are enough. Nothing is left of g'.",

@@ -34,6 +34,7 @@ def bowl(theta: Array) -> Array:
         lambda rng: (bowl, cases.totals(rng), 0.01, 150),
         lambda rng: (bowl, 50 * rng.uniform(-2, 2, 4), 2.0, 2),  # steep, with the lesson's rate
         lambda rng: (bowl, np.zeros(3), 0.1, 120),  # the last steps are tiny, and still count
+        lambda rng: [(bowl, rng.normal(size=n), 0.3, steps) for n, steps in [(3, 0), (1, 3)]],
     ],
     hints=[
         "`gradient` is a function. Call it again at every step, because theta has moved.",
@@ -138,7 +139,7 @@ def evenly_random(got: Parts, layer_sizes: list[int], init_epsilon: float) -> li
 
 @exercise(
     cases=lambda rng: [([60, 50, 40], 0.37), ([45, 70, 33], round(rng.uniform(2, 3), 1))],
-    edges=[lambda rng: ([30, 30, 20], 0.12)],
+    edges=[lambda rng: [([30, 30, 20], 0.12), ([30, 30, 30], 0.12), ([40, 1, 1], 0.12)]],
     digits=[lambda rng: (cases.DIGITS, 0.37)],
     deep=[lambda rng: [([30, 22, 35, 27], 0.2), ([40, 30], 0.2)]],
     judge=evenly_random,

@@ -204,7 +204,7 @@ def unbroadcast(delta: Array, shape: tuple[int, ...]) -> Array:
 
 def for_a_product(own: str, other: str, shape: str, turned: Callable[..., Array]) -> dict[str, Any]:
     """Return the options of the exercise on the factor `own`. `turned` is the other one's rule."""
-    sizes = [(3, 3, 3), (1, 4, 1), (5, 1, 3), (2000, 400, 25)]
+    sizes = [(3, 3, 3), (1, 4, 1), (5, 1, 3), (5, 3, 1), (1, 3, 4), (2000, 400, 25)]
     shapes = f"Only one product of `delta` and `{other}.T` has the shape of `{own}`, {shape}."
     return {
         "cases": normal((5, 4), (5, 3), (3, 4)),
@@ -260,6 +260,7 @@ SHIFTS = [keep, lambda top: 0, lambda top: top.max()]
     },
     edges=[
         normal((4, 4)),
+        normal((3, 1)),
         lambda rng: (np.zeros((1, 5)),),
         lambda rng: (np.array([[900.0, 900.0, -900.0], [-900.0, 1.0, 0.0]]),),
         lambda rng: (np.array([[1000.0, -1000.0], [-2000.0, -1999.0]]),),

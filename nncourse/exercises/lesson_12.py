@@ -124,6 +124,7 @@ def convolve_loop(image: Array, weights: Array) -> Array:
     edges=[
         normal((1, 4, 4, 1), (1, 4, 4, 1)),
         normal((3, 6, 4, 2), (5, 2, 2, 2)),
+        normal((2, 3, 4, 2), (3, 1, 1, 2)),
         # The first layer's images are plain, and only its filters are nodes.
         lambda rng: (rng.random((2, 20, 20, 1)), *as_in_training((4, 5, 5, 1))(rng)),
         as_in_training((3, 8, 8, 3), (3, 3, 3, 3)),

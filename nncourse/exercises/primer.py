@@ -119,7 +119,10 @@ def examples_and_weights(rng: Generator, m: int, n: int, K: int) -> Args:
 
 @exercise(
     cases=lambda rng: [examples_and_weights(rng, *s) for s in [(5, 3, 2), (4, 4, 4), (2, 6, 3)]],
-    edges=[lambda rng: examples_and_weights(rng, 1, 3, 1)],
+    edges=[
+        lambda rng: [examples_and_weights(rng, *s) for s in [(1, 3, 1), (4, 1, 2), (4, 3, 1)]],
+        lambda rng: (rng.integers(1, 9, (4, 3)), rng.random((2, 3))),  # whole marks
+    ],
     hints=[
         "It is one matrix product. The length that has to disappear is n.",
         "`(m, n)` times `(n, K)` gives `(m, K)`. What turns `(K, n)` into `(n, K)`?",
