@@ -111,7 +111,7 @@ def library_shortcuts(exercise: Exercise) -> list[Function]:
 def record_of(exercise: Exercise) -> dict[str, Any]:
     """Freeze an exercise: run its solutions and mistakes on every case, and keep the results."""
     if (exercise.judge or exercise.through or exercise.excused) and not is_withheld(exercise):
-        raise ValueError("a `judge`, `through` or `excused` is code, and only arrays can be handed out")
+        raise ValueError("a `judge`, `through` or `excused` is code, and only arrays can travel")
     stages, edges, deep = exercise.draw()
     calls = [*chain(*stages.values()), *edges, *deep]
     solutions, forms = [exercise.worked, *exercise.also_right], exercise.forms
