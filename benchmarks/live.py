@@ -14,10 +14,7 @@ from benchmarks.timing import duration, seconds
 from nncourse.course import notebooks
 from nncourse.course.handouts.building import build
 from nncourse.course.handouts.live.runtime import SCRIPT
-from nncourse.exercises import EXERCISES
 
-RIGHT = EXERCISES["backprop"].solution
-WRONG = RIGHT.replace("blame[:, 1:]", "blame[:, :-1]")
 ROUNDS = 3  # each in a new browser, so that nothing is cached
 
 
@@ -38,7 +35,7 @@ def run(arguments: Namespace) -> None:
 
 
 def one_round(engine: str, path: Path) -> tuple[float, float, float]:
-    from browser.live_pages import check
+    from browser.live_pages import FAULT, RIGHT, WRONG, check
 
     with window(engine) as page:
 
@@ -51,7 +48,7 @@ def one_round(engine: str, path: Path) -> tuple[float, float, float]:
             expect(RIGHT, "Passed.")
 
         later = partial(expect, f"{RIGHT}# changed", "Passed.")
-        wrong = partial(expect, WRONG, "delta = blame[:, :-1]")
+        wrong = partial(expect, WRONG, FAULT)
         return seconds(first_verdict), seconds(later), seconds(wrong)
 
 

@@ -2,6 +2,22 @@
 
 import json
 
+RIGHT = """def backprop(thetas, X, Y, lam):
+    Theta1, Theta2 = thetas
+    m = len(X)
+    A1 = np.column_stack([np.ones(m), X])
+    Z2 = A1 @ Theta1.T
+    A2 = np.column_stack([np.ones(m), sigmoid(Z2)])
+    d3 = sigmoid(A2 @ Theta2.T) - Y
+    d2 = d3 @ Theta2[:, 1:] * sigmoid(Z2) * (1 - sigmoid(Z2))
+    gradients = [d2.T @ A1 / m, d3.T @ A2 / m]
+    for gradient, theta in zip(gradients, thetas):
+        gradient[:, 1:] += lam / m * theta[:, 1:]
+    return gradients
+"""
+WRONG = RIGHT.replace("(1 - sigmoid", "(1 + sigmoid")
+FAULT = "line 8: d2 = "  # as a verdict on WRONG quotes it
+
 
 def exercise(name):
     """JavaScript for the box of an exercise."""

@@ -11,7 +11,7 @@ from threading import Thread
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from browser import chromium, engines
-from browser.live_pages import check, downloaded, typed
+from browser.live_pages import FAULT, RIGHT, WRONG, check, downloaded, typed
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
@@ -26,8 +26,6 @@ from nncourse.exercises import EXERCISES, my_answers
 
 pytestmark = pytest.mark.slow
 LESSON = next(path for path in notebooks.lessons() if path.name.startswith("06"))
-RIGHT = EXERCISES["backprop"].solution
-WRONG = RIGHT.replace("blame[:, 1:]", "blame[:, :-1]")
 SIGMOID = "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))"
 OWN = """
 from nncourse.exercises import exercise
@@ -89,10 +87,12 @@ def words(html):
 
 def test_a_wrong_backprop_is_mended_kept_and_marked(window, folder, tmp_path):
     window.open(page := folder / f"{LESSON.stem}.html")
-    (module := tmp_path / "answer.py").write_text(f"{WRONG}import numpy as np, nncourse as nc")
+    (module := tmp_path / "answer.py").write_text(
+        f"{WRONG}import numpy as np\nfrom nncourse import sigmoid"
+    )
     exec(compile(module.read_text(), module, "exec"), namespace := {})
     in_a_notebook = exercises.check(namespace["backprop"])
-    assert in_a_notebook.lines == ("delta = blame[:, :-1] * slope",)
+    assert FAULT in in_a_notebook.message
     assert check(window, "backprop", WRONG) == words(in_a_notebook._repr_html_())
     last_hint = window.evaluate("document.querySelector('.repair p').textContent")
     assert last_hint == in_a_notebook.repair.replace("`", "")

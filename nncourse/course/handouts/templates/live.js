@@ -271,5 +271,5 @@ if (able) {
   }, { rootMargin: "1000px" });
   tasks.forEach((task) => near.observe(task.box));
 } else {
-  giveUp("This browser cannot run Python, which needs WebAssembly and a browser of 2023 or later.");
+  giveUp("This browser cannot run Python, which needs WebAssembly. Try a newer one.");
 }
