@@ -101,7 +101,7 @@ def test_a_wrong_backprop_is_mended_kept_and_marked(window, folder, tmp_path):
     assert typed(window, "backprop") == RIGHT
 
     (work := tmp_path / "in/ada").mkdir(parents=True)
-    (work / "answers.ipynb").write_text(downloaded(window), "utf-8")
+    (work / f"{LESSON.stem}_answers.ipynb").write_text(downloaded(window), "utf-8")
     CHECKED.clear()
     assert my_answers(work).owns("backprop")
     homework, marks = str(tmp_path / "homework"), tmp_path / "marks"

@@ -9,7 +9,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from nncourse.answers.statements import split_cell
+from nncourse.answers.statements import Statement, split_cell
 from nncourse.checker import Exercise, frozen
 from nncourse.checker.definition import copied
 from nncourse.course.handouts.layout import WORKER
@@ -24,7 +24,6 @@ NOT_IN_A_BROWSER = {
     "matplotlib": "Matplotlib",
     "PIL": "Pillow",
 }
-QUICK = ("import", "definition", "constant", "borrowed")  # kinds of statement that compute nothing
 
 
 def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any] | None:
@@ -38,14 +37,14 @@ def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any
     if not names:
         return None
     obstacles = {name: obstacle(exercises[name]) for name in names}
-    entries = []
+    entries, computed = [], set[str]()
     for cell in shown:
         if is_task(cell):
             entries.append(task(cell, exercises, obstacles))
         elif "worked" not in tags(cell):
-            quick = [s for s in split_cell(cell.source) if s.kind in QUICK and s.lends not in names]
-            if quick:
-                entries.append({"statements": list(dict.fromkeys(s.text for s in quick))})
+            texts = [s.text for s in written_out(cell.source, computed) if s.lends not in names]
+            if texts:
+                entries.append({"statements": list(dict.fromkeys(texts))})
     own = [exercises[n] for n in obstacles if not (exercises[n].stock or obstacles[n])]
     packed = base64.b64encode(frozen.to_bytes([], own)).decode() if own else ""
     return {
@@ -56,6 +55,17 @@ def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any
         "worker": WORKER,
         "runtime": f"{SCRIPT}?{hashlib.sha256(runtime).hexdigest()[:8]}",  # to get past a cache
     }
+
+
+def written_out(source: str, computed: set[str]) -> Iterator[Statement]:
+    """The statements that need no computing. The names that others bind go into `computed`."""
+    for statement in split_cell(source):
+        rests_on_one = statement.kind == "constant" and computed.intersection(statement.needs)
+        if statement.kind in ("computed", "broken") or rests_on_one:
+            computed.update(statement.binds)
+        else:
+            computed.difference_update(statement.binds)
+            yield statement
 
 
 def task(cell: NotebookNode, exercises: Exercises, obstacles: dict[str, str]) -> dict[str, Any]:

@@ -261,7 +261,8 @@ if (able) {
     storage.removeItem("nncourse/trial");
   });
   tasks.forEach(restore);
-  addEventListener("storage", () => tasks.forEach(restore)); // the same page, in another tab
+  // The same page may be open in another tab.
+  addEventListener("storage", ({ key }) => tasks.filter((task) => keyOf(task) === key).forEach(restore));
   document.querySelectorAll(".download").forEach((button) => (button.onclick = download));
   document.querySelectorAll(".clear").forEach((button) => (button.onclick = clear));
 
