@@ -101,7 +101,7 @@ def test_a_wrong_backprop_is_mended_kept_and_marked(window, folder, tmp_path):
     assert typed(window, "backprop") == RIGHT
 
     (work := tmp_path / "in/ada").mkdir(parents=True)
-    (work / f"{LESSON.stem}_answers.ipynb").write_text(downloaded(window), "utf-8")
+    (work / LESSON.name).write_text(downloaded(window), "utf-8")
     CHECKED.clear()
     assert my_answers(work).owns("backprop")
     homework, marks = str(tmp_path / "homework"), tmp_path / "marks"
@@ -188,7 +188,7 @@ def test_the_editor_and_the_buttons_on_a_static_host(folder, browser):
 
         with page.expect_download() as download:
             page.get_by_text("Download my answers").first.click()
-        assert download.value.suggested_filename == "quiz_answers.ipynb"
+        assert download.value.suggested_filename == "quiz.ipynb"
         assert SIGMOID in "".join(c.source for c in notebooks.read(download.value.path()).cells)
         page.once("dialog", lambda question: question.accept())
         page.get_by_text("Clear this page's answers").first.click()

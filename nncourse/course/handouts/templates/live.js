@@ -62,7 +62,7 @@ function download() {
   const notebook = { cells, metadata: { kernelspec }, nbformat: 4, nbformat_minor: 4 };
   const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
   const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: `${lesson.name}_answers.ipynb` }).click();
+  Object.assign(document.createElement("a"), { href, download: `${lesson.name}.ipynb` }).click();
 }
 
 function clear() {
