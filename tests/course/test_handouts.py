@@ -161,7 +161,7 @@ def test_no_answer_reaches_a_students_page(built):
     assert stub.details.p.text == "Mind the <axis>."
     assert [printed.text for printed in page.select(".printed")] == [
         "None None",
-        f"Standing in for yours: the course's {NAME}.\nFalse False",
+        "False False",
     ]
     assert "Answer key" not in page.text
 

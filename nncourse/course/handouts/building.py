@@ -23,7 +23,8 @@ from nncourse.course.handouts.live.tasks import page_data
 from nncourse.course.handouts.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
 
-INDEX = "index.html"
+INDEX, PAPERS, KEY = "index.html", "papers.html", "key.html"
+FRONT_PAGES = [INDEX, PAPERS, KEY]  # a folder of handouts or of worksheets has one of these
 MEMORY_EACH = 10**9  # bytes to allow for each notebook that runs
 MOST_AT_ONCE = 4  # a container may have far less than the machine reports
 # How every page of ours begins, and no page of anyone else's. Those of 0.1.0 name no edition.
@@ -48,7 +49,7 @@ def build(
     _check_names(paths, folder, earlier)
     originals = {path: notebooks.read(path) for path in paths}
     if solutions:
-        _refuse_students_folders(folder)
+        refuse_students_folders(folder)
     else:
         refuse_keys(folder)
         refuse_giveaways(originals, EXERCISES)
@@ -146,10 +147,11 @@ def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> N
             )
 
 
-def _refuse_students_folders(folder: Path) -> None:
+def refuse_students_folders(folder: Path) -> None:
     """Students are given a whole folder, so no key may be anywhere inside theirs."""
     for place in [folder, *folder.resolve().parents]:
-        pages = _pages_in(place) if place is folder or (place / INDEX).exists() else {}
+        ours = place is folder or any((place / name).exists() for name in FRONT_PAGES)
+        pages = _pages_in(place) if ours else {}
         if is_homework(place) or not all(page.key for page in pages.values()):
             raise CourseError(
                 f"{place} is for students, and a key must stay out of it. "
@@ -159,7 +161,8 @@ def _refuse_students_folders(folder: Path) -> None:
 
 def refuse_keys(folder: Path) -> None:
     """The same rule, when the key was there first."""
-    for place in [folder, *(index.parent for index in folder.rglob(INDEX))]:
+    inside = [page.parent for name in FRONT_PAGES for page in folder.rglob(name)]
+    for place in [folder, *inside]:
         if any(page.key for page in _pages_in(place).values()):
             raise CourseError(
                 f"{place} holds an answer key, which students would get with these pages. "
