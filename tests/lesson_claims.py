@@ -77,7 +77,7 @@ CLAIMS = {
         "0.91 < np.mean(predict(trained, X_val) == y_val) < 0.935",
         "np.mean(predict(by_descent, X_val) == y_val) > 0.8",
         "max(lines['100 units']) > max(lines['25 units']) > max(lines['10 units'])",
-        "all(0 < np.argmax(line) < 3 for line in lines.values())",
+        "all(line[lambdas.index(1)] > max(line) - 0.5 for line in lines.values())",
         "min(growth['training']) > 95 and min(np.diff(growth['validation'])) > 2",
         "growth['training'][-1] > growth['validation'][-1] + 3",
         "0.945 < test_accuracy < 0.96",
