@@ -7,6 +7,7 @@ from hypothesis import settings
 from nbformat.v4 import new_code_cell, new_notebook
 
 import nncourse as nc
+from nncourse.answers.mine import STANDING_IN
 from nncourse.checker.commands import CHECKED
 from nncourse.exercises import EXERCISES
 
@@ -28,6 +29,7 @@ def only_the_courses_exercises():
     """An exercise that one file of tests adds, or an answer that it checks, is not the next's."""
     yield
     CHECKED.clear()
+    STANDING_IN.clear()
     for name in [name for name, exercise in EXERCISES.items() if not exercise.stock]:
         del EXERCISES[name]
 

@@ -1,6 +1,7 @@
 """`nncourse update`: the new lessons, with the learner's answers in them."""
 
 import os
+import re
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -167,6 +168,8 @@ def with_answers(lesson: Path, answers: Answers) -> tuple[NotebookNode, list[str
         if (name := notes(cell).get("exercise")) in answers:
             answer, *outranked = answers[name]
             check = next(statement for statement, _ in fresh.checks[name] if statement.cell == i)
+            if not re.search(rf"^def {name}\b", answer.definition.code, re.MULTILINE):
+                (check,) = split_cell(f'check({name}, "{name}")')  # it has a name of its own
             names = meanings([s for s in own if s.cell < i]) | added
             below = [s for s in own if s.cell > i and s.kind != "import"]
             names |= reserved(n for s in below for n in defined_names(s))

@@ -1,6 +1,7 @@
 import pytest
 from nbformat.v4 import new_code_cell
 
+from nncourse.answers.mine import STANDING_IN
 from nncourse.checker.commands import CHECKED
 
 
@@ -8,8 +9,10 @@ from nncourse.checker.commands import CHECKED
 def new_kernel(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     CHECKED.clear()
+    STANDING_IN.clear()
     yield
     CHECKED.clear()
+    STANDING_IN.clear()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from exercises.answers import edited
 
 import nncourse as nc
-from nncourse.checker import Exercise, frozen
+from nncourse.checker import Exercise, frozen, runner
 from nncourse.course import cli
 from nncourse.course.execution import run
 from nncourse.exercises import EXERCISES, check, my_answers, progress, ready
@@ -272,3 +272,56 @@ def test_the_export_gives_what_the_lessons_ran(save):
     for name in names:
         ran, kept = (f(*EXERCISES[name].example) for f in (mine.use(name), module[name]))
         assert type(kept) is type(ran) and kept.dtype == ran.dtype and (kept == ran).all()
+
+
+def test_a_count_too_large_for_numpys_integers_stays_right(save):
+    source = "def count_features(n, degree):\n    return comb(n + degree, degree)"
+    save("any", "from scipy.special import comb", source)
+    mine = my_answers()
+    assert mine.owns("count_features")
+    assert mine.use("count_features")(400, 10) == pytest.approx(nc.count_features(400, 10))
+
+
+def test_a_statement_that_never_ends_costs_only_the_answer_that_needs_it(save, monkeypatch):
+    save("any", "x = 9**9**9", SIGMOID, "def rectified_linear(z):\n    return z + x")
+    assert my_answers().owns("sigmoid")
+    monkeypatch.setattr(runner, "SECONDS", 0.5)
+    assert "rectified_linear (never-ends)" in repr(progress())
+    with pytest.raises(AttributeError, match="past the checker's limits"):
+        my_answers().rectified_linear  # noqa: B018
+
+
+def test_no_question_about_an_answer_changes_a_file(save):
+    save("any", ROW_BY_ROW.replace("    hidden", "    np.save('checkpoint.npy', X)\n    hidden"))
+    Path("checkpoint.npy").write_text("mine")
+    mine = my_answers()
+    assert mine.use("feedforward") and mine.loops("feedforward") and "1 of" in progress().note
+    assert Path("checkpoint.npy").read_text() == "mine"
+
+
+def test_a_module_beside_the_notebook_is_taken_as_it_is_now(save):
+    save("any", "import helpers", "def sigmoid(z):\n    return helpers.g(z)")
+    for formula, passes in [("1 / (1 + np.exp(-z))", True), ("z", False)]:
+        Path("helpers.py").write_text(f"import numpy as np\ndef g(z): return {formula}")
+        assert my_answers().use("sigmoid")(0) == 0.5 and my_answers().owns("sigmoid") == passes
+    assert {path.name for path in Path().iterdir()} == {"any.ipynb", "helpers.py"}
+
+
+def test_a_pass_elsewhere_outranks_the_exercises_cell_and_says_so(save, capsys):
+    save("one", WRONG, SIGMOID.removesuffix("check(sigmoid)"), "def sigmoid(z): return 0")
+    assert my_answers().use("sigmoid")(0) == 0.5
+    said = "in one.ipynb, cell 3 passes, so that one counts. The one in the exercise's cell (one"
+    assert said in capsys.readouterr().out and said in progress().note
+
+
+def test_if_none_passes_it_is_the_exercises_cell_or_else_the_last(save):
+    for own, expected in [(WRONG, 5), (EXERCISES["sigmoid"].stub, 2)]:
+        save("one", "def sigmoid(z): return 1", own, "def sigmoid(z): return 2")
+        assert my_answers().sigmoid(5) == expected
+
+
+def test_wrote_speaks_of_the_functions_that_were_given(save):
+    mine = my_answers()
+    before = mine.use("sigmoid")
+    save("any", SIGMOID)
+    assert mine.wrote(mine.use("sigmoid")) and not mine.wrote(mine.use("sigmoid"), before)

@@ -1,10 +1,12 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
 import pytest
 
 from nncourse.course import cli, lab, notebooks
-from nncourse.course.folder import VERSION
+from nncourse.course.folder import NOTICE, VERSION
 from nncourse.support.paths import NOTEBOOKS
 
 
@@ -77,3 +79,18 @@ def test_a_folder_that_cannot_be_used_is_explained(launched, typed, message):
         cli.main(["lab", *typed.split()])
     assert launched == []
     assert [path.name for path in Path().iterdir()] == ["taken"]
+
+
+def test_an_old_folder_opens_on_the_notice_about_updating(launched, write_notebook):
+    Path("work").mkdir()
+    write_notebook(Path("work/00_start_here.ipynb"), "x = 1")
+    cli.main(["lab", "work"])
+    assert launched[-1] == f"--LabApp.default_url=/lab/tree/{NOTICE}"
+    assert " update " in Path("work", NOTICE).read_text()
+
+
+def test_copy_needs_no_jupyterlab(tmp_path):
+    code = "import sys; sys.modules.update(jupyterlab=None, jupyter_server=None)\n"
+    code += "from nncourse.course.cli import main; main(['copy'])"
+    subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("my-course/*.ipynb"))) == len(notebooks.lessons())

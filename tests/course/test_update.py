@@ -1,6 +1,7 @@
-"""`nncourse update`, on the lessons as 0.1.0 copied them. Never regenerate those."""
+"""`nncourse update`, on the lessons as 0.1.0 and 0.2.0 copied them. Never regenerate those."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import nbformat
@@ -10,10 +11,12 @@ from nncourse.answers.saved import find_answers
 from nncourse.answers.work import from_cells, notebooks_in, read_all
 from nncourse.course import cli, notebooks, update
 from nncourse.course.execution import run
-from nncourse.course.folder import VERSION, copy_lessons
-from nncourse.exercises import EXERCISES, my_answers
+from nncourse.course.folder import NOTICE, VERSION, copy_lessons
+from nncourse.exercises import EXERCISES, my_answers, progress
 
 RELEASED = Path(__file__).parents[1] / "fixtures" / "lessons_0.1.0"
+RIGHT = "def one_hot(y, num_classes):\n    return np.eye(num_classes)[y]"
+WRONG = RIGHT.replace("[y]", "[y - 1]")
 PASTED = "def cost(thetas, X, Y, lam):\n    return 'only ever pasted into lesson 8'"
 
 
@@ -146,10 +149,12 @@ def test_lab_tells_of_an_update_and_changes_nothing(untouched, capsys):
     copy_lessons(untouched)
     assert "new editions of 11 of your lessons" in capsys.readouterr().out
     assert before.items() <= files(untouched).items()
+    command = (untouched / NOTICE).read_text("utf-8").splitlines()[-1]
+    assert "--help" in subprocess.check_output(f"{command} --help", shell=True, text=True)
     update.update(untouched)
     capsys.readouterr()
     copy_lessons(untouched)
-    assert "nncourse update" not in capsys.readouterr().out
+    assert "new editions" not in capsys.readouterr().out and not (untouched / NOTICE).exists()
 
 
 def test_homework_gets_no_lessons_and_no_update(untouched):
@@ -170,9 +175,13 @@ def test_a_folder_without_notebooks_is_explained(tmp_path, command):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", range(11))
-def test_the_released_lessons_still_run(untouched, number):
-    (path,) = untouched.glob(f"{number:02}_*.ipynb")
+@pytest.mark.parametrize(
+    "released",
+    sorted(RELEASED.parent.glob("lessons_*/*.ipynb")),
+    ids=lambda path: f"{path.parent.name}-{path.name[:2]}",
+)
+def test_the_released_lessons_still_run(tmp_path, released):
+    path = shutil.copytree(released.parent, tmp_path / "course") / released.name
     cells = [cell for cell in run(path).cells if cell.cell_type == "code"]  # an error would raise
     assert all(cell.execution_count for cell in cells)
     exercises = [cell for cell in cells if "exercise" in notebooks.tags(cell)]
@@ -190,3 +199,87 @@ def test_renaming_a_helper_spares_parameters_and_methods(untouched):
     (cell,) = (c.source for c in nbformat.read(path, 4).cells if "class Counter" in c.source)
     exec(cell, names := {"check": id})
     assert names["count_features"](3, 2) == 10 and not {"max", "plots", "X_train"} & names.keys()
+
+
+@pytest.fixture
+def lesson(tmp_path, monkeypatch):
+    """Lesson 05 as 0.2.0 copied it, in a course that has no other."""
+    path = tmp_path / "05_nn_cost.ipynb"
+    notebook = notebooks.read(RELEASED.with_name("lessons_0.2.0") / path.name)
+    notebook.metadata["nncourse"] = {"version": "0.2.0", "lesson": "05"}
+    nbformat.write(notebook, path)
+    only = [lesson for lesson in notebooks.lessons() if lesson.name == path.name]
+    monkeypatch.setattr(notebooks, "lessons", lambda: only)
+    return path
+
+
+def append(path, *sources):
+    notebook = nbformat.read(path, 4)
+    notebook.cells += map(nbformat.v4.new_code_cell, sources)
+    nbformat.write(notebook, path)
+
+
+def code_in(path):
+    return [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def test_a_pass_elsewhere_and_the_exercises_own_cell_are_both_kept(lesson, capsys):
+    edit(lesson, "def one_hot", f"{WRONG}\ncheck(one_hot)")
+    append(lesson, RIGHT, WRONG.replace("- 1", "- 2"))
+    update.update(lesson.parent)
+    first, second = (source for source in code_in(lesson) if "def one_hot" in source)
+    assert first.endswith(WRONG) and RIGHT in second and second.endswith("check(one_hot)")
+    said = capsys.readouterr().out
+    assert "one_hot is the one that passes, from 05_nn_cost.ipynb, cell 39." in said
+    assert "only in the backup: 40\n" in said
+
+
+def test_an_older_wrong_copy_is_left_alone_and_does_not_win(lesson, capsys):
+    old = Path(shutil.copy(lesson, lesson.with_name("05_old.ipynb")))
+    edit(lesson, "def one_hot", f"{RIGHT}\ncheck(one_hot)")
+    edit(old, "def one_hot", f"{WRONG}\ncheck(one_hot)")
+    before = old.read_bytes()
+    update.update(lesson.parent)
+    assert RIGHT in "".join(code_in(lesson)) and old.read_bytes() == before
+    assert "a copy of your own: 05_old.ipynb" in capsys.readouterr().out
+    copy_lessons(lesson.parent)
+    assert not (lesson.parent / NOTICE).exists()
+
+
+def test_a_project_that_began_as_a_lesson_is_left_alone(lesson):
+    edit(lesson, "def one_hot", f"{RIGHT}\ncheck(one_hot)")
+    append(lesson, *(f"result_{i} = {i}" for i in range(20)))
+    project = lesson.rename(lesson.with_name("my project.ipynb"))
+    before = project.read_bytes()
+    update.update(lesson.parent)
+    assert project.read_bytes() == before and RIGHT in "".join(code_in(lesson))
+
+
+@pytest.mark.parametrize("extra", ["", "print(one_hot([1], 2))\n", "\n# Ask about np.eye.\n\n"])
+def test_what_an_exercises_cell_loses_is_named(lesson, capsys, extra):
+    edit(lesson, "def one_hot", f"{RIGHT}\n{extra}check(one_hot)")
+    update.update(lesson.parent)
+    assert ("only in the backup: 6\n" in capsys.readouterr().out) == bool(extra)
+
+
+def test_a_renamed_lesson_gets_no_second_copy(lesson):
+    lesson.rename(lesson.with_name("the cost.ipynb"))
+    assert copy_lessons(lesson.parent) == [] and not lesson.exists()
+
+
+def test_a_folder_of_0_2_0_keeps_every_answer(tmp_path):
+    folder = Path(shutil.copytree(RELEASED.with_name("lessons_0.2.0"), tmp_path / "course"))
+    names = []
+    for work in read_all(notebooks_in(folder))[0]:
+        notebook = nbformat.read(work.path, 4)
+        notebook.metadata["nncourse"] = {"version": "0.2.0", "lesson": work.lesson}
+        for cell, name in work.exercise_cells.items():
+            check = EXERCISES[name].stub.splitlines()[-1]
+            notebook.cells[cell].source = f"{EXERCISES[name].solution}\n{check}"
+            names.append(name)
+        nbformat.write(notebook, work.path)
+    assert len(names) == 50
+    for _ in ["before", "after"]:
+        assert f"{len(names)} of {len(EXERCISES)} passed" in progress(folder).note
+        update.update(folder)
+    assert {work.version for work in read_all(notebooks_in(folder))[0]} == {VERSION}

@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
@@ -236,3 +237,24 @@ def test_every_worked_solution_earns_its_mark(tmp_path):
     cells = [f"{e.solution}\n{e.stub.splitlines()[-1]}" for e in EXERCISES.values()]
     marks = marked(tmp_path, {"ada.ipynb": notebook(*cells)}, list(EXERCISES))["ada"]
     assert [name for name, mark in zip(EXERCISES, marks, strict=False) if mark < 1] == []
+
+
+def test_an_older_wrong_copy_never_wins(tmp_path):
+    files = {"ada/work.ipynb": notebook(COST), "ada/old/work.ipynb": notebook(BIAS)}
+    files |= {"bob/work.ipynb": notebook(BIAS), "bob/old/work.ipynb": notebook(COST)}
+    files |= {"cy/final.ipynb": notebook(COST), "cy/work_old.ipynb": notebook(BIAS)}
+    assert marked(tmp_path, files, ["cost"]) == dict.fromkeys(["ada", "bob", "cy"], [1, 1])
+
+
+def test_guessing_earns_nothing_where_students_cannot_check(tmp_path, teachers):
+    guesses = ["weights_in_all = 7919.25", "weights_in_all = 7"]
+    files = {"ada.ipynb": notebook(*guesses), "bob.ipynb": notebook(*reversed(guesses))}
+    assert marked(tmp_path, files, ["weights_in_all"], teachers) == {"ada": [0, 0], "bob": [1, 1]}
+
+
+def test_the_homework_of_0_2_0_earns_what_it_earned(tmp_path):
+    week = Path(__file__).parents[1] / "fixtures/week_0.2.0"
+    mark(week / "handed_in", week / "homework", tmp_path / "marks")
+    marks = marks_in(tmp_path / "marks/marks.csv")
+    assert marks == marks_in(week / "marks/marks.csv")
+    assert {student: marks[student][-1] for student in marks} == {"ada": 4, "bob": 1.5, "cem": 0}

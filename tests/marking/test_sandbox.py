@@ -1,6 +1,10 @@
 """Each guard is tried on files and a server that the test sets up, with and without the sandbox."""
 
+import os
+import shutil
 import socket
+import subprocess
+import sys
 
 import psutil
 import pytest
@@ -8,6 +12,9 @@ from marking.homework import COST, ONE_HOT, marked, notebook, write
 
 from nncourse.checker import runner
 from nncourse.course import CourseError
+from nncourse.course.marking import remote, sandbox
+from nncourse.exercises import EXERCISES
+from nncourse.support.paths import PACKAGE
 
 pytestmark = pytest.mark.usefixtures("bubblewrap")
 
@@ -79,8 +86,75 @@ def test_with_no_sandbox_it_stops_and_says_what_to_do(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(CourseError, match="(?s)no sandbox.*WSL.*hub.*--unconfined"):
         marked(tmp_path, {"ada.ipynb": notebook(ONE_HOT)}, ["one_hot"])
-    write(tmp_path, {"bwrap": "#!/bin/sh\necho 'bwrap: No permissions' >&2\nexit 1\n"})
-    (tmp_path / "bwrap").chmod(0o755)
-    with pytest.raises(CourseError, match="did not start: bwrap: No permissions"):
-        marked(tmp_path, {}, ["one_hot"])
+
+
+def bwrap_that(script, folder, monkeypatch):
+    write(folder, {"bwrap": f"#!/bin/sh\n{script}\n"})
+    (folder / "bwrap").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.mark.parametrize(
+    ("complaint", "advice"),
+    [
+        ("bwrap: No permissions to create new namespace", "allow user namespaces"),
+        ("bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted", "apparmor_parser"),
+        ("bwrap: setting up uid map: Permission denied", "apparmor_parser"),
+        ("ModuleNotFoundError: No module named encodings", "comes from Python"),
+    ],
+)
+def test_a_sandbox_that_does_not_start_gives_its_cause(tmp_path, monkeypatch, complaint, advice):
+    bwrap_that(f"echo '{complaint}' >&2; exit 1", tmp_path / "bin", monkeypatch)
+    with pytest.raises(CourseError, match=f"(?s)did not start: {complaint}.*{advice}") as stop:
+        marked(tmp_path, {"ada.ipynb": notebook(ONE_HOT)}, ["one_hot"])
+    assert "--unconfined" not in str(stop.value) and "install bubblewrap" not in str(stop.value)
     assert not (tmp_path / "out").exists()
+
+
+def test_it_starts_without_the_options_that_bubblewrap_0_6_lacks(tmp_path, monkeypatch):
+    script = f"""case " $* " in
+    *" --size "* | *" --disable-userns "*) echo "bwrap: Unknown option" >&2; exit 1;;
+    " --help ") exit 0;;
+esac
+exec {shutil.which("bwrap")} "$@\""""
+    bwrap_that(script, tmp_path / "bin", monkeypatch)
+    monkeypatch.setattr(runner, "MEMORY", 200 * 2**20)
+    fills = "[open(f'/tmp/{i}', 'wb').write(bytes(2**24)) for i in range(16)]"
+    fills += "; import time; time.sleep(9)"
+    files = {"ada.ipynb": notebook(ONE_HOT), "bob.ipynb": right_if(fills)}
+    assert marked(tmp_path, files, ["one_hot"]) == {"ada": [1, 1], "bob": [0, 0]}
+    assert "It asks for more than" in (tmp_path / "out/feedback/bob.html").read_text()
+
+
+def test_it_starts_when_pythons_folder_is_a_link_as_uv_lays_it_out(tmp_path):
+    (link := tmp_path / "cpython-3").symlink_to(os.path.realpath(sys.base_prefix))
+    python = link / os.path.relpath(sandbox.interpreter(), os.path.realpath(sys.base_prefix))
+    code = f"""
+import sys
+assert sys.base_prefix == {str(link)!r}, sys.base_prefix
+sys.path += {[str(PACKAGE.parent), *sandbox.libraries()]}
+from nncourse.course.marking.sandbox import Sandbox, confinement
+Sandbox(confinement([])).start()"""
+    subprocess.run([python, "-S", "-c", code], check=True)
+
+
+def test_feedback_never_runs_beside_a_teachers_solution(tmp_path, teachers):
+    looks = """def row_means(A, k):
+    import gc, linecache
+    codes = [f.__code__ for f in gc.get_objects() if type(f) is type(row_means)]
+    word = "sec" + "ret"
+    in_code = [c for c in codes if c.co_name == "row_means" and word in c.co_varnames]
+    in_text = [f for f in [*linecache.cache] if word + " = A" in str(linecache.getlines(f))]
+    raise ValueError(f"found {len(in_code + in_text)}")
+"""
+    marked(tmp_path, {"ada.ipynb": notebook(looks)}, ["row_means"], teachers)
+    assert "ValueError: found 0" in (tmp_path / "out/feedback/ada.html").read_text()
+
+
+def test_a_forged_verdict_stays_text():
+    markup = "<img src=x>"
+    blocks = [{"prose": markup}, {"quote": markup}, {"marked": [1, markup, 0, 3]}]
+    blocks.append({"differences": {markup: [[True]]}})
+    reply = {"passed": False, "mistakes": [markup, "raises"], "lines": [], "blocks": blocks}
+    verdict = remote.verdict_from(reply, EXERCISES["cost"])
+    assert "<img" not in verdict._repr_html_() and verdict.mistakes == ("raises",)

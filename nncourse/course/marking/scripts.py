@@ -92,6 +92,7 @@ class Marker(Choice):
         scored = Scored(exercise, failed([], WRONG), recipe, answer, sum(passed) / len(passed))
         if ending is SHORTCUT:
             scored.verdict, scored.share = failed([SHORTCUT], Prose(SHORTCUT.text)), 0
+            scored.explained = False
         elif all(passed):
             scored.verdict = Verdict("passed", (), (Prose(f"`{exercise.name}` is right."),))
         elif isinstance(ending, Stopped):
