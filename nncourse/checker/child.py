@@ -27,7 +27,7 @@ from nncourse.checker.runner import Stopped
 
 GLANCE = 0.1  # seconds between looks at a busy child
 START_UP = 120  # seconds by the clock, which is enough for however busy a machine
-SEARCH = 4  # times the limit, for each result after the first: a search for a line is slow
+SEARCH = 4  # times the limit, which a job that has given a result gets for giving better ones
 PROCESSES = 16
 LONGEST_REPLY = 2**25  # bytes
 SETTINGS = {
@@ -100,8 +100,8 @@ class Child:
             self.close()
             raise DidNotStart(self.log[-1].strip() if self.log else "it gave no reason")
 
-    def results(self, packed: Packed, folder: str, each: bool = True) -> Iterator[Any]:
-        """What the job yields. The limit of time is for `each` result, or else for them all."""
+    def results(self, packed: Packed, folder: str, searches: bool = True) -> Iterator[Any]:
+        """What the job yields. One that `searches` gets more time after its first result."""
         try:
             self.wait_until_ready()
             assert self.process
@@ -114,8 +114,8 @@ class Child:
                 if kind == b"full":
                     raise Stopped("memory", [])
                 yield self.decode(kind, content)
-                if each:
-                    allowance = Allowance(SEARCH * runner.SECONDS)
+                if searches:
+                    allowance, searches = Allowance(SEARCH * runner.SECONDS), False
         except BaseException as error:  # an interrupt too: it may be in the middle of anything
             self.close()
             if isinstance(error, Stopped):

@@ -89,7 +89,7 @@ def update_notice(folder: Path, count: int) -> str:
     return (
         f"Version {VERSION} has new editions of {count} of your lessons.\n"
         "To get them, with your answers carried over, close JupyterLab and run:\n\n"
-        f"  {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}\n"
+        f"  {subprocess.list2cmdline(command) if os.name == 'nt' else shlex.join(command)}"
     )
 
 

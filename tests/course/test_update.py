@@ -230,8 +230,8 @@ def test_a_pass_elsewhere_and_the_exercises_own_cell_are_both_kept(lesson, capsy
     first, second = (source for source in code_in(lesson) if "def one_hot" in source)
     assert first.endswith(WRONG) and RIGHT in second and second.endswith("check(one_hot)")
     said = capsys.readouterr().out
-    assert "one_hot is the one that passes, from 05_nn_cost.ipynb, cell 39." in said
-    assert "only in the backup: 40\n" in said
+    assert "one_hot is the one that passes, from 05_nn_cost.ipynb, cell 38." in said
+    assert "only in the backup: 39\n" in said
 
 
 def test_an_older_wrong_copy_is_left_alone_and_does_not_win(lesson, capsys):

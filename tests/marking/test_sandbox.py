@@ -139,13 +139,13 @@ Sandbox(confinement([])).start()"""
 
 
 def test_feedback_never_runs_beside_a_teachers_solution(tmp_path, teachers):
-    looks = """def row_means(A, k):
-    import gc, linecache
-    codes = [f.__code__ for f in gc.get_objects() if type(f) is type(row_means)]
-    word = "sec" + "ret"
-    in_code = [c for c in codes if c.co_name == "row_means" and word in c.co_varnames]
-    in_text = [f for f in [*linecache.cache] if word + " = A" in str(linecache.getlines(f))]
-    raise ValueError(f"found {len(in_code + in_text)}")
+    looks = """import gc, linecache
+codes = [f.__code__ for f in gc.get_objects() if type(f) is type(lambda: 0)]
+word = "sec" + "ret"
+found = [code for code in codes if code.co_name == "row_means" and word in code.co_varnames]
+found += [name for name in [*linecache.cache] if word + " = A" in str(linecache.getlines(name))]
+def row_means(A, k):
+    raise ValueError(f"found {len(found)}")
 """
     marked(tmp_path, {"ada.ipynb": notebook(looks)}, ["row_means"], teachers)
     assert "ValueError: found 0" in (tmp_path / "out/feedback/ada.html").read_text()

@@ -150,7 +150,7 @@ class Sandbox(Child):
                 cloudpickle.register_pickle_by_value(nncourse.exercises)
                 undo.callback(cloudpickle.unregister_pickle_by_value, nncourse.exercises)
             packed = pack(job, args)._replace(sources={text.filename: text.lines})
-        yield from self.results(packed, FILES, each=self.solutions)
+        yield from self.results(packed, FILES, searches=self.solutions)
 
     def memory(self, family: list[psutil.Process]) -> int:
         """Its /tmp is held in memory too."""
