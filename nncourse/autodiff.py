@@ -16,6 +16,7 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from nncourse.neurons import SIGMOID
 from nncourse.support.inputs import Array, as_floats, as_plain_array
+from nncourse.support.sameness import Sameness
 
 Rule = Callable[[Array], Array]
 Axis = int | tuple[int, ...] | None
@@ -48,10 +49,7 @@ class Node(NDArrayOperatorsMixin):
         if function in OPERATIONS:
             return OPERATIONS[function](*terms)
         if function in (np.equal, np.not_equal) and all(isinstance(x, Node) for x in terms):
-            raise TypeError(
-                "To compare the numbers in two nodes, write `a.value == b.value`. To ask whether "
-                "they are one node, write `a is b`, and look for a node in a set, not in a list."
-            )
+            return Sameness(terms[0], terms[1], equal=function is np.equal)
         return function(*map(value, terms))  # a small nudge changes no comparison: it is a constant
 
     def __array_function__(self, function: Any, _: Any, terms: Any, options: Any) -> Any:

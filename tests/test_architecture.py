@@ -47,7 +47,7 @@ def test_imports_run_one_way(path):
 
 MATH = [path for path in PACKAGE.glob("*.py") if path.stem not in ("__init__", "progress")]
 FOR_FORMULAS = "__future__ collections dataclasses functools itertools math nncourse numpy typing"
-CHECKS = "nncourse.support.inputs"
+CHECKS = ("nncourse.support.inputs", "nncourse.support.sameness")
 
 
 def machinery_in(path):

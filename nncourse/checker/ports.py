@@ -104,8 +104,10 @@ def stages_of(port: Port, answer: Function, options: Mapping[str, Any]) -> list[
         for i, (label, calls) in enumerate(cases.stages.items()):
             # An early stage is judged alone, since the later ones may not be written yet.
             last = i == len(cases.stages) - 1
-            alone = {"cases": {label: whole.cases[label]}, "edges": (), "digits": whole.digits[:1]}
-            exercise = whole if last else replace(whole, **alone)
+            alone = replace(
+                whole, cases={label: whole.cases[label]}, edges=(), digits=whole.digits[:1]
+            )
+            exercise = whole if last else alone
             trials = attempt(exercise, function, calls)
             if last and all(trial.values_right for trial in trials):
                 trials += attempt(exercise, function, cases.edges)

@@ -245,7 +245,9 @@ def own_operation(a, rule):
         (lambda a: a[0], "cannot be indexed"),
         (lambda a: sum(a.sum()), "looped over"),
         (lambda a: a.flatten(), r"`\.flatten`.*\.reshape"),
-        (lambda a: a == a.max(), "a.value == b.value"),
+        (lambda a: a * (a == a.max()), "a.value == b.value"),
+        (lambda a: 1.0 * (a == a.max()), "a.value == b.value"),
+        (lambda a: (a == a.max()).astype(float), "a.value == b.value"),
         (lambda a: a.__isub__(1), "W.value -= step"),
         (lambda a: np.ones((2, 2)).__iadd__(a), "a = a \\+ b"),
         (lambda a: (2 * a).value.fill(0), "read-only"),
@@ -256,3 +258,13 @@ def own_operation(a, rule):
 def test_what_would_lose_a_gradient_is_refused(misuse, message):
     with pytest.raises((ValueError, TypeError, AttributeError), match=message):
         misuse(Node(np.ones((2, 2))))
+
+
+def test_a_node_can_be_looked_for_in_a_list_but_not_compared_in_a_formula():
+    a, twin, one = ad.Node([1.0, 2.0]), ad.Node([1.0, 2.0]), ad.Node(1.0)
+    assert a in [one, twin, a] and a not in [one, twin]
+    assert [twin, a].index(a) == 1
+    with pytest.raises(TypeError, match="a.value == b.value"):
+        a * (a == twin)
+    with pytest.raises(TypeError, match="a.value == b.value"):
+        bool(one == ad.Node(1.0))
