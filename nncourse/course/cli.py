@@ -62,6 +62,25 @@ def parser() -> argparse.ArgumentParser:
     option("--solutions", action="store_true", help="build the answer key, with worked solutions")
     option("--live", action="store_true", help="let readers type and check answers on the page")
 
+    worksheets = commands.add_parser(
+        "worksheets",
+        help="write numbered papers of problems to work by hand, and their key",
+        description="Write N versions of a paper, each with its own numbers, as one file to print. "
+        "The key goes beside DIR, into DIR-key.",
+    )
+    option = worksheets.add_argument
+    option("--copies", type=int, required=True, metavar="N", help="how many versions")
+    option("--out", type=Path, required=True, metavar="DIR", help="for the students' pages")
+    option(
+        "--topics",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="TOPIC",
+        help="any of shapes, forward, cost, backprop and numerical (default: all)",
+    )
+    option("--seed", type=int, help="gives the same papers again (default: random, see the key)")
+
     assign = commands.add_parser(
         "assign",
         help="write notebooks as homework, with no answers in them",
@@ -154,6 +173,10 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
             from nncourse.course.handouts.building import build
 
             build(expanded(arguments.paths), arguments.out, arguments.solutions, arguments.live)
+        case "worksheets":
+            from nncourse.course.handouts.worksheets import worksheets
+
+            worksheets(arguments.copies, arguments.out, arguments.topics, arguments.seed)
         case "assign":
             from nncourse.course.marking.assign import assign
 

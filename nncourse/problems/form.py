@@ -23,7 +23,7 @@ STYLE = """<style>
 .nn-practice .widget-text label { font-size: 1.15em; }
 .nn-practice button:focus { outline: 2px solid #0072B2; }
 </style>"""
-HOW = "Type each value, and press Tab or Enter to have it checked. You may skip any of them."
+HOW = "Type each value, and press Tab or Enter to have it checked."
 SHOW, HIDE = "Show the worked steps", "Hide the worked steps"
 
 
@@ -36,16 +36,16 @@ class Form:
         picture = showing.picture(problem, numbered=True)
         self._still = picture.still(picture.image())
 
-        size, style = ipywidgets.Layout(width="auto"), {"description_width": "9.5em"}
+        labels = [plain(step.name) for step in problem.steps]
+        width = 1 + max(map(len, labels)) // 2  # in ems, of which a letter takes about half
+        size, style = ipywidgets.Layout(width="auto"), {"description_width": f"{width + 1}em"}
         self.fields = [
-            ipywidgets.Text(
-                description=plain(step.name), continuous_update=False, layout=size, style=style
-            )
-            for step in problem.steps
+            ipywidgets.Text(description=label, continuous_update=False, layout=size, style=style)
+            for label in labels
         ]
         beside = ipywidgets.Layout(height="auto", margin="5px 0 2px 8px")
         self.remarks = [ipywidgets.HTML(layout=beside) for _ in problem.steps]
-        self.summary, self.steps = ipywidgets.HTML(HOW), ipywidgets.HTML()
+        self.summary, self.steps = ipywidgets.HTML(), ipywidgets.HTML()
         self.button = ipywidgets.Button(description=SHOW, layout={"width": "15em"})
         for field in self.fields:
             field.observe(self._check, "value")
@@ -53,14 +53,14 @@ class Form:
 
         rows = ipywidgets.GridBox(
             [part for row in zip(self.fields, self.remarks, strict=True) for part in row],
-            layout={"grid_template_columns": "16.5em minmax(0, 1fr)", "flex": "1 1 30em"},
+            layout={"grid_template_columns": f"{width + 10}em minmax(0, 1fr)", "flex": "1 1 32em"},
         )
         given = ipywidgets.HTML(
-            self._image() + showing.numbers(problem), layout={"flex": "0 1 auto"}
+            self._image() + showing.numbers(problem), layout={"flex": "0 1 31em"}
         )
-        both = ipywidgets.Box([given, rows], layout={"flex_flow": "row wrap"})
-        both.layout.align_items = "flex-start"
-        heading = ipywidgets.HTML(STYLE + self._heading())
+        wrapping = {"flex_flow": "row wrap", "align_items": "flex-start"}
+        both = ipywidgets.Box([given, rows], layout=wrapping)
+        heading = ipywidgets.HTML(f"{STYLE}{self._heading()}<p>{HOW}</p>")
         self.widget = ipywidgets.VBox([heading, both, self.summary, self.button, self.steps])
         self.widget.add_class("nn-practice")
 
@@ -100,8 +100,9 @@ class Form:
         """Return the output for a stored lesson or a handout, where nothing can be typed."""
         problem = self.problem
         html = (
+            '<div style="break-inside: avoid">'
             f"{self._heading()}{self._image()}{showing.numbers(problem)}"
-            f"<p>Find: {', '.join(step.name for step in problem.steps)}.</p>"
+            f"<p>Find: {', '.join(step.name for step in problem.steps)}.</p></div>"
             f"<div><p>To have your values checked, run <code>{self.call}</code> in a notebook.</p>"
             f"<details><summary>Answer</summary>{showing.worked(problem)}</details></div>"
         )

@@ -107,4 +107,5 @@ def judge_one(
         return Judgement("follows", after=after) if after else Judgement("rough")
     if gives(step.formula, key, leeway):
         return Judgement("rough")
-    return Judgement("wrong", slips() or slips(leeway))
+    # With one decimal, a value would often be near some slip by chance.
+    return Judgement("wrong", slips() or slips(leeway if decimals > 1 else 0))

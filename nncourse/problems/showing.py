@@ -12,10 +12,11 @@ from nncourse.problems.topics import Problem
 from nncourse.support.inputs import Array
 
 # Each of these undoes what Jupyter or a handout would otherwise do to a table.
-TABLE = "border-collapse: collapse; border: 0; margin: 0 1.3em 0.6em 0; font-size: inherit"
+TABLE = "border-collapse: separate; border-spacing: 0; border: 0; margin: 0; font-size: inherit"
 ROW = "border: 0; background: none"
 CELL = "border: 0; padding: 0.1em 0.4em; text-align: right; vertical-align: middle"
-BRACKET = "1.5px solid currentColor"
+BRACKET = "border: 1px solid; padding: 0 0.15em"
+APART = "margin: 0 1.3em 0.6em 0; white-space: nowrap"
 
 
 def picture(problem: Problem, numbered: bool) -> Picture:
@@ -27,16 +28,18 @@ def picture(problem: Problem, numbered: bool) -> Picture:
 
 
 def matrix(name: str, array: Array) -> str:
-    rows, html = np.atleast_2d(array), ""
-    label = f'<td rowspan="{len(rows)}" style="{CELL}; white-space: nowrap">{name} =</td>'
-    for i, row in enumerate(rows):
-        styles = [CELL] * len(row)
-        if array.size > 1:
-            styles[0] += f"; border-left: {BRACKET}"
-            styles[-1] += f"; border-right: {BRACKET}"
-        cells = (f'<td style="{s}">{number(v)}</td>' for s, v in zip(styles, row, strict=True))
-        html += f'<tr style="{ROW}">{"" if i else label}{"".join(cells)}</tr>'
-    return f'<div><table style="{TABLE}">{html}</table></div>'
+    """Return a matrix in square brackets, a vector in round ones, or a single number."""
+    if array.ndim == 1:
+        entries = ", ".join(map(number, array))
+        shown = f"({entries})" if len(array) > 1 else entries
+        return f'<div style="{APART}">{name} = {shown}</div>'
+    rows = ["".join(f'<td style="{CELL}">{number(v)}</td>' for v in row) for row in array]
+    tall = f'<td rowspan="{len(rows)}" style='
+    label = f'{tall}"{CELL}; padding-left: 0">{name} =</td>'
+    left, right = (f'{tall}"{BRACKET}; border-{side}: 0"></td>' for side in ("right", "left"))
+    rows[0] = label + left + rows[0] + right
+    body = "".join(f'<tr style="{ROW}">{row}</tr>' for row in rows)
+    return f'<div style="{APART}"><table style="{TABLE}">{body}</table></div>'
 
 
 def numbers(problem: Problem) -> str:

@@ -145,9 +145,11 @@ def forward(random: Random, design: Design) -> Problem:
 
 def cost(random: Random, design: Design) -> Problem:
     sizes, m, lam = (2, 2, 2), Given(3, "m"), Given(random.choice([0.3, 0.6, 1.2, 1.5, 3]), "λ")
-    thetas = draw_thetas(random, sizes)
-    X = [random.sample(INPUTS, 2) for _ in range(3)]
-    H = feedforward(thetas, X, design.neuron).round(2).clip(0.01, 0.99)
+    while True:
+        thetas, X = draw_thetas(random, sizes), [random.sample(INPUTS, 2) for _ in range(3)]
+        H = feedforward(thetas, X, design.neuron).round(2)
+        if len(np.unique(H)) == H.size and np.all((H > 0) & (H < 1)):
+            break
     Y = np.eye(2)[random.sample([0, 0, 1, 1], 3)]
     losses = []
     for i, (outputs, y) in enumerate(zip(H, Y, strict=True), start=1):

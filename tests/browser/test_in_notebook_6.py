@@ -103,7 +103,8 @@ def test_a_lesson_runs_and_its_widgets_respond(browser, server, name):
         run_all(page)
         outputs = json.dumps(page.evaluate("Jupyter.notebook.toJSON().cells"))
         widgets = page.locator(".nn-live")
-        expect(widgets).to_have_count(outputs.count("application/vnd.jupyter.widget-view+json"))
+        views = outputs.count("application/vnd.jupyter.widget-view+json")
+        expect(page.locator(".nn-live, .nn-practice")).to_have_count(views)
         assert widgets.count() or "widgets." not in outputs
         expect(page.locator(".nn-asleep:visible")).to_have_count(0)
         for widget in widgets.all():
