@@ -1,12 +1,11 @@
 """The causes that have names. Each is looked for before a symptom, such as a wrong shape."""
 
-import inspect
 from itertools import chain
 
 import numpy as np
 
 from nncourse.checker import errors, evidence
-from nncourse.checker.definition import EXERCISES, Exercise, drawn
+from nncourse.checker.definition import Exercise, drawn
 from nncourse.checker.diagnosis import Diagnosis, diagnose
 from nncourse.checker.results import describe, readings, shapes_of
 from nncourse.checker.source import Function, is_own, namespace, unwrapped
@@ -24,6 +23,7 @@ HARD_CODED = Finding(
     "It works only for the digits' sizes: 400 inputs, 25 hidden units or 10 classes. The next "
     "problem will have others, so read each size from the arguments.",
 )
+DIGITS_SIZES = {10, 11, 25, 26, 400, 401, 5000}
 RETURNS_NONE = Finding(
     "returns-none",
     "Your function does its work, but hands nothing back. Python returns `None` unless it "
@@ -47,44 +47,6 @@ def borrowed(answer: Function, trials: list[Trial]) -> list[Finding]:
             )
             return [Finding("calls-the-answer", text)]
     return []
-
-
-def mended_by(other: Exercise, answer: Function, trial: Trial) -> bool:
-    """Whether it is right with the course's helper. The learner's may have another job."""
-    names = getattr(unwrapped(answer), "__globals__", {})
-    if (helper := names.get(other.name)) is None:
-        return False
-    names[other.name] = other.worked
-    try:
-        return attempt(trial.exercise, answer, [trial.run.args])[0].right
-    finally:
-        names[other.name] = helper
-
-
-def failing_helpers(answer: Function, trial: Trial) -> list[Finding]:
-    """The learner's answers to other exercises, if this one calls them and they fail."""
-    findings, itself = [], getattr(answer, "__code__", None)
-    for name, helper in namespace(answer).items():
-        other, code = EXERCISES.get(name), getattr(unwrapped(helper), "__code__", None)
-        if not other or name == trial.exercise.name or code is itself:
-            continue
-        if code not in trial.run.reached or not is_own(code.co_filename):
-            continue
-        if len(inspect.signature(helper).parameters) != len(other.parameters):
-            continue  # a helper that only shares the name
-        calls = list(chain(*other.draw().stages.values()))
-        trials = attempt(other, helper, calls)
-        if all(t.right for t in trials):
-            continue
-        error = trials[0].run.error
-        unwritten = isinstance(error, NotImplementedError) if error else trials[0].run.value is None
-        if unwritten or mended_by(other, answer, trial):
-            text = (
-                f"It calls your `{name}`, from lesson {other.lesson}, which does not pass yet. "
-                f"Start with `check({name})`: this one may be right already."
-            )
-            findings.append(Finding("uses-failing-exercise", text))
-    return findings
 
 
 def recognise(exercise: Exercise, stages: Stages) -> Diagnosis:
@@ -117,11 +79,23 @@ def one_at_a_time(answer: Function, stages: Stages, first: Trial) -> list[Findin
     return [SCALAR_ONLY] if error and evidence.entrywise(first) and errors.wants_one(error) else []
 
 
+def numbers_written(answer: Function, trial: Trial) -> set[int]:
+    """The whole numbers that an answer and its helpers spell out, or read from the notebook."""
+    outside, values = namespace(answer), list(getattr(answer, "__defaults__", None) or ())
+    for code in (code for code in trial.run.reached if is_own(code.co_filename)):
+        values += [*code.co_consts, *map(outside.get, code.co_names)]
+        values += getattr(outside.get(code.co_name), "__defaults__", None) or ()
+    parts = (p for value in values for p in (value if isinstance(value, list | tuple) else [value]))
+    return {part for part in parts if isinstance(part, int)}
+
+
 def only_for_digits(answer: Function, first: Trial) -> list[Finding]:
     """`hard-coded-size`, and whatever else shows at those sizes."""
     exercise, broke = first.exercise, first.got is None or not any(readings(first.got, first.want))
     if not exercise.digits or (exercise.judge and not broke):
         return []
+    if DIGITS_SIZES.isdisjoint(numbers_written(answer, first)):
+        return []  # it may work at those sizes by luck, as `len(set(y))` does
     stages: Stages = []
     for draw in exercise.digits:
         stages.append([])

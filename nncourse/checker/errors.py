@@ -1,16 +1,20 @@
 """Show where the learner's code raised, and translate NumPy's usual complaints."""
 
 import ast
+import inspect
 import linecache
 import re
 import traceback
 from dataclasses import replace
+from itertools import takewhile
 from types import FrameType
 
 import numpy as np
 
 from nncourse.checker import runner, source
 from nncourse.checker.definition import EXERCISES, Exercise
+from nncourse.checker.evidence import has_bias
+from nncourse.checker.helpers import passes_its_check
 from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
 
 WANTS_ONE_NUMBER = re.compile("truth value of an array|arrays can be converted to Python scalars")
@@ -66,6 +70,11 @@ def wants_one(error: BaseException) -> bool:
     return bool(WANTS_ONE_NUMBER.search(words_of(error)))
 
 
+def is_missing_import(error: BaseException | None) -> bool:
+    """Whether it stopped at a module or another exercise that the notebook has not brought in."""
+    return isinstance(error, NameError) and error.name in (*MODULES, *EXERCISES)
+
+
 def own_frames(error: BaseException) -> list[tuple[FrameType, int]]:
     frames = traceback.walk_tb(error.__traceback__)
     return [(frame, n) for frame, n in frames if source.is_own(frame.f_code.co_filename)]
@@ -90,12 +99,18 @@ def stopped(stop: runner.Stopped) -> Verdict:
     return replace(verdict, lines=(line,) if line else ())
 
 
+def is_checked(frame: FrameType) -> bool:
+    """Whether a frame is of a helper that passes its own check, so that its call is at fault."""
+    helper = frame.f_globals.get(frame.f_code.co_name)
+    return inspect.isfunction(helper) and passes_its_check(helper)
+
+
 def location(error: BaseException) -> list[Block]:
     """The last of the learner's own lines to run, the error, and the shapes on that line."""
     own = own_frames(error)
     if not own:
         return [Quote(words_of(error))]
-    frame, number = own[-1]
+    frame, number = [own[0], *takewhile(lambda call: not is_checked(call[0]), own[1:])][-1]
     line = linecache.getline(frame.f_code.co_filename, number).strip()
     values = {name: frame.f_locals.get(name) for name in re.findall(r"[A-Za-z_]\w*", line, re.A)}
     shapes = [f"`{name}` is {a.shape}" for name, a in values.items() if isinstance(a, np.ndarray)]
@@ -103,10 +118,11 @@ def location(error: BaseException) -> list[Block]:
     return [quote, Prose(f"On that line, {', '.join(shapes)}.")] if shapes else [quote]
 
 
-def shape_advice(words: str) -> str:
+def shape_advice(words: str, biased: bool = False) -> str:
+    """What a complaint about shapes suggests. Only a `biased` exercise hears of the bias."""
     if inner := INNER_SIZES.search(words):
         a, b = (int(size) for size in inner.groups() if size)
-        if abs(a - b) == 1:
+        if biased and abs(a - b) == 1:
             return (
                 "The inner sizes of a matrix product differ by one, which points to the bias. "
                 "The bias weights need a bias unit: an input that is always 1."
@@ -118,7 +134,8 @@ def shape_advice(words: str) -> str:
     shapes = [[int(n) for n in re.findall(r"\d+", shape)] for shape in SHAPE.findall(words)]
     if "broadcast" in words and len(shapes) > 1:
         left, right = shapes[:2]
-        if [abs(a - b) for a, b in zip(left[::-1], right[::-1], strict=False) if a != b] == [1]:
+        gaps = [abs(a - b) for a, b in zip(left[::-1], right[::-1], strict=False) if a != b]
+        if biased and gaps == [1]:
             return (
                 "The shapes differ by one, which points to the bias: one side includes it and the "
                 "other does not. Look for a missing bias unit, or a dropped bias column."
@@ -141,8 +158,8 @@ def about_shapes(error: BaseException) -> bool:
     return bool(shape_advice(words_of(error)))
 
 
-def general_advice(error: BaseException, signature: str) -> str:
-    words = words_of(error)
+def general_advice(error: BaseException, exercise: Exercise) -> str:
+    words, signature = words_of(error), exercise.signature
     if isinstance(error, NameError) and error.name in MODULES:
         line = MODULES[str(error.name)]
         return f"`{error.name}` has not been imported. Add `{line}` above this line."
@@ -155,11 +172,12 @@ def general_advice(error: BaseException, signature: str) -> str:
         return f"A call has the wrong number of arguments. The check itself calls `{signature}`."
     known = (text for pattern, text in COMPLAINTS.items() if re.search(pattern, words))
     general = (text for kind, text in ADVICE.items() if isinstance(error, kind))
-    return next(known, "") or shape_advice(words) or next(general, "Start from the message above.")
+    shapes = shape_advice(words, has_bias(exercise))
+    return next(known, "") or shapes or next(general, "Start from the message above.")
 
 
 def advice(error: BaseException, exercise: Exercise) -> str:
     """An exercise's own advice is matched against the error and the general advice together."""
-    general = general_advice(error, exercise.signature)
+    general = general_advice(error, exercise)
     said = f"{words_of(error)} {general}"
     return " ".join([general, *(t for p, t in exercise.advice.items() if re.search(p, said))])

@@ -4,18 +4,25 @@ from typing import Any
 
 import numpy as np
 
+from nncourse.checker.definition import Exercise
 from nncourse.checker.results import describe, shapes_of
 from nncourse.checker.trials import Trial
 from nncourse.checker.verdict import Block, Differences, Prose
 from nncourse.support.inputs import Array
 
 MOST_DRAWN = 200  # entries
+WITH_WEIGHTS = {"layer_sizes", "lam"}
 
 
 def entrywise(trial: Trial) -> bool:
     """Whether the exercise maps one array to another of its shape, as a neuron does."""
     given = [getattr(arg, "shape", None) for arg in trial.run.args]
     return not trial.exercise.through and len(given) == 1 and given == shapes_of(trial.want)
+
+
+def has_bias(exercise: Exercise) -> bool:
+    """Whether the exercise deals in weights with biases. The primer has not met the word."""
+    return any("theta" in name or name in WITH_WEIGHTS for name in exercise.parameters)
 
 
 def call_of(trial: Trial) -> str:
@@ -45,25 +52,29 @@ def shape_report(trial: Trial) -> str:
         f"It should be {describe(trial.expected)}."
     )
     for got, want in zip(shapes_of(trial.got or []), shapes_of(trial.want), strict=False):
-        if want and not got:
+        if want and not got and any(isinstance(a, np.ndarray) for a in trial.run.args):
             return f"{report} Functions such as `np.max` and `np.sum` reduce a whole array."
         if got != want and got == want[::-1]:
             return f"{report} Rows and columns have changed places: look for a transpose."
         if got != want and [n for n in got if n != 1] == list(want):
             return f"{report} An axis of length 1 is left over, and would broadcast in later sums."
-        if len(got) == len(want) and abs(np.subtract(got, want)).sum() == 1:
+        if (
+            len(got) == len(want)
+            and abs(np.subtract(got, want)).sum() == 1
+            and has_bias(trial.exercise)
+        ):
             return f"{report} One row or column too many or too few often has to do with the bias."
     return report
 
 
-def place(wrong: Array, has_bias: bool) -> str:
+def place(wrong: Array, biased: bool) -> str:
     if wrong.all():
         return "every entry differs"
     count = f"{wrong.sum()} of {wrong.size} entries {'differs' if wrong.sum() == 1 else 'differ'}"
     bias = "column 0 (the biases)" if wrong.ndim == 2 else "entry 0 (the bias)"
-    if has_bias and not wrong[..., 1:].any():
+    if biased and not wrong[..., 1:].any():
         return f"only {bias} differs"
-    if has_bias and not wrong[..., 0].any():
+    if biased and not wrong[..., 0].any():
         return f"{bias} is right, but {count}"
     return count
 
@@ -86,7 +97,7 @@ def pattern(got: Array, want: Array) -> str:
 def value_report(trial: Trial) -> list[Block]:
     """Which matrix, which entries, and one of them in figures. The shapes are right."""
     exercise, sentences, pictures = trial.exercise, [], {}
-    has_bias = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
+    biased = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
         wrong = exercise.differs(got, want)
         kind = "matrix" if want.ndim == 2 else "array"
@@ -103,14 +114,22 @@ def value_report(trial: Trial) -> list[Block]:
             entry = (
                 f"entry {list(index)}" if z is None else f"{exercise.parameters[0]} = {z[index]:g}"
             )
-            sentences.append(f"In {label}, {place(wrong, has_bias)}: {entry} gives {figures}")
+            sentences.append(f"In {label}, {place(wrong, biased)}: {entry} gives {figures}")
         sentences[-1] += pattern(got[wrong], want[wrong])
     blocks: list[Block] = [Prose(" ".join([f"Tested with {call_of(trial)}.", *sentences]))]
     mixed = not all(wrong.all() for wrong in pictures.values())
     drawable = all(w.ndim in (1, 2) for w in trial.want) and not entrywise(trial)
-    if drawable and (has_bias or mixed) and sum(w.size for w in trial.want) <= MOST_DRAWN:
+    if drawable and (biased or mixed) and sum(w.size for w in trial.want) <= MOST_DRAWN:
         blocks.append(Differences(pictures))
     return blocks
+
+
+def right_parts(trial: Trial) -> list[Array]:
+    """The arrays of a result that are right."""
+    if trial.got is None or trial.misshapen or trial.exercise.judge:
+        return []
+    pairs = zip(trial.got, trial.want, strict=True)
+    return [got for got, want in pairs if not trial.exercise.differs(got, want).any()]
 
 
 def right_so_far(stages: list[list[Trial]], first: Trial) -> str:

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from nncourse.checker import errors, evidence
-from nncourse.checker.causes import borrowed, causes, failing_helpers
+from nncourse.checker.causes import borrowed, causes
 from nncourse.checker.definition import Args, Exercise, drawn
+from nncourse.checker.helpers import failing_helpers
 from nncourse.checker.leaks import Leak, leaks
-from nncourse.checker.locating import Location, enumerated, located, locations
+from nncourse.checker.locate import Location, locations
+from nncourse.checker.locate.location import NOWHERE, located
 from nncourse.checker.source import Function, is_stub
 from nncourse.checker.trials import Run, Trial, attempt
-from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, failed
+from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, enumerated, failed
 
 
 def not_attempted(exercise: Exercise) -> Verdict:
@@ -25,37 +27,60 @@ def not_attempted(exercise: Exercise) -> Verdict:
     return Verdict("not attempted", (), (Prose(advice),))
 
 
+def still_standing(findings: list[Finding], first: Trial, location: Location) -> list[Finding]:
+    """The findings that the search for the line has not explained away."""
+    if location.findings and (location.lines or first.exercise.judge):
+        return []  # what was seen at a glance comes first, and the rest may be its symptoms
+    names = {mistake.name for mistake in first.exercise.mistakes}
+    listed = [finding for finding in findings if finding.name and finding.name in names]
+    if len(listed) > 1 and location.changes == 1:  # one fault only looked like these two
+        return [finding for finding in findings if finding not in listed]
+    return findings
+
+
 def explain(
-    findings: list[Finding],
-    stages: list[list[Trial]],
-    first: Trial,
-    location: Location | None = None,
+    findings: list[Finding], stages: list[list[Trial]], first: Trial, location: Location = NOWHERE
 ) -> Verdict:
-    """What is right so far, the causes, the line, and then the evidence."""
-    exercise, error = first.exercise, first.run.error
-    listed = [f for f in findings if any(f.name and f.name == m.name for m in exercise.mistakes)]
-    if listed[1:] and location and location.repair and location.changes == 1:
-        findings = [f for f in findings if f not in listed]  # one fault only looked like these two
-    texts = [finding.text for finding in findings]
-    if error is not None and location and location.repair:  # a guess from the shapes could mislead
-        texts = [f.text for f in findings if f.name != "raises" or not errors.about_shapes(error)]
-    if not (findings or location):
-        texts = [f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.']
-    blocks: list[Block] = [*map(Prose, texts), *(location.blocks if location else [])]
-    if error is not None:
-        opening = Prose(f"Called with {evidence.call_of(first)}, your function stops here:")
-        blocks = [opening, *errors.location(error), *blocks]
-    elif praise := evidence.right_so_far(stages, first):
-        blocks.insert(0, Prose(praise))
-    if first.got is not None and not (exercise.judge or exercise.by_hand or first.values_right):
-        if not first.misshapen:
-            blocks += evidence.value_report(first)
-        elif all(finding.name != "wrong-shape" for finding in findings):
-            blocks.append(Prose(evidence.shape_report(first)))
+    """A verdict that gives what is right so far, the causes, the line, and then the evidence."""
+    findings = still_standing(findings, first, location)
+    if first.run.error is not None:
+        blocks = account_of_error(first.run.error, findings, first, location)
+    else:
+        blocks = account_of_result(findings, stages, first, location)
     if first.run.printed.strip():
         blocks += [Prose("In that test, it printed:"), Quote(first.run.printed)]
-    verdict = failed(findings, *blocks)
-    return replace(verdict, lines=location.lines, repair=location.repair) if location else verdict
+    verdict = failed([*location.findings, *findings], *blocks)
+    return replace(verdict, lines=location.lines, repair=location.repair)
+
+
+def account_of_error(
+    error: BaseException, findings: list[Finding], first: Trial, location: Location
+) -> list[Block]:
+    """The line that stops is often innocent, so a line that is known to be at fault comes first."""
+    call = f"Called with {evidence.call_of(first)}, your function stops here:"
+    stop = [Prose(call), *errors.location(error)]
+    if not (location.lines and location.blocks):
+        return [*stop, *(Prose(finding.text) for finding in findings), *location.blocks]
+    guessed = errors.about_shapes(error)  # advice from the shapes alone could now mislead
+    texts = [f.text for f in findings if not (f.name == "raises" and guessed)]
+    return [*location.blocks, *stop, *map(Prose, texts)]
+
+
+def account_of_result(
+    findings: list[Finding], stages: list[list[Trial]], first: Trial, location: Location
+) -> list[Block]:
+    exercise = first.exercise
+    texts = [evidence.right_so_far(stages, first), *(finding.text for finding in findings)]
+    if not (findings or location.lines or location.findings):
+        texts.append(f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.')
+    blocks: list[Block] = [*map(Prose, filter(None, texts)), *location.blocks]
+    if first.got is None or exercise.judge or exercise.by_hand or first.values_right:
+        return blocks
+    if not first.misshapen:
+        return [*blocks, *evidence.value_report(first)]
+    if all(finding.name != "wrong-shape" for finding in findings):
+        return [*blocks, Prose(evidence.shape_report(first))]
+    return blocks
 
 
 def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
@@ -88,7 +113,7 @@ def faults(
         if not locate:
             return
         trials = [*chain(*stages), *(Trial(exercise, Run(args, args)) for args in edges)]
-        for location in locations(answer, first, trials, findings):
+        for location in locations(answer, first, trials, findings, evidence.right_parts(first)):
             if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
                 yield reads_the_notebook(culprits, exercise)
             else:

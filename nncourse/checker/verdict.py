@@ -37,6 +37,12 @@ class Prose(str):
         return "<p>" + re.sub("`([^`]+)`", r"<code>\1</code>", escape(self)) + "</p>"
 
 
+def enumerated(names: list[str]) -> str:
+    """Names as code in a sentence, such as "`a`, `b` and `c`"."""
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def printable(text: str) -> str:
     return re.sub("[^ -~\n]", lambda c: ascii(c[0])[1:-1], text)
 

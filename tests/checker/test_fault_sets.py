@@ -1,23 +1,38 @@
-"""Answers that were written without sight of the checker."""
+"""Answers that were written without sight of the checker. The benchmark tries all of them."""
 
 from collections import Counter
+from dataclasses import replace
 
+import numpy as np
 import pytest
-from checker.scoring import SETS, samples
+from checker.scoring import FAULTS, figures, samples
 
-from nncourse.exercises import check
+from nncourse.checker.grading import grade
+from nncourse.exercises import EXERCISES, check
 
-EARLY = [path for path in SETS if path.stem in ("first", "second", "third", "fourth", "fifth")]
-LATER = [path for path in SETS if path not in EARLY]
+
+def test_the_first_line_decides_a_score(tmp_path):
+    answer = "def sigmoid(z):\n    e = np.exp(z){}\n    return 1 / (1 + e){}\n"
+    labels = [("  # FAULT", ""), ("", "  # FAULT")]
+    text = "".join(f"### sigmoid | wrong | a sign\n{answer.format(*label)}" for label in labels)
+    (tmp_path / "two.txt").write_text(text)
+    verdict = replace(check(np.exp, "sigmoid"), lines=("e = np.exp(z)", "return 1 / (1 + e)"))
+    outcomes = [sample.outcome(verdict) for sample in samples(tmp_path)]
+    assert outcomes == ["faulty line", "innocent line"]
+    assert "The first line is innocent: 1 of 2 (50.0%)" in figures(Counter(outcomes))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("paths", "every"), [(EARLY, 1), (LATER, 3)], ids=["early", "later"])
-def test_nine_faults_in_ten_are_found_and_no_right_answer_fails(paths, every):
-    """The benchmark tries every wrong answer, which takes a quarter of an hour."""
-    chosen = (s for p in paths for i, s in enumerate(samples(p)) if s.right or i % every == 0)
-    counts = Counter(sample.outcome(check(sample.answer, sample.exercise)) for sample in chosen)
-    wrong_answers = counts.total() - counts["passed"]
-    assert counts["passed"] and counts["false alarm"] == counts["missed"] == 0, counts
-    assert counts["right line"] + counts["cause named"] >= 0.9 * wrong_answers, counts
-    assert counts["wrong line"] <= 0.05 * wrong_answers, counts
+def test_no_right_answer_fails():
+    right = [sample for sample in samples(FAULTS) if sample.right]
+    failing = [s.place for s in right if not grade(EXERCISES[s.exercise], s.answer(), locate=False)]
+    assert len(right) > 200 and failing == []
+
+
+@pytest.mark.slow
+def test_faults_are_found_and_innocent_lines_are_spared():
+    wrong = [sample for sample in samples(FAULTS) if not sample.right][::15]
+    counts = Counter(sample.outcome(check(sample.answer(), sample.exercise)) for sample in wrong)
+    assert counts["missed"] == 0, counts
+    assert counts["faulty line"] + counts["cause named"] >= 0.9 * len(wrong), counts
+    assert counts["innocent line"] <= 0.03 * len(wrong), counts

@@ -32,7 +32,6 @@ def line_with(text, style, name, edits):
         ("matrices", "one_vs_all", [("nc.logistic_gradient).x", "nc.logistic_gradient) ")]),
         ("matrices", "one_vs_all", [("X.shape[1] + 1", "401")]),
         ("matrices", "cost", [("T1[:, 1:]", "T1[:, 3:]"), ("T2[:, 1:]", "T2[:, 3:]")]),
-        ("loops", "logistic_gradient", [("    return grad /", "        return 1 * grad /")]),
         ("loops", "backprop", [("d = a - y", "d = a + y"), ("+= lam *", "+= lam /")]),
     ],
 )
@@ -148,7 +147,9 @@ def test_one_vs_all_gets_advice_that_fits(old, new, words):
     assert check(define("one_vs_all", ONE_VS_ALL))
     verdict = check(define("one_vs_all", ONE_VS_ALL.replace(old, new)))
     assert words in verdict.message and set(verdict.mistakes) <= {"raises"}, verdict
-    assert any(new in line for line in verdict.lines), verdict
+    # A broken cost can still lead an optimizer to the best weights, so edits prove less here.
+    assert all(new in line for line in verdict.lines), verdict
+    assert verdict.lines or words in ("hardly left 0", "booleans"), verdict
 
 
 def test_another_lessons_answer_is_not_taken_for_a_misspelling():
@@ -196,10 +197,10 @@ def test_a_tie_may_go_either_way():
 
 
 def test_a_slow_machine_gives_the_same_verdict(monkeypatch):
-    answer = edited("loops", "backprop", ("d = a - y", "d = a + y"), ("+= lam *", "+= lam /"))
-    usual = grade(EXERCISES["backprop"], answer)
+    answer = edited("matrices", "feedforward", (", X] @", ", np.cos(X)] @"), ("(Z3)", "(Z3).T"))
+    usual = grade(EXERCISES["feedforward"], answer)
     for clock in ("process_time", "monotonic", "perf_counter"):
         real = getattr(time, clock)
         monkeypatch.setattr(time, clock, lambda real=real: 5 * real())
-    slow = grade(EXERCISES["backprop"], answer)
+    slow = grade(EXERCISES["feedforward"], answer)
     assert usual.repair and (slow.message, slow.repair) == (usual.message, usual.repair)

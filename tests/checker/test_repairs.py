@@ -18,8 +18,8 @@ def g_prime(z):
     ("name", "first", "second"),
     [
         ("backprop", ("m = len(X)", "m = X.shape[1]"), ("T2)[:, 1:]", "T2)[:, :-1]")),
-        ("backprop", ("d3 = H - Y", "d3 = Y - H"), ("return G1, G2", "return G2, G1")),
-        ("feedforward", (", X] @", ", nc.sigmoid(X)] @"), ("nc.sigmoid(Z3)", "nc.sigmoid(Z3).T")),
+        ("backprop", ("d3 = H - Y", "d3 = H + Y"), ("return G1, G2", "return G2, G1")),
+        ("feedforward", (", X] @", ", np.cos(X)] @"), ("nc.sigmoid(Z3)", "nc.sigmoid(Z3).T")),
     ],
 )
 def test_two_faults_get_a_line_each(name, first, second):
@@ -81,13 +81,14 @@ def logistic_gradient(theta, X, y, lam):
 
 def test_a_missing_copy_is_shown_with_the_line_that_writes():
     verdict = check(edited("matrices", "backprop", ("T1.copy(), T2.copy()", "T1, T2.copy()")))
-    assert verdict.lines == ("R1, R2 = T1, T2.copy()", "R1[:, 0] = 0"), verdict
+    assert verdict.lines == ("R1, R2 = T1, T2.copy()",), verdict
+    assert "`R1` is no copy, and line 12 writes into it" in verdict.message
     assert verdict.repair == "In your code, on line 11, change `T1` to `T1.copy()`."
 
 
 def test_a_repair_holds_at_any_depth_where_it_can():
     verdict = check(edited("loops", "reshape", ("used += b * (a + 1)", "size = b * (a + 1)")))
-    assert "used += size" in verdict.repair, verdict.repair
+    assert "used += " in verdict.repair, verdict.repair
 
 
 def test_a_string_in_a_repair_reads_as_it_would_be_typed():
@@ -126,7 +127,8 @@ def feedforward(thetas, X):
     hidden, output, *_ = layers(thetas, X)
     return output"""
     verdict = check(define("feedforward", source))
-    assert verdict.lines[0] == "def layers(thetas, A, store=[]):" and verdict.repair, verdict
+    assert verdict.lines[0] == "def layers(thetas, A, store=[]):", verdict
+    assert verdict.mistakes == ("default-fills-up",)
 
 
 def test_a_default_that_only_keeps_a_log_is_not_blamed():

@@ -47,9 +47,9 @@ NEAR_MISSES = [
     ("untidy", "cost", "1 - H) + 1e-10", "1 - H).clip(1e-3, 0.999)", "outputs-clipped"),
     ("untidy", "cost", "return np.array(", "return np.float32(", "rounded"),
     ("untidy", "logistic_cost", "J.item()", "round(J.item(), 6)", "rounded"),
-    ("untidy", "one_vs_all", "range(num_classes)", "range(len(set(y)))", ""),
+    ("untidy", "one_vs_all", "range(num_classes)", "range(len(set(y)))", "ignores-num-classes"),
     ("loops", "one_vs_all", "range(num_classes)", "set(y)", "class-skipped"),
-    ("untidy", "feedforward", "a.T\n", "a.T.squeeze()\n", ""),
+    ("untidy", "feedforward", "a.T\n", "a.T.squeeze()\n", "wrong-shape"),
     ("untidy", "predict_one_vs_all", "scores.argmax", "scores.clip(0).argmax", ""),
     ("untidy", "template_update", "argsort(votes", "argsort(votes.clip(0)", ""),
     (

@@ -14,11 +14,11 @@ from nncourse.checker.backprop.slopes import TOLERANCE
 from nncourse.checker.backprop.survey import CannotTell, LossStops, Survey
 from nncourse.checker.backprop.symptoms import symptom
 from nncourse.checker.definition import Args, Exercise
-from nncourse.checker.locating import enumerated, locations
+from nncourse.checker.locate import locations
 from nncourse.checker.results import Parts
 from nncourse.checker.source import Function
 from nncourse.checker.trials import Trial, attempt, contained
-from nncourse.checker.verdict import Block, Finding, Prose, Verdict, failed
+from nncourse.checker.verdict import Block, Finding, Prose, Verdict, enumerated, failed
 
 
 def as_exercise(name: str, survey: Survey) -> Exercise:
@@ -150,7 +150,8 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
     with suppress(Exception):  # if the search meets code that it cannot edit, the verdict stands
         for location in locations(gradients, first, trials, findings):
             shown = (*blocks, *location.blocks)
-            yield replace(verdict, blocks=shown, lines=location.lines, repair=location.repair)
+            located = failed([*findings, *location.findings], *shown)
+            yield replace(located, lines=location.lines, repair=location.repair)
 
 
 def verdicts(gradients: Function, loss: Function, weights: Any, data: Args) -> Iterator[Verdict]:

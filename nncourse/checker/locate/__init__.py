@@ -1,0 +1,19 @@
+"""Find the line of an answer that is at fault, and blame none without proof.
+
+A beginner believes a verdict, and will edit a correct line if it says so. There are three kinds of
+proof, which are sought in this order:
+
+1. At a glance (`glance`). Some code is never what was meant, such as `B[0] == 0` on its own.
+2. By repair (`search`). Small edits are tried, likeliest first. If one makes the tests pass, and no
+   edit on another line does so as plausibly (`choice`), then the fault is where that edit is.
+3. By values (`reading`). The answer's variables are compared with the worked solution's. A line
+   that turns right values into a wrong one is at fault.
+
+Without a proof, the verdict says how far the answer is right, and stops. `blame` holds these
+decisions and their words, and is the place to start reading.
+"""
+
+from nncourse.checker.locate.blame import locations
+from nncourse.checker.locate.location import Location
+
+__all__ = ["Location", "locations"]

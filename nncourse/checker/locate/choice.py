@@ -1,0 +1,97 @@
+"""Choose among edits that achieve the same, and say whether the choice is clear.
+
+Several edits may each make an answer pass. One is at the fault, and the others only make up for it
+somewhere else. Those give themselves away: they leave a wrong value behind, or they add code, or
+they do without a line that the learner wrote. Each such sign adds to an edit's cost.
+"""
+
+import ast
+from collections import defaultdict
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from nncourse.checker.locate.candidates import Edit
+from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome
+from nncourse.checker.locate.reading import Reading
+from nncourse.checker.locate.trace import Trace, ancestors
+from nncourse.checker.trials import Run, Trial
+
+# The signs, on the scale of `edits`, where two kinds of slip differ by 0.5.
+ODD_VALUE = 1.0  # for each statement whose value is still not one of the worked solution's
+BYPASS = 1.5  # if another statement's result is no longer used
+GROWTH = 0.4  # for each operation that it adds; taken off for each that it removes
+MOST_GROWTH = 2  # beyond this many operations, the size of an edit tells no more
+SHALLOW = 0.5  # if it holds for one hidden layer only
+MOST_WEIGHED = 3  # edits of each statement, since each takes a trace
+
+
+class Choice(NamedTuple):
+    """The likeliest of some edits, and the grounds for doubting it."""
+
+    edit: Edit
+    gain: Gain
+    cost: float  # with its signs
+    margin: float  # by which the best edit on another line costs more
+    covers_up: bool  # a wrong value from another line still goes into it, or is skipped
+
+
+def operations(tree: ast.AST) -> int:
+    kinds = ast.BinOp | ast.UnaryOp | ast.Call | ast.Subscript | ast.Compare
+    return sum(isinstance(n, kinds) or getattr(n, "attr", "") == "T" for n in ast.walk(tree))
+
+
+def growth(edit: Edit) -> int:
+    """How many operations an edit adds to the first place that it changes."""
+    change = edit.changes[0]
+    added = 0 if edit.move else operations(change.built()) - operations(change.slot.node)
+    return max(-MOST_GROWTH, min(added, MOST_GROWTH))
+
+
+def bypassed(edit: Edit, before: Reading, after: Reading) -> set[ast.stmt]:
+    """The other statements whose work led to the outcome, and no longer does."""
+    working = {
+        e.statement for e in before.trace.feeding if e.writes or e.statement in before.computing
+    }
+    return working - {event.statement for event in after.trace.feeding} - edit.statements
+
+
+def covers_up(edit: Edit, before: Reading, after: Reading) -> bool:
+    """Whether the first value that went astray is still wrong, and is undone or skipped."""
+    if not before.astray or (first := before.astray[0].statement) in edit.statements:
+        return False
+    edited = [event for event in after.trace.events if event.statement in edit.statements]
+    still_wrong = [e for e, right in after.matched.items() if e.statement is first and not right]
+    undone = not ancestors(edited).isdisjoint(still_wrong)
+    return undone or (bool(still_wrong) and first in bypassed(edit, before, after))
+
+
+def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:
+    """An edit with its signs added up. Its margin is not known yet."""
+    edit, before, exercise = outcome.edit, failure.reading, mender.exercise
+    with edit.made(), edit.installed():
+        after = mender.read(Trace(mender.program, failure.trial))
+        deep = exercise.draw().deep if outcome.gain is Gain.PASSES and exercise.deep else []
+        shallow = not all(mender.rerun(Trial(exercise, Run(args, args))).right for args in deep)
+    odd = {event.statement for event, exact in after.exact.items() if not exact}
+    signs = ODD_VALUE * len(odd) + GROWTH * growth(edit)
+    signs += BYPASS * bool(bypassed(edit, before, after)) + SHALLOW * shallow
+    # An optimizer whose cost is NaN may still end up in the right place, but that is no repair.
+    broken = any(np.isnan(array).any() for event in after.trace.events for array in event.arrays)
+    doubtful = covers_up(edit, before, after) or broken
+    return Choice(edit, outcome.gain, edit.cost + signs + BYPASS * broken, 0, doubtful)
+
+
+def choose(outcomes: list[Outcome], failure: Failure, mender: Mender) -> Choice:
+    """The likeliest of these edits. Of equals, the first to run is nearest to the source."""
+    by_statement = defaultdict(list)
+    for outcome in sorted(outcomes, key=lambda o: o.edit.cost + GROWTH * growth(o.edit)):
+        by_statement[outcome.edit.changes[0].statement].append(outcome)
+    likeliest = [outcome for group in by_statement.values() for outcome in group[:MOST_WEIGHED]]
+    choices = [weighed(outcome, failure, mender) for outcome in likeliest]
+    order = {statement: i for i, statement in enumerate(failure.reading.trace.runs)}
+    choices.sort(key=lambda c: (round(c.cost, 6), order.get(c.edit.changes[0].statement, 0)))
+    best = choices[0]
+    rivals = [c.cost for c in choices if c.edit.statements.isdisjoint(best.edit.statements)]
+    return best._replace(margin=round(min(rivals, default=inf) - best.cost, 6))

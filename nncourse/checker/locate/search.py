@@ -1,0 +1,149 @@
+"""Search for a repair: one small edit for each fault, which together make the tests pass.
+
+Single edits are tried first, likeliest first. If none is enough, there may be several faults. The
+few edits that came closest are then each kept in turn, and the search starts again from there.
+"""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from nncourse.checker.locate.candidates import Edit, candidates, distances
+from nncourse.checker.locate.choice import Choice, choose
+from nncourse.checker.locate.edits import COPY
+from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
+from nncourse.checker.locate.syntax import names_in
+from nncourse.checker.locate.trace import Trace
+from nncourse.support.inputs import Array
+
+MOST_FAULTS = 3  # a longer chain of edits is a rewriting, and no hint
+MOST_LEADS = 3  # that are followed from one round
+# After an edit that proves something, this much dearer ones are still tried, since they could turn
+# out likelier once all are weighed.
+WINDOW = 0.75
+UNUSED = 0.5  # an edit is tried this much sooner if it brings in an argument that is never used
+STEPS_TO_LIST = 5  # for each edit
+NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a senseless edit raises
+
+
+class Search:
+    """A search within a limit of `steps`. See `locations` for what `right` is."""
+
+    def __init__(self, mender: Mender, right: Sequence[Array], steps: int) -> None:
+        self.mender, self.program, self.right = mender, mender.program, right
+        self.last_step = self.program.steps + steps
+        self.for_rivals = steps // 2  # once an edit has proved something, whatever is left
+
+    def try_each(self, failure: Failure, earlier: list[Edit]) -> list[Outcome]:
+        """Try single edits, likeliest first, and return those that achieve anything."""
+        distance = distances(failure.reading, self.right)
+        tree = self.program.parts[0].tree
+        unused = {argument.arg for argument in tree.args.args} - names_in(tree)
+
+        def turn(edit: Edit) -> float:
+            if not (edit.move or unused.isdisjoint(re.findall(r"\w+", edit.changes[0].new))):
+                return edit.cost - UNUSED
+            return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
+
+        edits = [e for e in candidates(failure.reading) if not any(reworks(e, o) for o in earlier)]
+        self.program.steps += STEPS_TO_LIST * len(edits)
+        if failure.trial.values_right:  # all that is wrong is that it changes an argument
+            edits = [edit for edit in edits if edit.about == COPY]
+        waiting, outcomes = iter(sorted(edits, key=turn)), list[Outcome]()
+        for outcome in self.attempts(waiting, failure, self.last_step):
+            outcomes.append(outcome)
+            if outcome.gain <= Gain.MENDS_A_STAGE:
+                # Its likeliest rivals are on the lines that hand it a value, or take one from it.
+                found = outcome.edit
+                near = neighbours(found, failure.reading.trace)
+                rivals = [edit for edit in waiting if edit.cost <= found.cost + WINDOW]
+                rivals.sort(key=lambda edit: edit.statements.isdisjoint(near))
+                outcomes += self.attempts(rivals, failure, self.program.steps + self.for_rivals)
+                break
+        return [outcome for outcome in outcomes if not is_padded(outcome.edit, outcomes)]
+
+    def attempts(
+        self, edits: Iterable[Edit], failure: Failure, last_step: int
+    ) -> Iterator[Outcome]:
+        for edit in edits:
+            if self.program.steps > last_step:
+                return
+            try:
+                outcome = self.mender.attempt(edit, failure)
+            except NOT_PYTHON:
+                continue
+            if outcome:
+                yield outcome
+
+    def repair(self, failure: Failure, earlier: list[Edit]) -> list[Choice]:
+        """An edit for each fault, as far as they are proved: the last passes at least a stage."""
+        outcomes = self.try_each(failure, earlier)
+        for lead in leads(outcomes)[:MOST_LEADS]:
+            proved = lead[0].gain <= Gain.MENDS_A_STAGE
+            goes_on = len(earlier) + 1 < MOST_FAULTS and self.program.steps < self.last_step
+            if not (proved or goes_on):
+                break
+            choice, rest = choose(lead, failure, self.mender), []
+            if goes_on and choice.gain is not Gain.PASSES:
+                rest = self.follow(choice, failure, earlier)
+            if proved or rest:
+                return [choice, *rest]
+        return []
+
+    def follow(self, choice: Choice, before: Failure, earlier: list[Edit]) -> list[Choice]:
+        """Keep an edit for now, and look for the repair of what is still wrong."""
+        mender = self.mender
+        with choice.edit.made(), choice.edit.installed():
+            trial = mender.rerun(before.trial)
+            if trial.right:
+                trial = mender.rerun(mender.trials[mender.cases_passed() % len(mender.trials)])
+            failure = mender.failure(Trace(self.program, trial))
+            doubtful = choice.gain >= Gain.MENDS_A_VALUE and failure.reading.right
+            if doubtful and len(failure.reading.made) <= len(before.reading.made):
+                return []  # it made no more right numbers, so it was no step forward
+            return self.repair(failure, [*earlier, choice.edit])
+
+
+def reworks(edit: Edit, earlier: Edit) -> bool:
+    """Whether it changes just what an earlier edit wrote. Two slips in one spot are a rewriting."""
+    return any(
+        new.slot.holder is old.slot.holder and new.slot.key == old.slot.key
+        for new in edit.changes
+        for old in earlier.changes
+    )
+
+
+def neighbours(edit: Edit, trace: Trace) -> set[ast.stmt]:
+    """The edited statements, and those that hand them a value or take one from them."""
+    near = set(edit.statements)
+    for event in trace.events + trace.unfinished:
+        sources = {parent.statement for parent in event.parents}
+        if event.statement in edit.statements:
+            near |= sources
+        elif sources & edit.statements:
+            near.add(event.statement)
+    return near
+
+
+def is_padded(edit: Edit, outcomes: list[Outcome]) -> bool:
+    """Whether one of its changes is known to be enough without the others."""
+    if len(edit.changes) == 1 or edit.move:
+        return False
+    enough = [o.edit.changes for o in outcomes if o.gain is Gain.PASSES]
+    return any({*map(id, changes)} < {*map(id, edit.changes)} for changes in enough)
+
+
+def leads(outcomes: list[Outcome]) -> list[list[Outcome]]:
+    """The edits in groups that achieve the same, with the most promising group first."""
+    groups: dict[Any, list[Outcome]] = defaultdict(list)
+    for outcome in outcomes:
+        if outcome.gain <= Gain.MENDS_THE_CASE:
+            result = None
+        elif outcome.trial.got is None:
+            result = repr(outcome.trial.run.error), outcome.edit.changes[0].statement
+        else:
+            result = f"{digest(outcome.trial.got):.8g}", outcome.trial.misshapen
+        groups[outcome.gain, result].append(outcome)
+    return sorted(groups.values(), key=lambda group: group[0].gain)
