@@ -9,7 +9,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import nncourse as nc
 from nncourse.checker import errors
+from nncourse.checker.definition import EXERCISES, Exercise
 from nncourse.checker.locate import edits
 from nncourse.checker.locate.candidates import Change, Edit
 from nncourse.checker.locate.choice import Choice
@@ -55,7 +57,7 @@ def locations(
         if not program.parts:
             return
         mender = Mender(program, trials, first)
-        with editable(program):
+        with editable(program, first.exercise):
             trace = Trace(program, first)
             sight = at_a_glance(trace)
             if sight and sight.node:
@@ -71,11 +73,13 @@ def locations(
 
 
 @contextmanager
-def editable(program: Program) -> Iterator[None]:
+def editable(program: Program, exercise: Exercise) -> Iterator[None]:
     """Have the functions count their steps, and let them see what an edit may need."""
-    names = {"tick_": program.tick, WATCHER: Idle(program)}
-    if all(part.function.__globals__.get("np", np) is np for part in program.parts):
-        names["np"] = np
+    names: dict[str, object] = {"tick_": program.tick, WATCHER: Idle(program)}
+    modules = {"np": np, "nc": nc} if exercise.name in EXERCISES else {"np": np}  # as in a lesson
+    for name, module in modules.items():
+        if all(part.function.__globals__.get(name, module) is module for part in program.parts):
+            names[name] = module
     with program.lent(**names):
         for part in program.parts:
             part.refresh()
