@@ -23,7 +23,7 @@ from nncourse.answers.work import Work
 from nncourse.checker import Exercise
 from nncourse.course import CourseError, notebooks, quoted_code
 from nncourse.course.notebooks import tags
-from nncourse.course.passing import exercises_passed, rests_on
+from nncourse.course.passing import exercises_passed, makes_function, rests_on
 from nncourse.course.released import is_released
 from nncourse.course.roles import (
     Exercises,
@@ -160,7 +160,7 @@ def what_it_answers(
     if statement.kind in ("import", "borrowed", "stub"):
         return None
     for exercise in secret:
-        written_out = exercise.by_hand or statement.kind in ("definition", "broken")
+        written_out = exercise.by_hand or statement.kind == "broken" or makes_function(statement)
         if written_out and exercise.name in statement.binds:
             return f"defines {exercise.name}"
     for name, variable in statement.checks:

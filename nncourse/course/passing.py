@@ -8,10 +8,11 @@ from typing import Any
 
 from nncourse.answers.loading import Recipe, recipe_for
 from nncourse.answers.saved import Answer
-from nncourse.answers.statements import Statement, parse, split_cell
+from nncourse.answers.statements import Statement, nodes_in, parse, split_cell
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, runner
 from nncourse.checker.grading import grade
+from nncourse.checker.source import unwrapped
 
 # Only mathematics is run. Code that reaches for anything else might do harm when it is called.
 LIBRARIES = {"numpy", "scipy", "pandas", "math", "itertools", "functools", "operator", "nncourse"}
@@ -31,7 +32,7 @@ def rests_on(statement: Statement, work: Work) -> list[Statement]:
 
 def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]) -> list[str]:
     """The exercises that pass with something that the statement defines, works out or prints."""
-    if statement.kind != "definition":  # a function is tried where it is defined, and only there
+    if not makes_function(statement):  # a function is tried where it is made, and only there
         exercises = [exercise for exercise in exercises if exercise.by_hand]
     shown = list(shown_by(statement))
     values = shown or statement.binds
@@ -51,11 +52,17 @@ def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]
     return passed
 
 
+def makes_function(statement: Statement) -> bool:
+    """Even inside an `if`, or a call such as `np.vectorize(lambda z: ...)`."""
+    return any(isinstance(n, ast.FunctionDef | ast.Lambda) for n in nodes_in(statement.text))
+
+
 def is_mathematics(statement: Statement) -> bool:
-    for node in ast.walk(parse(statement.text) or ast.Pass()):
+    for node in nodes_in(statement.text):
         match node:
             case ast.Import(names=[ast.alias(name=name)]) | ast.ImportFrom(module=str(name)):
-                return name.partition(".")[0] in LIBRARIES
+                if name.partition(".")[0] not in LIBRARIES:
+                    return False
             case ast.Constant(value=str()) if statement.kind in ("computed", "constant"):
                 return False  # it may be the name of a file
     return statement.kind != "broken" and not NOT_MATHEMATICS.intersection(statement.needs)
@@ -87,10 +94,10 @@ def trials(recipe: Recipe, exercises: list[Exercise]) -> Iterator[str]:
 
 def fits(value: Any, exercise: Exercise) -> bool:
     """Whether it is a value for a problem by hand, or a function that takes these arguments."""
-    if exercise.by_hand or not inspect.isfunction(value):
-        return exercise.by_hand and not callable(value)
+    if exercise.by_hand:
+        return not callable(value)
     try:
-        inspect.signature(value).bind(*exercise.parameters)
-    except TypeError:
+        inspect.signature(unwrapped(value)).bind(*exercise.parameters)
+    except (TypeError, ValueError):
         return False
     return True

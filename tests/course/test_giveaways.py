@@ -37,6 +37,9 @@ GIVEAWAYS = {
     "checked": ("def g(z):\n    return z\ncheck(g, 'sigmoid')", "checks sigmoid"),
     "another name": (SQUASH, "passes sigmoid"),
     "a lambda": ("g = lambda z: 1 / (1 + np.exp(-z))", "passes sigmoid"),
+    "decorated": (f"@np.vectorize\n{SQUASH}", "passes sigmoid"),
+    "wrapped": ("g = np.vectorize(lambda z: 1 / (1 + np.exp(-z)))", "passes sigmoid"),
+    "switched off": (f"if False:\n{textwrap.indent(WRONG, '    ')}", "defines sigmoid"),
     "timed": (f"%%time\n{SQUASH}", "passes sigmoid"),
     "a comment": (textwrap.indent(SQUASH, "# "), "passes sigmoid"),
     "a string": (f'"""\n{SQUASH}\n"""', "passes sigmoid"),
@@ -98,13 +101,14 @@ def test_other_cells_go_out_and_are_listed(tmp_path):
         "sigmoid = my_answers().use('sigmoid')\nprint(sigmoid(0), 'an exercise(s)')",
         "sizes = [3, 4]",
         f"import os\ndef tidy(z):\n    os.mkdir({str(tmp_path / 'ran')!r})",
+        f"def note(z):\n    import math\n    open({str(tmp_path / 'ran')!r}, 'w')",
         f"np.save({str(tmp_path / 'ran')!r}, 1)",
     ]
     notebook = quiz(*cells, sigmoid=f"{WRONG}\nprint(sigmoid(sizes))\ncheck(sigmoid)")
     assert edition(notebook, "homework").cells[:-2] == notebook.cells[:-2]
     *others, first, second = Editor("homework", EXERCISES).report(notebook)
     assert [line.rpartition(") ")[2] for line in others] == ["goes out"] * (len(cells) + 1)
-    assert first == 'cell 10 ("def sigmoid(z):") becomes the stub of sigmoid'
+    assert first == 'cell 11 ("def sigmoid(z):") becomes the stub of sigmoid'
     assert list(tmp_path.iterdir()) == []
 
 
