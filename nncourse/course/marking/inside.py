@@ -1,7 +1,7 @@
 """The jobs that run in the sandbox. Their results go back as JSON, and are not trusted.
 
 `results` gives what a mark is made of, and never learns what is right. `feedback` runs once the
-marks are settled, in a sandbox of its own.
+student's marks are settled, and only then does `put_solutions` bring the exercises in.
 """
 
 import base64
@@ -10,7 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -28,8 +28,8 @@ Files = dict[str, bytes]  # by their names
 FILES = "files"  # the folder that each job gets a copy of, beside the one that it works in
 
 
-def put_files(files: Files) -> Iterator[None]:
-    folder = Path("..", FILES).resolve()
+def put_files(files: Files, place: str = FILES) -> Iterator[None]:
+    folder = Path("..", place).resolve()
     shutil.rmtree(folder, ignore_errors=True)
     for name, content in files.items():
         with suppress(OSError, ValueError):
@@ -37,6 +37,17 @@ def put_files(files: Files) -> Iterator[None]:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
     yield None
+
+
+def put_solutions(files: Files) -> Iterator[None]:
+    """Import `nncourse.exercises` from these files, since its own folder is covered up."""
+    place = "site-packages"  # by which the checker knows that they are not the student's
+    yield from put_files(files, place)
+    spec: Any = spec_from_file_location(
+        "nncourse.exercises", Path("..", place).resolve() / "__init__.py"
+    )
+    sys.modules[spec.name] = module_from_spec(spec)
+    spec.loader.exec_module(sys.modules[spec.name])
 
 
 @dataclass
@@ -112,7 +123,6 @@ def as_json(value: Any) -> Any:
 
 def feedback(exercise: Exercise, recipe: Recipe) -> Iterator[dict[str, Any]]:
     """The verdicts that `check` gives."""
-    import_module("nncourse.exercises")  # a verdict may speak of the other exercises
     for verdict in saved_verdicts(exercise, recipe, locate=True):
         yield {
             "passed": bool(verdict),

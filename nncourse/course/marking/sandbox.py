@@ -3,13 +3,17 @@
 import base64
 import json
 import os
+import py_compile
 import shutil
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Collection, Generator, Iterator
 from contextlib import ExitStack, suppress
+from functools import cache
+from importlib.util import cache_from_source
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cloudpickle
@@ -21,9 +25,10 @@ from nncourse.checker.packing import pack
 from nncourse.checker.runner import Job, Stopped
 from nncourse.checker.source import Text
 from nncourse.course import CourseError
-from nncourse.course.marking.inside import FILES, Files, put_files
+from nncourse.course.marking.inside import FILES, Files, put_files, put_solutions
 from nncourse.support.paths import DATA, NOTEBOOKS, PACKAGE
 
+SOLUTIONS = PACKAGE / "exercises"
 ROOM = 2**28  # bytes in its /tmp
 # The system enforces these at once. The parent's watch looks only now and then.
 HARD_LIMITS = {"NPROC": PROCESSES, "FSIZE": 2**26, "NOFILE": 64}
@@ -95,24 +100,43 @@ def confinement(private: Collection[Path]) -> list[str]:
     command += ["--tmpfs", "/tmp", "--chdir", "/tmp"]
     for name in shown():
         command += ["--ro-bind-try", name, name]
-    return [*command, *hiding([NOTEBOOKS, *private]), "--remount-ro", "/dev", "--remount-ro", "/"]
+    return [
+        *command,
+        *hiding([SOLUTIONS, NOTEBOOKS, *private]),
+        "--remount-ro",
+        "/dev",
+        "--remount-ro",
+        "/",
+    ]
+
+
+@cache
+def solution_files() -> Files:
+    """With their bytecode, or every student's sandbox would compile them again."""
+    files = {}
+    with TemporaryDirectory() as scratch:
+        for path in SOLUTIONS.glob("*.py"):
+            compiled, mode = Path(scratch, "compiled"), py_compile.PycInvalidationMode.CHECKED_HASH
+            py_compile.compile(str(path), str(compiled), invalidation_mode=mode)
+            files[path.name] = path.read_bytes()
+            files[cache_from_source(path.name)] = compiled.read_bytes()
+    return files
 
 
 class Sandbox(Child):
-    """With no `confinement` only the limits hold. Only feedback needs the worked `solutions`."""
+    """With no `confinement` only the limits hold."""
 
     trusted = False
 
-    def __init__(self, confinement: list[str], solutions: bool = False) -> None:
+    def __init__(self, confinement: list[str]) -> None:
         super().__init__()
-        self.confinement, self.solutions = confinement, solutions
+        self.confinement = confinement
+        self.marks_settled = False  # from then on it is given the worked solutions, for feedback
         self.files: Files = {}  # those that the running process has
 
     def command(self) -> list[str]:
         start = SERVE.replace("serve()", f"serve({HARD_LIMITS})")
-        python = [interpreter(), "-P", "-s", "-c", start, *self.import_path()]
-        covered = [PACKAGE / "exercises"] if self.confinement and not self.solutions else []
-        return [*self.confinement, *hiding(covered), *python]
+        return [*self.confinement, interpreter(), "-P", "-s", "-c", start, *self.import_path()]
 
     def import_path(self) -> list[str]:
         standard = [os.path.realpath(path) for path in sys.path if is_pythons_own(path)]
@@ -130,7 +154,7 @@ class Sandbox(Child):
     def start(self) -> None:
         """Unlike a plain child it waits, so that a failure is told with its cause."""
         super().start()
-        self.files = {}
+        self.files, self.has_solutions = {}, False
         try:
             self.await_greeting()
         except DidNotStart as error:
@@ -142,15 +166,18 @@ class Sandbox(Child):
     def run(self, job: Job, *args: Any, text: Text, files: Files) -> Generator[Any, None, None]:
         """What a job yields, for an answer whose source is `text`, with these files beside it."""
         self.wait_until_ready()
+        if self.marks_settled and not self.has_solutions:
+            self.has_solutions = True
+            list(self.results(pack(put_solutions, (solution_files(),)), "nowhere"))
         if files != self.files:
             self.files = files
             list(self.results(pack(put_files, (files,)), "nowhere"))
         with ExitStack() as undo:
-            if not self.solutions:  # the stand-ins that it borrows cannot be imported there
+            if not self.marks_settled:  # the stand-ins that it borrows cannot be imported there
                 cloudpickle.register_pickle_by_value(nncourse.exercises)
                 undo.callback(cloudpickle.unregister_pickle_by_value, nncourse.exercises)
             packed = pack(job, args)._replace(sources={text.filename: text.lines})
-        yield from self.results(packed, FILES, searches=self.solutions)
+        yield from self.results(packed, FILES, searches=self.marks_settled)
 
     def memory(self, family: list[psutil.Process]) -> int:
         """Its /tmp is held in memory too."""

@@ -56,6 +56,11 @@ def unseen(exercise: Exercise) -> Unseen:
 
 
 @cache
+def unseen_cases(exercise: Exercise) -> Cases:
+    return unseen(exercise).draw()
+
+
+@cache
 def as_students_have_it(exercise: Exercise) -> Exercise:
     """A teacher's solution never goes into a sandbox."""
     return exercise if exercise.stock else frozen.thawed(frozen.record_of(exercise))
@@ -82,7 +87,7 @@ class Marker(Choice):
 
     def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Scored:
         """Each stage is worth the same. The edge cases count as part of the last."""
-        stages, edges, _ = unseen(exercise).draw()
+        stages, edges, _ = unseen_cases(exercise)
         *earlier, last = stages.values()
         groups = [*earlier, last + edges]
         runs, ending = self.call(exercise, answer, recipe, [*chain(*groups)])
@@ -239,13 +244,11 @@ def mark_script(
     contents = list(submission.contents(problems))  # a name may come twice, the latest last
     works = read_works(contents, assignment, problems)
     files = {work.shown_as: files_in(homework) | beside(work, dict(contents)) for work in works}
+    marks = {}
     with closing(Sandbox(confinement)) as sandbox:
         marker = Marker(works, files, sandbox)
         attempts = {name: marker.counted(name) for name in assignment.names}
-    if not (any(attempts.values()) or problems):
-        problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
-    marks = {}
-    with closing(Sandbox(confinement, solutions=True)) as sandbox:
+        sandbox.marks_settled = True
         for name, attempt in attempts.items():
             if attempt is None or (answer := attempt.saved) is None:
                 absent = Verdict("not attempted", (), (Prose(f"No answer to `{name}` was found."),))
@@ -256,4 +259,6 @@ def mark_script(
             others = rivals(answer, works)
             if len(others) > 1 or (others and not attempt.passed):  # many may be several students'
                 problems.append(f"{others[0]} has another {name}. {answer.where} was marked.")
+    if not (any(attempts.values()) or problems):
+        problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
     return Script(submission.student, marks, problems)
