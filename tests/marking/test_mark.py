@@ -47,7 +47,7 @@ CLASS = {  # the file, its marks, and words from its feedback
         [1, 0, 1],
         "def cost(thetas, X, Y, lam)\n    SyntaxError: expected ':'",
     ),
-    "raises.ipynb": (around(cost_that("return X @ thetas[0].T")), [1, 0, 1], "points to the bias"),
+    "raises.ipynb": (around(cost_that("return X @ thetas[0].T")), [1, 0, 1], "ValueError: matmul"),
     "endless.ipynb": (
         around(COST.replace("    H =", "    while lam: pass\n    H =")),
         [1, 0.5, 1],
