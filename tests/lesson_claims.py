@@ -97,6 +97,8 @@ CLAIMS = {
     ],
     "10": [
         "test_accuracy >= 0.975",
+        # Below -88, a learner's own sigmoid would overflow in float32.
+        "(nc.activations(thetas, digits, 'relu')[1] @ thetas[1][:, 1:].T).min() > -80",
         "moved_score < 0.75 and recentred_score > 0.95",
         "first == 2 and naive.min() > 0.1",
         "read(found).tolist() == [4, 7, 2]",

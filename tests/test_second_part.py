@@ -2,12 +2,15 @@
 
 import re
 
+import numpy as np
 import pytest
 import second_part
 import test_lessons as first_part
 
+from nncourse import plots
 from nncourse.course.editions import edition
 from nncourse.course.notebooks import tags
+from nncourse.exercises import EXERCISES
 
 
 @pytest.fixture(params=second_part.CLAIMS)
@@ -34,3 +37,13 @@ def test_no_answer_is_in_view_even_in_the_engines_source(lesson):
     for exercise in first_part.set_in(lesson):
         answer = rf"\b{exercise.worked()}\b" if exercise.by_hand else rf"def {exercise.name}\("
         assert not re.search(answer, text)
+
+
+def test_the_sliding_filter_is_drawn_with_the_map_that_the_exercise_asks_for():
+    rng = np.random.default_rng(0)
+    image, weights = rng.integers(0, 9, (4, 6)), rng.integers(0, 9, (3, 3))
+    (axes,) = plots.sliding(image, weights, (1, 2), alt="A filter and its map.").axes
+    expected = EXERCISES["convolve_loop"].worked(image, weights)
+    entries = axes.texts[-expected.size - 1 : -1]
+    assert [float(text.get_text()) for text in entries] == expected.ravel().tolist()
+    assert axes.patches[-1].contains_point(axes.transData.transform(entries[6].get_position()))
