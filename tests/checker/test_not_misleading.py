@@ -247,3 +247,18 @@ def test_sizes_are_called_hard_coded_only_if_they_are_written_out():
     source = STYLES["matrices"]["feedforward"].replace("nc.sigmoid(Z3)", "nc.sigmoid(Z3).squeeze()")
     verdict = check(define("feedforward", source))
     assert not verdict and "hard-coded-size" not in verdict.mistakes, verdict
+
+
+def test_right_numbers_in_the_wrong_layout_are_called_that():
+    source = "def weighted_sums(X, W):\n    Z = np.dot(W, np.transpose(X))\n    return Z.T"
+    verdict = verdict_on(source, ("Z.T", "Z"))
+    assert "wrong-layout" in verdict.mistakes and verdict.lines == (), verdict
+
+
+def test_a_column_beside_a_flat_array_is_named():
+    source = """
+def hidden_delta(delta, theta, z):
+    blame = theta[:, 1:].T @ delta.reshape(-1, 1)
+    return blame.ravel() * nc.sigmoid_gradient(z)"""
+    verdict = verdict_on(source, (".ravel()", ""))
+    assert "`blame` is a column" in verdict.message and verdict.lines == (), verdict

@@ -23,6 +23,7 @@ from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.search import Search
 from nncourse.checker.locate.syntax import right_side
 from nncourse.checker.locate.trace import Event, Idle, Trace, maker_of
+from nncourse.checker.results import readings
 from nncourse.checker.source import Function
 from nncourse.checker.trials import Trial, contained
 from nncourse.checker.verdict import Finding, Prose, enumerated
@@ -34,8 +35,9 @@ STEPS_BESIDE_A_CAUSE = 70_000  # the learner has something to go on, and should 
 # An edit's line is blamed if any other line is less likely by a margin, on the scale of `edits`.
 # These were chosen on the sets of faults, to keep innocent lines rare.
 CLEAR_MARGIN = 1.0
-SLIGHT_MARGIN = 0.25  # enough if the values point to the same line
+SLIGHT_MARGIN = 0.25  # enough if there is another sign that points to the same line
 SYMPTOMS = {None, "raises", "wrong-shape"}  # the names of findings that do not say why
+WRONG_LAYOUT = Finding("wrong-layout", "Every number in it is right. Only their layout is wrong.")
 
 
 def locations(
@@ -116,6 +118,8 @@ def blamed(reading: Reading, repair: list[Choice], named: bool) -> Location:
         return NOWHERE
     if not error and (astray := singled_out(reading, repair)):
         return by_values(reading, astray)
+    if is_only_misshapen(trace.trial):
+        return NOWHERE.opened_by(WRONG_LAYOUT)
     text = right_so_far(reading)
     if repair and not repair[0].covers_up:
         text += (
@@ -127,15 +131,19 @@ def blamed(reading: Reading, repair: list[Choice], named: bool) -> Location:
 
 def is_clear(choice: Choice, reading: Reading, named: bool) -> bool:
     """Whether an edit proves that its line is at fault."""
-    if choice.covers_up or choice.edit.resets:
+    edit = choice.edit
+    if choice.covers_up or edit.resets:
         return False
     first_signs = reading.astray[:1] + reading.unusual[:1] + reading.trace.unfinished[-1:]
-    agreed = any(event.statement in choice.edit.statements for event in first_signs)
-    if named:  # a line adds little to a cause, so it is shown only if it is beyond doubt
-        # A step that was left out could often be put in on some other line, which was not tried.
-        alone = choice.margin == inf and not choice.edit.only_adds
-        return choice.gain is Gain.PASSES and (alone or (agreed and choice.margin >= CLEAR_MARGIN))
-    return choice.margin >= (SLIGHT_MARGIN if agreed else CLEAR_MARGIN)
+    agreed = any(event.statement in edit.statements for event in first_signs)
+    # A missing step could be put in on several lines, and a helper could suit a wrong call. An
+    # edit that replaces something in the answer itself shows that something there is wrong.
+    pointed = not (edit.only_adds or edit.move or edit.changes[0].part.is_helper)
+    if not named:
+        return choice.margin >= (SLIGHT_MARGIN if agreed or pointed else CLEAR_MARGIN)
+    # A line adds little to a cause, so beside one it is shown only if it is beyond doubt.
+    sure = (agreed and choice.margin >= CLEAR_MARGIN) or (pointed and choice.margin == inf)
+    return sure and choice.gain is Gain.PASSES
 
 
 def cause_without_a_line(reading: Reading, repair: list[Choice]) -> Finding | None:
@@ -167,6 +175,13 @@ def is_a_would_be_copy(event: Event, value: ast.expr) -> bool:
     item = isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Constant | ast.Name)
     unpacked = len(event.names) > 1 and not isinstance(value, ast.Tuple)
     return not (item or unpacked)
+
+
+def is_only_misshapen(trial: Trial) -> bool:
+    """Whether the result is the right one transposed, say, or as a column."""
+    if trial.exercise.judge or not (trial.got and trial.misshapen):
+        return False
+    return any(trial.exercise.same(got, trial.want) for got in readings(trial.got, trial.want))
 
 
 def place_of(event: Event) -> str:
