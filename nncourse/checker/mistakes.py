@@ -234,7 +234,7 @@ def instrumented(
     worked: Function,
     others: Mapping[str, Function],
     rewrite: Callable[[ast.FunctionDef, bool], None],
-    hooks: dict[str, Function],
+    hooks: dict[str, Any],
     outermost: bool = True,
 ) -> Function:
     """Return a copy of a worked solution whose syntax tree has been changed by `rewrite`.

@@ -1,6 +1,7 @@
 """Decide which line to blame, if any, and find the words for it."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -37,6 +38,7 @@ STEPS_BESIDE_A_CAUSE = 70_000  # the learner has something to go on, and should 
 CLEAR_MARGIN = 1.0
 SLIGHT_MARGIN = 0.25  # enough if there is another sign that points to the same line
 SYMPTOMS = {None, "raises", "wrong-shape"}  # the names of findings that do not say why
+BUILT_IN_TYPE = re.compile(r"\b(None|float|int|bool|list|tuple|str)")  # in an error
 WRONG_LAYOUT = Finding("wrong-layout", "Every number in it is right. Only their layout is wrong.")
 
 
@@ -105,20 +107,21 @@ def by_search(mender: Mender, trace: Trace, right: Sequence[Array], named: bool)
 def blamed(reading: Reading, repair: list[Choice], named: bool) -> Location:
     """Say the strongest thing that is known."""
     trace, error = reading.trace, reading.trace.trial.run.error
-    clear = [choice for choice in repair if is_clear(choice, reading, named)]
+    misshapen = is_only_misshapen(trace.trial)
+    clear = [choice for choice in repair if is_clear(choice, reading, named or misshapen)]
     if trace.spoiler:
         return by_spoiler(trace.spoiler)
     if not named and (cause := cause_without_a_line(reading, repair)):
         return NOWHERE.opened_by(cause)
     if clear:
         return by_repair(reading, repair, clear, named)
-    if error and (stop := stop_at_fault(reading, error)):
+    if error and (stop := stop_at_fault(reading, error, repair)):
         return Location([], (stop.part.line(stop.statement.lineno).strip(),))
     if named:
         return NOWHERE
     if not error and (astray := singled_out(reading, repair)):
         return by_values(reading, astray)
-    if is_only_misshapen(trace.trial):
+    if misshapen:
         return NOWHERE.opened_by(WRONG_LAYOUT)
     text = right_so_far(reading)
     if repair and not repair[0].covers_up:
@@ -212,7 +215,7 @@ def right_so_far(reading: Reading) -> str:
     return f"The numbers in {enumerated(names)} are also in the worked solution."
 
 
-def spot(change: Change) -> ast.AST:
+def spot(change: Change) -> ast.expr | ast.stmt:
     """What to mark. In a sum of several lines, a new operator belongs to its right-hand term."""
     match change.slot.node, change.built():
         case ast.BinOp(left, _, right), ast.BinOp(new) if ast.dump(new) == ast.dump(left):
@@ -260,7 +263,7 @@ def in_words(edit: Edit) -> str:
     return "; ".join(f"{way} each time" if times > 1 else way for way, times in ways.items())
 
 
-def stop_at_fault(reading: Reading, error: BaseException) -> Event | None:
+def stop_at_fault(reading: Reading, error: BaseException, repair: list[Choice]) -> Event | None:
     """The statement that raised, unless a wrong value from elsewhere could have made it raise."""
     if not reading.trace.unfinished:
         return None
@@ -269,6 +272,9 @@ def stop_at_fault(reading: Reading, error: BaseException) -> Event | None:
         return stop
     if errors.about_shapes(error) and stop.parents:  # right numbers can be in the wrong shape
         return None
+    refused = isinstance(error, TypeError) and not BUILT_IN_TYPE.search(errors.words_of(error))
+    if refused and not (repair or reading.astray):  # a library will not do what this line asks
+        return stop
     return stop if all(map(reading.is_sound, stop.parents)) else None
 
 

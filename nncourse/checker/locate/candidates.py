@@ -283,7 +283,8 @@ def taught(exercise: Exercise, part: Part) -> set[str]:
 
 def candidates(reading: Reading) -> list[Edit]:
     """Every edit to the statements that ran."""
-    trace, exercise, singles, moved = reading.trace, reading.trace.trial.exercise, [], []
+    trace, exercise = reading.trace, reading.trace.trial.exercise
+    singles, moved = list[Edit](), list[Edit]()
     trace.program.allow()
     for part in trace.program.suspects:
         known = taught(exercise, part).union(COURSE_FUNCTION.findall(ast.unparse(part.tree)))

@@ -176,7 +176,7 @@ class Scope:
         indices = {"0": 0, "1": 1, "-1": -1, "-2": -2}
         for count in self.counts:
             indices |= {count: self.variables[count], f"{count} - 1": self.variables[count] - 1}
-        items = {}
+        items: dict[str, Any] = {}
         for name in self.of_kind("list"):
             row = self.variables[name]
             items |= {
@@ -210,7 +210,7 @@ def omissions(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     if kind == "count" or (unseen and isinstance(slot.within[-1], ast.Subscript | ast.Slice)):
         options += ON_COUNTS
         options += [Option(RARE, MISSING, f"{{0}} {s} {n}") for n in scope.counts for s in "+*"]
-    elif kind == "list":
+    elif kind == "list" and not isinstance(slot.node, ast.Tuple):
         options += ON_SEQUENCES + ON_LISTS
     elif kind == "range":
         options.append(Option(OMISSION, ORDER, "reversed({0})"))
@@ -494,6 +494,8 @@ def replacements(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
             opening, closing = "()" if isinstance(node, ast.Tuple) else "[]"
             for swapped in swaps(list(map(ast.unparse, parts))):
                 yield Option(SLIP, ORDER, opening + ", ".join(swapped) + closing)
+            if len(parts) == 2 and text(parts[1]) == "1":  # the shape of a column
+                yield Option(SLIP, SHAPE, text(parts[0]))
         case ast.Attribute(value=owner, attr="T"):
             yield Option(SLIP, TRANSPOSE, text(owner))
         case ast.Attribute(value=owner, attr="size"):

@@ -140,7 +140,7 @@ def leads(outcomes: list[Outcome]) -> list[list[Outcome]]:
     groups: dict[Any, list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
         if outcome.gain <= Gain.MENDS_THE_CASE:
-            result = None
+            result: Any = None
         elif outcome.trial.got is None:
             result = repr(outcome.trial.run.error), outcome.edit.changes[0].statement
         else:

@@ -114,7 +114,7 @@ class Trace(Watcher):
         self.numbers_made = 0  # in new arrays, as a measure of the work that a run takes
 
         watched = SIMPLE | ast.Return | ast.If | ast.While | ast.For
-        self.part_of = {
+        self.part_of: dict[ast.stmt, Part] = {
             statement: part
             for part in program.suspects
             for statement in statements(part.tree)
