@@ -9,11 +9,18 @@ proof, which are sought in this order:
 3. By values (`reading`). The answer's variables are compared with the worked solution's. A line
    that turns right values into a wrong one is at fault.
 
-Without a proof, the verdict says how far the answer is right, and stops. `blame` holds these
-decisions and their words, and is the place to start reading.
+Without a proof, the verdict says how far the answer is right, and stops.
+
+Start reading at `locating`, which runs these steps. `blame` decides what they have proved, and
+`wording` says it. The other files serve them:
+
+    program, syntax    the answer and its helpers as syntax trees, and a count of the work done
+    trace, values      what each statement made, and the numbers of the worked solution
+    edits, moves       the kinds of slip; `twins` repeats one, and `candidates` lists them all
+    change, mender     making one edit, and judging how far it gets
 """
 
-from nncourse.checker.locate.blame import locations
+from nncourse.checker.locate.locating import locations
 from nncourse.checker.locate.location import Location
 
 __all__ = ["Location", "locations"]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nncourse.checker.locate.candidates import Edit
+from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome
 from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.trace import Trace, ancestors

@@ -14,7 +14,7 @@ import numpy as np
 
 from nncourse.checker import source
 from nncourse.checker.errors import words_of
-from nncourse.checker.locate.candidates import evaluated
+from nncourse.checker.locate.change import evaluated
 from nncourse.checker.locate.edits import shape_of
 from nncourse.checker.locate.location import where
 from nncourse.checker.locate.program import Part

@@ -12,7 +12,7 @@ import numpy as np
 from nncourse.checker.diagnosis import fitted
 from nncourse.checker.errors import own_frames
 from nncourse.checker.locate import edits
-from nncourse.checker.locate.candidates import Edit, evaluated
+from nncourse.checker.locate.change import Edit, evaluated
 from nncourse.checker.locate.program import LONGEST_RUN, Program
 from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.syntax import names_in
@@ -135,14 +135,13 @@ def preview(edit: Edit, trace: Trace) -> list[Any]:
     part, statement, slot, _ = edit.changes[0]
     if edit.changes[1:] or not isinstance(statement, ast.Assign | ast.AugAssign | ast.Return):
         return []
-    inside = (*slot.within, slot.node)[1:2]
-    is_on_the_right = slot.key == "value" and len(slot.within) == 1 or statement.value in inside
-    snapshots = trace.snapshots[statement]
-    if not (statement.value and is_on_the_right) or has_objects(statement, trace):
+    is_the_right_side = slot.holder is vars(statement) and slot.key == "value"
+    if not (is_the_right_side or statement.value in slot.within) or has_objects(statement, trace):
         return []
-    return evaluated(
-        statement.value, part, snapshots[: 1 if trace.runs[statement] > SNAPSHOTS else None]
-    )
+    assert statement.value
+    snapshots = trace.snapshots[statement]
+    all_runs_seen = trace.runs[statement] <= SNAPSHOTS
+    return evaluated(statement.value, part, snapshots if all_runs_seen else snapshots[:1])
 
 
 def has_objects(statement: ast.stmt, trace: Trace) -> bool:

@@ -10,7 +10,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from nncourse.checker.locate.candidates import Edit, candidates, distances
+from nncourse.checker.locate.candidates import candidates, distances
+from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
 from nncourse.checker.locate.edits import COPY
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
@@ -19,7 +20,7 @@ from nncourse.checker.locate.trace import Trace
 from nncourse.support.inputs import Array
 
 MOST_FAULTS = 3  # a longer chain of edits is a rewriting, and no hint
-MOST_LEADS = 3  # that are followed from one round
+MOST_LEADS = 3  # from one round; each takes as long to follow as the round itself took
 # After an edit that proves something, this much dearer ones are still tried, since they could turn
 # out likelier once all are weighed.
 WINDOW = 0.75
@@ -36,30 +37,34 @@ class Search:
         self.last_step = self.program.steps + steps
         self.for_rivals = steps // 2  # once an edit has proved something, whatever is left
 
-    def try_each(self, failure: Failure, earlier: list[Edit]) -> list[Outcome]:
-        """Try single edits, likeliest first, and return those that achieve anything."""
+    def likeliest_first(self, failure: Failure) -> list[Edit]:
+        """Every edit, in the order in which to try them."""
         distance = distances(failure.reading, self.right)
         tree = self.program.parts[0].tree
         unused = {argument.arg for argument in tree.args.args} - names_in(tree)
 
         def turn(edit: Edit) -> float:
-            if not (edit.move or unused.isdisjoint(re.findall(r"\w+", edit.changes[0].new))):
+            if not edit.move and unused.intersection(re.findall(r"\w+", edit.changes[0].new)):
                 return edit.cost - UNUSED
             return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
 
-        edits = [e for e in candidates(failure.reading) if not any(reworks(e, o) for o in earlier)]
+        edits = candidates(failure.reading)
         self.program.steps += STEPS_TO_LIST * len(edits)
         if failure.trial.values_right:  # all that is wrong is that it changes an argument
             edits = [edit for edit in edits if edit.about == COPY]
-        waiting, outcomes = iter(sorted(edits, key=turn)), list[Outcome]()
+        return sorted(edits, key=turn)
+
+    def try_each(self, failure: Failure, earlier: list[Edit]) -> list[Outcome]:
+        """Try single edits until one proves something, and then try its rivals."""
+        edits = self.likeliest_first(failure)
+        waiting = (edit for edit in edits if not any(reworks(edit, other) for other in earlier))
+        outcomes = []
         for outcome in self.attempts(waiting, failure, self.last_step):
             outcomes.append(outcome)
             if outcome.gain <= Gain.MENDS_A_STAGE:
-                # Its likeliest rivals are on the lines that hand it a value, or take one from it.
-                found = outcome.edit
-                near = neighbours(found, failure.reading.trace)
-                rivals = [edit for edit in waiting if edit.cost <= found.cost + WINDOW]
-                rivals.sort(key=lambda edit: edit.statements.isdisjoint(near))
+                near = neighbours(outcome.edit, failure.reading.trace)
+                rivals = [edit for edit in waiting if edit.cost <= outcome.edit.cost + WINDOW]
+                rivals.sort(key=lambda edit: edit.statements.isdisjoint(near))  # neighbours first
                 outcomes += self.attempts(rivals, failure, self.program.steps + self.for_rivals)
                 break
         return [outcome for outcome in outcomes if not is_padded(outcome.edit, outcomes)]
@@ -67,6 +72,7 @@ class Search:
     def attempts(
         self, edits: Iterable[Edit], failure: Failure, last_step: int
     ) -> Iterator[Outcome]:
+        """Try these edits while there are steps left, and yield those that achieve anything."""
         for edit in edits:
             if self.program.steps > last_step:
                 return

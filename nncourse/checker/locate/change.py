@@ -1,0 +1,93 @@
+"""An edit to the syntax trees of an answer, and how to make it and undo it."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from nncourse.checker.locate.program import Endless, Part
+from nncourse.checker.locate.syntax import (
+    Slot,
+    names_in,
+    parsed,
+    text,
+)
+from nncourse.checker.locate.trace import Variables, snapshot
+
+
+class Change(NamedTuple):
+    """What is in one slot of a statement becomes `new`: source, or for a move, statements."""
+
+    part: Part
+    statement: ast.stmt
+    slot: Slot
+    new: Any
+
+    def built(self) -> Any:
+        """The new piece of the tree."""
+        if not isinstance(self.new, str):
+            return self.new
+        old = self.slot.node
+        statement = parsed(self.new, old)
+        if isinstance(old, ast.stmt):
+            return statement
+        if isinstance(getattr(old, "ctx", None), ast.Store):
+            for target in [statement.value, *getattr(statement.value, "elts", [])]:
+                target.ctx = ast.Store()
+        return statement.value
+
+
+class Edit(NamedTuple):
+    """What mends one slip: a change, or the same change in a few like places."""
+
+    cost: float
+    about: str
+    changes: tuple[Change, ...]
+    move: str = ""  # the words for it, if it moves statements
+    resets: str = ""  # the variable, if it moves its starting value into a loop
+
+    @property
+    def statements(self) -> set[ast.stmt]:
+        return {change.statement for change in self.changes}
+
+    @property
+    def only_adds(self) -> bool:
+        """Whether it keeps all of the old code, and puts another step around it."""
+        _, _, slot, new = self.changes[0]
+        return not self.move and text(slot.node) in new
+
+    @contextmanager
+    def made(self) -> Iterator[None]:
+        """Keep the syntax trees edited for now. The functions stay as they were."""
+        new = [change.built() for change in self.changes]
+        old = [(slot, slot.holder[slot.key]) for _, _, slot, _ in self.changes]
+        for (slot, _), piece in zip(old, new, strict=True):
+            slot.holder[slot.key] = piece
+        try:
+            yield
+        finally:
+            for slot, piece in reversed(old):
+                slot.holder[slot.key] = piece
+
+    @contextmanager
+    def installed(self) -> Iterator[None]:
+        """Keep the functions doing what their trees say, for now."""
+        codes = {change.part: change.part.function.__code__ for change in self.changes}
+        try:
+            for part in codes:
+                part.refresh()
+            yield
+        finally:
+            for part, code in codes.items():
+                part.function.__code__ = code
+
+
+def evaluated(node: ast.expr, part: Part, snapshots: Sequence[Variables]) -> list[Any]:
+    """What an expression gives with each set of variables, or `[...]` if it raises."""
+    try:
+        code, names = compile(ast.Expression(node), "<edit>", "eval"), names_in(node)
+        # It gets copies, since a call such as `pop` would spoil them for the next time.
+        copies = [snapshot({n: old[n] for n in names if n in old}) for old in snapshots]
+        return [eval(code, part.function.__globals__ | variables) for variables in copies]
+    except (Exception, Endless):
+        return [...]

@@ -1,0 +1,64 @@
+"""Edits that move statements: a line comes too late, or has the wrong indentation."""
+
+import ast
+from collections.abc import Iterator
+
+from nncourse.checker.locate.change import Change, Edit
+from nncourse.checker.locate.edits import OMISSION, SLIP
+from nncourse.checker.locate.program import Part
+from nncourse.checker.locate.syntax import Slot, blocks, set_by, statements
+
+Block = list[ast.stmt]
+FURTHEST = 4  # statements; a misplaced line is nearly always this close to its place
+SEVERAL = 0.25  # added to the cost if more than one statement moves
+
+
+def move(part: Part, cost: float, moved: Block, whither: str, *blocks: tuple[Block, Block]) -> Edit:
+    """The edit that gives each of these blocks new contents: they come as pairs (old, new)."""
+    first, last = moved[0], moved[-1]
+    changes = [Change(part, first, Slot(first, old, slice(None)), new) for old, new in blocks]
+    lines = f"line {first.lineno}"
+    if last is not first:
+        cost, lines = cost + SEVERAL, f"lines {first.lineno} to {last.end_lineno}"
+    about = "where it stands, and its indentation"
+    return Edit(cost, about, tuple(changes), move=f"move {lines} {whither}")
+
+
+def moves(part: Part) -> Iterator[Edit]:
+    """Every move within one function."""
+    for _, block in blocks(part.tree):
+        for i, statement in enumerate(block):
+            for k in range(max(0, i - FURTHEST), i):
+                sooner = [*block[:k], statement, *block[k:i], *block[i + 1 :]]
+                whither = f"above line {block[k].lineno}"
+                yield move(part, OMISSION, [statement], whither, (block, sooner))
+            if isinstance(statement, ast.For | ast.While | ast.If):
+                yield from moves_across(part, block, statement)
+
+
+def moves_across(part: Part, block: Block, owner: ast.For | ast.While | ast.If) -> Iterator[Edit]:
+    """Moves into and out of the body of a loop or an `if`, which stands in `block`."""
+    i, body = block.index(owner), owner.body
+    before, after = block[:i], block[i + 1 :]
+    name = f"the `{type(owner).__name__.lower()}` of line {owner.lineno}"
+
+    for k in range(1, len(body)):  # the end of the body is indented too far
+        outside = [*before, owner, *body[k:], *after]
+        yield move(part, SLIP, body[k:], f"out of {name}", (body, body[:k]), (block, outside))
+
+    for k in range(1, len(after) + 1):  # what follows is not indented far enough
+        inside, outside = body + after[:k], [*before, owner, *after[k:]]
+        yield move(part, SLIP, after[:k], f"into {name}", (body, inside), (block, outside))
+
+    for k in range(len(body) - 1):  # one or two totals start again in every round
+        for end in range(k + 1, min(k + 3, len(body))):
+            moved, inside = body[k:end], body[:k] + body[end:]
+            outside = [*before, *moved, owner, *after]
+            yield move(part, OMISSION, moved, f"above {name}", (body, inside), (block, outside))
+
+    changed = {variable for statement in statements(owner) for variable in set_by(statement)}
+    for start in before[-FURTHEST:]:  # a total should start again in every round
+        inside, outside = [start, *body], [other for other in block if other is not start]
+        edit = move(part, OMISSION, [start], f"into {name}", (body, inside), (block, outside))
+        totals = [] if isinstance(owner, ast.If) else sorted(changed.intersection(set_by(start)))
+        yield edit._replace(resets=totals[0]) if totals else edit
