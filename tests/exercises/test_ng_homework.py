@@ -152,8 +152,8 @@ def test_a_mistake_is_named_in_their_words(homework, name, old, new, mistake, st
 
 
 def test_the_line_is_found_while_the_penalties_are_unwritten(homework):
-    verdict = check(homework({"d3.T.dot(a2) / m": "d3.T.dot(a2)"}, "13").nnCostFunction)
-    assert verdict.lines[0].startswith("Theta2_grad = d3.T.dot(a2)")
+    verdict = check(homework({"d3.T.dot(a2) / m": "d3.T.dot(a2**3) / m"}, "13").nnCostFunction)
+    assert verdict.lines[0].startswith("Theta2_grad = d3.T.dot(a2**3)")
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from nncourse.checker.definition import Args, copied
+from nncourse.checker.definition import copied
 from nncourse.checker.locate.program import Part, Program
 from nncourse.checker.locate.syntax import read_by, right_side, set_by, statements, targets_of
 from nncourse.checker.locate.values import float_arrays
@@ -125,22 +125,17 @@ class Trace(Watcher):
         self.sets = {statement: set_by(statement) for statement in self.part_of}
         # The last event to set each variable: by frame, and for closures to find, by part.
         self.latest: dict[FrameType | Part, dict[str, Event]] = defaultdict(dict)
-        self.given: Args = ()  # the answer's own copies of the arguments
+        self.arguments: list[tuple[Any, Any]] = []  # each as it was given, and as it is now
         self.steps = self.record()
 
     def record(self) -> int:
         """Run the answer under watch, and return the steps that it took."""
-
-        def answer(*copies: Any) -> Any:
-            self.given = copies
-            return self.program.answer(*copies)
-
         program, trial, start = self.program, self.trial, self.program.steps
         with program.lent(**{WATCHER: self}):
             for part in program.suspects:
                 part.install(self.rewritten(part.tree))
             program.allow()
-            bare_run(trial.exercise, answer if trial.changed else program.answer, trial.run.args)
+            bare_run(trial.exercise, program.answer, trial.run.args)
         return program.steps - start
 
     def wants(self, node: ast.AST) -> bool:
@@ -149,6 +144,8 @@ class Trace(Watcher):
     def before(self, statement: ast.stmt, frame: FrameType) -> None:
         self.program.tick(1)
         part = self.part_of[statement]
+        if self.trial.changed and not self.runs:
+            self.arguments = [(snapshot(value), value) for value in frame.f_locals.values()]
         self.runs[statement] += 1
         if self.runs[statement] <= SNAPSHOTS:
             self.snapshots[statement].append(snapshot(visible(part, frame)))
@@ -201,7 +198,7 @@ class Trace(Watcher):
         for scope in (frame, event.part):
             self.latest[scope].update(dict.fromkeys(event.names, event))
         could_be_first = event.writes and not self.spoiler
-        if could_be_first and not all(map(intact, self.trial.run.args, self.given)):
+        if could_be_first and not all(intact(*pair) for pair in self.arguments):
             self.spoiler = event
 
     def finish(self, event: Event, values: list[Any]) -> None:

@@ -106,21 +106,27 @@ def by_values(reading: Reading, event: Event) -> Location:
 def by_spoiler(write: Event) -> Location:
     """Blame the line that was meant to make a copy, or else the one that writes."""
     maker = maker_of(write.names[0], write) if write.names else write
+    first_write = at_event(write, f"It first writes into an argument on {place_of(write)}.")
     match maker.statement:
-        case ast.Assign(value=value) if maker is not write and is_a_would_be_copy(maker, value):
+        case ast.Assign([target], value) if maker is not write and is_a_would_be_copy(value):
+            if isinstance(target, ast.Tuple) and not isinstance(value, ast.Tuple):
+                return first_write  # `T1, T2 = thetas` was never meant to copy
             name = write.names[0]
             text = (
                 f"On {place_of(maker)}, `{name}` is no copy, and {place_of(write)} writes into it."
             )
             return at_event(maker, text)
-    return at_event(write, f"It first writes into an argument on {place_of(write)}.")
+    return first_write
 
 
-def is_a_would_be_copy(event: Event, value: ast.expr) -> bool:
-    """Whether it is like `B = A` or `B = A[:]`, and not just a name for an item of a list."""
-    item = isinstance(value, ast.Subscript) and isinstance(value.slice, ast.Constant | ast.Name)
-    unpacked = len(event.names) > 1 and not isinstance(value, ast.Tuple)
-    return not (item or unpacked)
+def is_a_would_be_copy(value: ast.expr) -> bool:
+    """Whether it is like `A`, `A[:]` or `np.asarray(A)`, which people take for copies."""
+    match value:
+        case ast.Name() | ast.Subscript(slice=ast.Slice() | ast.Tuple()):
+            return True
+        case ast.Tuple(parts):
+            return any(map(is_a_would_be_copy, parts))
+    return ast.unparse(value).startswith("np.asarray(")
 
 
 def without_blame(reading: Reading, repair: list[Choice]) -> Location:
