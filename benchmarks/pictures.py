@@ -90,24 +90,30 @@ SCENES = {
 }
 
 
+def readings(scene, images):
+    """What `read_digits` gives for each picture of these digits. No rows stand for a refusal."""
+    k, draw = SCENES[scene]
+    for first in range(0, min(PICTURES * k, MOST_DIGITS), k):
+        picture = draw(images[first : first + k], np.random.default_rng(first))
+        try:
+            yield nc.read_digits(picture)
+        except ValueError:
+            yield np.zeros((0, 400))
+
+
 def run(arguments):
     reader = nc.train_digit_reader()
     images, labels = load_mnist("test")
-    for name, (k, draw) in SCENES.items():
-        m = min(PICTURES * k, MOST_DIGITS)
-        counted, right = [], []
-        for first in range(0, m, k):
-            picture = draw(images[first : first + k], np.random.default_rng(first))
-            try:
-                answers = reader.predict(nc.read_digits(picture))
-            except ValueError:
-                answers = []
-            counted.append(len(answers) == k)
-            if counted[-1]:
-                right += list(answers == labels[first : first + k])
+    for name, (k, _) in SCENES.items():
+        found = list(readings(name, images))
+        counts, m = np.array([len(X) for X in found]), k * len(found)
+        X = np.vstack([X for X in found if len(X) == k])
+        y = labels[:m].reshape(-1, k)[counts == k].ravel()
         print(
-            f"{name}: {sum(counted)} of {len(counted)} pictures give the right number of digits, "
-            f"and {np.mean(right):.1%} of their digits are right "
+            f"{name}: of {len(found)} pictures, {np.mean(counts == k):.1%} give the right number "
+            f"of digits, {np.mean(counts == 0):.1%} are refused, and "
+            f"{np.mean(~np.isin(counts, [0, k])):.1%} are miscounted. "
+            f"{reader.accuracy(X, y):.1%} of the digits found are right "
             f"({reader.accuracy(shrink(images[:m]), labels[:m]):.1%} as `load_digits` gives them)",
             flush=True,
         )

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nncourse.datasets.digits import SIDE, shrink
+from nncourse.datasets.digits import MNIST_SIDE, SIDE, shrink
 from nncourse.support.inputs import Array
 
 if TYPE_CHECKING:
@@ -14,13 +14,19 @@ if TYPE_CHECKING:
     from nncourse.reader.writing import Writing
 
 
-def found_in(picture: Photo) -> tuple[Writing, Array]:
+def found_in(picture: Photo, drawn: bool = False) -> tuple[Writing, Array]:
     """The writing, and its digits (k, 28, 28) as MNIST would have them."""
     # These load SciPy and Pillow, which take longer to import than all the rest.
-    from nncourse.reader import mnist, pictures, writing
+    from nncourse.reader import counting, leftovers, mnist, pictures, writing
 
-    page = writing.close_up(pictures.grey_levels(picture))
-    return page, np.array([mnist.like_mnist(digit, page.ink) for digit in page.digits])
+    grey = pictures.grey_levels(picture)
+    page = writing.drawn_writing(grey) if drawn else writing.close_up(grey)
+    digits = page.shapes
+    if grey.shape not in [(SIDE, SIDE), (MNIST_SIDE, MNIST_SIDE)]:  # these formats hold one digit
+        leftovers.check_little_is_left(page.unread, len(page.shapes))
+        leftovers.check_for_signs(page.strokes, page.shapes)
+        digits = counting.separated(page.shapes, page.ink)
+    return page, np.array([mnist.like_mnist(digit, page.ink) for digit in digits])
 
 
 def stages(picture: Photo) -> dict[str, Array]:
@@ -42,8 +48,17 @@ def read_digits(picture: Photo) -> Array:
 
     They come in reading order: line after line, each from left to right. `picture` is a path,
     a file or its bytes, a PIL image, or an array, of up to 120 megapixels.
+
+    It raises a ValueError if it cannot tell how many digits a shape holds, if it would leave out
+    much that looks like writing, or if there is a point, a comma or a minus sign.
     """
     _, mnist = found_in(picture)
+    return shrink(255 * mnist)
+
+
+def read_drawing(picture: Photo) -> Array:
+    """Like `read_digits`, for black strokes on plain white, all of which are meant as writing."""
+    _, mnist = found_in(picture, drawn=True)
     return shrink(255 * mnist)
 
 

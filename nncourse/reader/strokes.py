@@ -51,6 +51,28 @@ class Glyph:
         spread = np.std(self.columns - self.slant * self.rows)
         return abs(self.slant) < 1 and spread < 0.04 * self.height + 0.3 * np.mean(self.mask.sum(1))
 
+    @cached_property
+    def pen(self) -> float:
+        """The width of its strokes, from its area and its outline."""
+        outline = sum(np.diff(np.pad(self.mask, 1), axis=axis).sum() for axis in (0, 1))
+        return float(2 * len(self.rows) / outline)
+
+    @cached_property
+    def is_curved(self) -> bool:
+        """Whether it bends, as every digit but 1 does, and is neither a line nor a blot."""
+        if self.length < 6:
+            return False
+        across, along = np.linalg.eigvalsh(np.cov(self.rows, self.columns))
+        ellipse = 4 * np.pi * np.sqrt(abs(across * along))  # the area of a blot that spreads as far
+        return bool(across > 0.01 * along and len(self.rows) < 0.85 * ellipse)
+
+    def margin(self, shape: tuple[int, ...]) -> int:
+        """How far it is from the nearest border of a picture of that shape."""
+        return min(self.top, self.left, shape[0] - self.bottom, shape[1] - self.right)
+
+    def holds(self, stroke: Glyph) -> bool:
+        return bool(np.any((self.rows == stroke.rows[0]) & (self.columns == stroke.columns[0])))
+
 
 def strokes_in(inked: Array) -> list[Glyph]:
     pieces, _ = ndimage.label(inked, np.ones((3, 3)))
@@ -98,7 +120,11 @@ def belong_together(a: Glyph, b: Glyph, gap: float, tallest: float) -> bool:
     if underline or both.height > max(tallest, 1.15 * tall.height):
         return False
     if short.height < 0.5 * tall.height:  # the bar of a 5, or the foot of a 1
-        return gap < min(0.7 * short.length, 0.4 * tall.length)
+        could_be_digit = short.height > 0.55 * tallest or (
+            short.is_curved and short.height > 0.2 * tall.height and overlap(left, right) < 0.1
+        )  # a small 0, or the neighbour of a long tail
+        reach = 0.05 * tall.length if could_be_digit else 0.4 * tall.length
+        return gap < min(0.7 * short.length, reach)
     if gap > 0.3 * both.height or both.width > 1.3 * both.height:
         return False
     if a.height + b.height < 1.3 * both.height:  # one above the other, where the pen skipped
@@ -140,10 +166,10 @@ def assembled(strokes: list[Glyph], size: float) -> list[Glyph]:
     return list(dict.fromkeys(owners.values()))
 
 
-def parted(glyph: Glyph, widest: float) -> list[Glyph]:
-    """Digits that touch, cut where there is least ink. One is at most `widest` pixels wide."""
+def parted(glyph: Glyph) -> list[Glyph]:
+    """Digits that touch, cut where there is least ink. A shape that is not wide is left whole."""
     ink = glyph.mask.sum(axis=0)
-    if glyph.width < widest or np.median(ink) > 0.6 * glyph.height:  # or is a dash
+    if glyph.width < 1.35 * glyph.height:
         return [glyph]
     count = max(2, round(glyph.width / (0.75 * glyph.height)))
     places, pitch = np.arange(glyph.width), glyph.width / count

@@ -20,6 +20,7 @@ from nncourse.propagation import cost_and_gradients, with_bias
 from nncourse.reader.distortions import as_digits, as_strength, distorted
 from nncourse.support import inputs
 from nncourse.support.inputs import Array, Seed
+from nncourse.support.marked import marked
 from nncourse.weights import random_weights
 
 BATCH = 200  # examples
@@ -108,6 +109,7 @@ def train_digit_reader(
         X, y = load_digits()
     if X is None or y is None:
         raise ValueError("Pass both X and y, or neither to train on the course's 5,000 digits.")
+    inputs.check_paired(X, y)
     digits = as_digits(X).astype(np.float32)
     classes, labels = inputs.as_classes(y, len(digits))
     if abs(digits).max() > 2:
@@ -144,7 +146,8 @@ def train_digit_reader(
             bar.update()
             try:
                 if callback:
-                    callback(epoch, costs[-1], squeeze.fold(thetas))
+                    so_far = [marked(theta, activation) for theta in squeeze.fold(thetas)]
+                    callback(epoch, costs[-1], so_far)
             except StopIteration:
                 break
     return Network(squeeze.fold(thetas), classes, costs, activation, DECAY * len(digits))

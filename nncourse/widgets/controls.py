@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isclose
 from typing import Any, Literal
 
 import ipywidgets
 
 from nncourse.plots.picture import plain_number
+from nncourse.widgets.boxes import Note, number_box, typed_number
 
 LAMBDAS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 # A slider's own number shows only during a drag, which the box beside it may not hear of.
 # In the dark theme, a menu's chosen button would hardly differ from the others.
 STYLE = """
-.nn-control { max-width: 100%; align-items: center }
+.nn-control { max-width: 100%; align-items: center; flex-wrap: wrap }
 .nn-control .widget-slider { width: 280px }
-.nn-control .widget-text { width: 68px }
-.nn-control .widget-text input { text-align: center; padding: 0 }
 .nn-control .widget-readout, .nn-control:has(.noUi-active) .widget-text { display: none }
 .nn-control:has(.noUi-active) .widget-slider { width: 352px }
 .nn-control:has(.noUi-active) .widget-readout {
@@ -47,27 +46,34 @@ class Control:
             return value
         return f"{value:,}".replace("-", "−") if isinstance(value, int) else plain_number(value)
 
-    def nearest(self, typed: str) -> Any:
-        """The value that is nearest to what was typed, or None if that is no number."""
-        if typed in (texts := [self.text(value) for value in self.values]):
-            return self.values[texts.index(typed)]
-        whole = all(isinstance(value, int) for value in self.values)
+    def choose(self, typed: str, present: Any) -> tuple[Any, str]:
+        """The value to move to from `present`, and the reason if it is not what was typed."""
+        for value in self.values:
+            if typed.strip() == self.text(value):
+                return value, ""
+        stays = f"{self.label} stays at {self.text(present)}."
+        if isinstance(present, str):
+            return present, f"The choices are {', '.join(self.values)}. {stays}"
         try:
-            number = float(typed.replace("−", "-").replace(",", "" if whole else "."))
-            if math.isnan(number):
-                return None
-            number = min(max(number, min(self.values)), max(self.values))
-        except (ValueError, TypeError):
-            return None
-        return min(self.values, key=lambda value: abs(value - number))
+            number = typed_number(typed)
+        except ValueError as problem:
+            return present, f"{problem} {stays}"
+        low, high = min(self.values), max(self.values)
+        within = min(max(number, low), high)
+        nearest = min(self.values, key=lambda value: abs(value - within))
+        if isclose(nearest, number):
+            return nearest, ""
+        reason = f"has no stop at {typed.strip():.20}"
+        if number != within:
+            reason = f"runs from {self.text(low)} to {self.text(high)}"
+        return nearest, f"This slider {reason}, so it is at the nearest, {self.text(nearest)}."
 
     def build(self, while_dragging: bool = True) -> list[ipywidgets.Widget]:
-        """The selector, followed by the box and any buttons that move it."""
+        """The selector, followed by the box and any buttons that move it, and the box's note."""
         common: dict[str, Any] = {
             "options": [(self.text(value), value) for value in self.values],
             "value": self.default,
             "description": self.label,
-            "tooltip": self.label,
         }
         style = {"description_width": "9.5em"}
         if self.kind == "menu":
@@ -76,12 +82,12 @@ class Control:
         slider = ipywidgets.SelectionSlider(**common, style=style, continuous_update=while_dragging)
 
         # The slider's own number can be typed over, which moves nothing. This box stands in for it.
-        box = ipywidgets.Text(self.text(self.default), continuous_update=False, tooltip=self.label)
+        box, note = number_box(self.label, self.text(self.default)), Note()
 
         def follow_typing(_: object) -> None:
-            if (value := self.nearest(box.value)) is not None:
-                slider.value = value
+            slider.value, reason = self.choose(box.value, slider.value)
             box.value = self.text(slider.value)
+            note.say(reason)
 
         box.observe(follow_typing, "value")
         slider.observe(lambda change: setattr(box, "value", self.text(change.new)), "value")
@@ -95,8 +101,8 @@ class Control:
             return made
 
         if self.kind == "steps":
-            return [slider, box, button("Back", -1), button("Next", 1)]
-        return [slider, box]
+            return [slider, box, button("Back", -1), button("Next", 1), note]
+        return [slider, box, note]
 
 
 def lam_control(values: Sequence[float] = LAMBDAS, default: float = 1, **options: Any) -> Control:

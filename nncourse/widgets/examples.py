@@ -18,7 +18,7 @@ class Examples(NamedTuple):
     def first(self, m: int) -> "Examples":
         return self._replace(X=self.X[:m], y=self.y[:m])
 
-    def accuracies(self, thetas: list[Array], activation: str = "sigmoid") -> tuple[float, float]:
+    def accuracies(self, thetas: list[Array], activation: str | None = None) -> tuple[float, float]:
         """On the training examples, and on the validation examples."""
         thetas = [theta.astype(self.X.dtype) for theta in thetas]
         training = np.mean(nc.predict(thetas, self.X, activation) == self.y)

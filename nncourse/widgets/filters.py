@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import ipywidgets
 import numpy as np
+import traitlets
+from numpy.typing import ArrayLike
 
 from nncourse.convolution import convolve
 from nncourse.plots.charts import Outputs
@@ -14,6 +17,7 @@ from nncourse.plots.images import Gallery, Heatmap, NumberGrid
 from nncourse.plots.notation import number
 from nncourse.plots.picture import GREY, Picture, label
 from nncourse.support.inputs import Array
+from nncourse.widgets.boxes import Note, number_box, typed_number
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.examples import course_digits
@@ -29,6 +33,46 @@ FILTERS = {
     "blur": [[1, 1, 1], [1, 1, 1], [1, 1, 1]],
 }
 MOST_MAPS = 24  # that the pad shows of one layer
+LARGEST, DECIMALS = 9, 2  # of a weight, which must fit its cell in the picture
+
+
+def typed_weight(typed: str) -> float:
+    weight = typed_number(typed)
+    if abs(weight) > LARGEST:
+        raise ValueError(f"A weight runs from −{LARGEST} to {LARGEST} here.")
+    if weight != round(weight, DECIMALS):
+        raise ValueError(f"A weight has room for {DECIMALS} decimals here.")
+    return weight
+
+
+class WeightBoxes(ipywidgets.VBox):
+    """Nine boxes, and the `weights` (3, 3) that they hold, as a tuple of rows."""
+
+    weights = traitlets.Tuple()
+
+    def __init__(self, weights: ArrayLike) -> None:
+        self.note, self.boxes = Note(), {}
+        for i, j in np.ndindex(3, 3):
+            self.boxes[i, j] = number_box(f"Row {i}, column {j} of the filter", "")
+        layout = {"grid_template_columns": "repeat(3, auto)", "margin": "0 12px 0 0"}
+        super().__init__([ipywidgets.GridBox([*self.boxes.values()], layout=layout), self.note])
+        self.fill(weights)
+        for place, box in self.boxes.items():
+            box.observe(partial(self.follow_typing, place), "value")
+
+    def fill(self, weights: ArrayLike) -> None:
+        self.weights = tuple(map(tuple, np.array(weights, float)))
+        for (i, j), box in self.boxes.items():
+            box.value = Control.text(self.weights[i][j])
+
+    def follow_typing(self, place: tuple[int, int], change: Any) -> None:
+        weights, reason = np.array(self.weights), ""
+        try:
+            weights[place] = typed_weight(change.new)
+        except ValueError as problem:
+            reason = f"{problem} This one stays at {Control.text(weights[place])}."
+        self.fill(weights)
+        self.note.say(reason)
 
 
 def filter_editor() -> Live:
@@ -40,20 +84,15 @@ def filter_editor() -> Live:
     label(right, "The map")
     right.set_box_aspect(1)
     seen, grid, heatmap = Gallery(left, 400, columns=1), NumberGrid(middle, GREY), Heatmap(right)
-    boxes = [
-        ipywidgets.BoundedIntText(
-            weight, -9, 9, tooltip=f"Row {i}, column {j} of the filter", layout={"width": "4.5em"}
-        )
-        for (i, j), weight in np.ndenumerate(FILTERS["upright"])
-    ]
+    editor = WeightBoxes(FILTERS["upright"])
 
     def update(job: Job, start: str, digit: int) -> str:
         # A handout has no boxes to type in, so its frames show the chosen filter as it is.
-        entries = [box.value for box in boxes] if job.publish else FILTERS[start]
-        weights, x = np.reshape(entries, (3, 3)), data.X_val[data.y_val == digit][1]
+        entries = editor.weights if job.publish else FILTERS[start]
+        weights, x = np.array(entries, float), data.X_val[data.y_val == digit][1]
         M = convolve(x.reshape(1, 20, 20, 1), weights.reshape(1, 3, 3, 1))[0, :, :, 0]
         seen.show(x[None])
-        grid.show("The filter", weights)
+        grid.show("The filter", np.vectorize(Control.text)(weights))
         heatmap.show(M)
         if not weights.any():
             return paragraphs("Every weight is 0, and so is the whole map.")
@@ -63,19 +102,13 @@ def filter_editor() -> Live:
             f"reaches at row {i}, column {j}. Orange is above 0, and blue is below."
         )
 
-    def choose(change: Any) -> None:
-        for box, weight in zip(boxes, np.ravel(FILTERS[change.new]), strict=True):
-            box.value = weight
-
     controls = {
         "start": Control("Start from", list(FILTERS), "upright", "menu"),
         "digit": Control("Digit", range(10), 4, handout=[0, 2, 4, 7]),
     }
-    layout = {"grid_template_columns": "repeat(3, auto)", "margin": "0 12px 0 0"}
-    live = Live(picture, update, controls, extras=[ipywidgets.GridBox(boxes, layout=layout)])
-    live.selectors["start"].observe(choose, "value")
-    for box in boxes:
-        box.observe(live.refresh, "value")
+    live = Live(picture, update, controls, extras=[editor])
+    live.selectors["start"].observe(lambda change: editor.fill(FILTERS[change.new]), "value")
+    editor.observe(live.refresh, "weights")
     return live
 
 
@@ -94,7 +127,8 @@ def pad_with_maps(layers: Callable[[Array], list[Array]]) -> Live:
     label(chart, "", "digit", "probability")
     seen, bars, galleries = Gallery(digit, 400, columns=1), Outputs(chart, range(10)), []
     for axes, name, (_, side, _, count) in zip(panels, ["First", "Second"], shapes, strict=False):
-        label(axes, f"{name} layer: {min(count, MOST_MAPS)} of its {count} maps")
+        some = f"{MOST_MAPS} of " if count > MOST_MAPS else ""
+        label(axes, f"{name} layer: {some}its {count} maps")
         galleries.append(Gallery(axes, side * side, columns=8, rows=MOST_MAPS // 8))
 
     def show(X: Array) -> str:

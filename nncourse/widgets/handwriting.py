@@ -15,6 +15,7 @@ import nncourse as nc
 from nncourse.plots.charts import Outputs
 from nncourse.plots.images import Gallery
 from nncourse.plots.picture import Picture, label
+from nncourse.reader.reading import read_drawing
 from nncourse.support.inputs import Array
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control
@@ -51,13 +52,13 @@ class Pad(anywidget.AnyWidget):
     _esm = Path(__file__).with_name("pad.js").read_text(encoding="utf-8")
     most_bytes = traitlets.Int(MOST_BYTES).tag(sync=True)
 
-    def __init__(self, read: Callable[[bytes | str], None]) -> None:
+    def __init__(self, read: Callable[..., None]) -> None:
         super().__init__(layout={"max_width": "100%"})
         self.read, self.parts = read, list[bytes]()
         self.on_msg(self.receive)
 
     def receive(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
-        """`read` gets the picture's bytes, or the reason why there are none."""
+        """`read` gets the picture's bytes and whether it was drawn, or why there is none."""
         if message["kind"] == "clear":
             self.read(INVITATION)
         elif message["kind"] == "unreadable":
@@ -69,7 +70,7 @@ class Pad(anywidget.AnyWidget):
                 self.parts = []
             self.parts += map(bytes, buffers)
             if sum(map(len, self.parts)) == message["size"]:
-                self.read(b"".join(self.parts))
+                self.read(b"".join(self.parts), message["drawn"])
                 self.parts = []
 
 
@@ -78,15 +79,15 @@ def with_pad(picture: Picture, show: Callable[[Array], str]) -> Live:
 
     With nothing to read, k is 0: `show` then only wipes the picture, and the pad gives the reason.
     """
-    content: bytes | str | None = None  # until the first stroke, a sample stands in
+    content: tuple[bytes | str | None, bool] = None, False  # a sample stands in for None
 
     def update(job: Job) -> str:
-        latest = content
+        latest, drawn = content
         if latest is None:
             return show(course_digits().X_val[:1]) + paragraphs("This is a sample: draw your own.")
         if isinstance(latest, bytes):
             try:
-                X = nc.read_digits(latest)
+                X = read_drawing(latest) if drawn else nc.read_digits(latest)
             except ValueError as problem:
                 latest = str(problem)
             else:
@@ -94,9 +95,9 @@ def with_pad(picture: Picture, show: Callable[[Array], str]) -> Live:
         show(np.zeros((0, 400)))
         return paragraphs(escape(latest))
 
-    def read(new: bytes | str) -> None:
+    def read(new: bytes | str, drawn: bool = False) -> None:
         nonlocal content
-        content = new
+        content = new, drawn
         live.refresh()
 
     live = Live(picture, update, {}, extras=[Pad(read)])

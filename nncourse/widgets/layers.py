@@ -35,8 +35,11 @@ def forward_pass(thetas: Thetas) -> Live:
     first, *middle, last = picture.panels("abcdefgh"[: depth + 1], width_ratios=[2] * depth + [3])
     label(first, "Layer 1: 400 pixels")
     label(last, f"Layer {depth + 1}: the outputs", "digit", "activation")
+    # A sigmoid's activations lie between 0 and 1. The others' are drawn against their largest.
+    signed = inputs.as_activation(matrices) != "sigmoid"
+    key = "orange is above 0" if signed else "white is 0, black is 1"
     for l, axes in enumerate(middle):
-        label(axes, f"Layer {l + 2}: {len(matrices[l])} units", "white is 0, black is 1")
+        label(axes, f"Layer {l + 2}: {len(matrices[l])} units", key)
         axes.set_box_aspect(1)
     pixels, outputs = Gallery(first, 400, columns=1), Outputs(last, range(10))
     hidden = [Heatmap(axes) for axes in middle]
@@ -46,8 +49,10 @@ def forward_pass(thetas: Thetas) -> Live:
         pixels.show(x)
         for panel, (a,) in zip(hidden, layers, strict=True):
             side = int(np.ceil(np.sqrt(len(a))))
-            square = np.pad(a, (0, side**2 - len(a)), constant_values=np.nan).reshape(side, side)
-            panel.show(square, signed=False)
+            square = np.pad(
+                a, (0, side**2 - len(a)), constant_values=0 if signed else np.nan
+            ).reshape(side, side)
+            panel.show(square, signed=signed)
         outputs.show(h)
         verdict = "right" if h.argmax() == digit else f"<b>wrong</b>: the label is {digit}"
         second = np.argsort(-h[0])[1]

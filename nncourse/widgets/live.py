@@ -10,8 +10,10 @@ import itertools
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets
 import traitlets
 from IPython import get_ipython
@@ -20,7 +22,7 @@ from PIL import Image
 
 from nncourse.plots.asleep import saved_picture
 from nncourse.plots.picture import SCREEN_DPI, WIDTH, Picture, encode
-from nncourse.widgets import captions
+from nncourse.widgets import boxes, captions
 from nncourse.widgets.controls import STYLE, Control
 from nncourse.widgets.job import Cancelled, Job
 
@@ -29,9 +31,11 @@ PATIENCE = 2.0  # seconds that a cell waits for its widget's first result
 _shown: dict[str, tuple[int, list[Live]]] = {}  # cell id -> execution count, and its widgets
 
 
-class DescribedImage(ipywidgets.Image):
-    # The tooltip is the picture's only accessible name, and the browser needs this to show one.
-    description = traitlets.Unicode().tag(sync=True)
+class Access(anywidget.AnyWidget):
+    """An unseen script that names a widget's parts for a screen reader, and lets Ctrl+S save."""
+
+    _esm = Path(__file__).with_name("access.js").read_text(encoding="utf-8")
+    alt = traitlets.Unicode().tag(sync=True)
 
 
 class Live(ipywidgets.VBox):
@@ -68,15 +72,15 @@ class Live(ipywidgets.VBox):
         self.status = ipywidgets.Label(layout={"width": "6em"})
         size = {"width": f"{WIDTH * SCREEN_DPI:.0f}px", "max_width": "100%"}
         own_size = size | {"width": f"{picture.screen_width}px", "margin": "6px 0 0"}
-        self.image = DescribedImage(tooltip=picture.alt, layout=own_size)
+        self.image = ipywidgets.Image(layout=own_size)
         self.caption = ipywidgets.HTML(layout=size | {"margin": "0"})
         groups = [*built.values(), [self.button, self.status]] if trains else built.values()
         rows = [ipywidgets.Box(parts).add_class("nn-control") for parts in groups]
         panel = ipywidgets.Box([*extras, *rows], layout=size | {"flex_flow": "row wrap"})
         style = ipywidgets.HTML(
-            f"<style>{captions.STYLE}{STYLE}</style>", layout={"display": "none"}
+            f"<style>{captions.STYLE}{boxes.STYLE}{STYLE}</style>", layout={"display": "none"}
         )
-        super().__init__([panel, self.image, self.caption, style])
+        super().__init__([panel, self.image, self.caption, style, Access(alt=picture.alt)])
         self.add_class("nn-live")
         self.refresh()
 

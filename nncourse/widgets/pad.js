@@ -24,11 +24,11 @@ function render({ model, el }) {
   let last = null; // where the pen is, while it is down
   let turn = 0; // of the latest action, which overtakes a file that is still being opened
 
-  function send(bytes) {
+  function send(bytes, drawn = false) {
     let start = 0;
     do {
       const part = bytes.slice(start, start + PART);
-      model.send({ kind: "part", start, size: bytes.byteLength }, undefined, [part]);
+      model.send({ kind: "part", start, size: bytes.byteLength, drawn }, undefined, [part]);
     } while ((start += PART) < bytes.byteLength);
   }
 
@@ -54,7 +54,7 @@ function render({ model, el }) {
     turn++;
     // Not toBlob, which waits for the page to be idle.
     const png = atob(canvas.toDataURL().split(",")[1]);
-    send(Uint8Array.from(png, (c) => c.charCodeAt(0)).buffer);
+    send(Uint8Array.from(png, (c) => c.charCodeAt(0)).buffer, true);
   };
 
   button("Clear", () => {

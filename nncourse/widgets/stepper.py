@@ -91,6 +91,8 @@ def all_steps(thetas: list[Array], x: Array, y: Array) -> Iterator[Slide]:
 def backprop_stepper(thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Live:
     """Step through backprop for one example x (n,) with targets y (K,)."""
     matrices = inputs.as_thetas(thetas)
+    if (neuron := inputs.as_activation(matrices)) != "sigmoid":
+        raise ValueError(f"The stepper works through a sigmoid network, but this one is {neuron}.")
     widest = max(sizes_of(matrices))
     if widest > 3 or len(matrices) > 3:
         raise ValueError(

@@ -32,9 +32,11 @@ class LabView:
 
     units: Gallery | Heatmap
 
-    def __init__(self, data: Examples, classes: Array) -> None:
+    def __init__(self, data: Examples, classes: Array, images: bool) -> None:
         self.data, self.classes, n = data, classes, data.X.shape[1]
-        self.images = n >= 64 and math.isqrt(n) ** 2 == n
+        if images and math.isqrt(n) ** 2 != n:
+            raise ValueError(f"Rows of {n} numbers are not square pictures. Leave out `pictures`.")
+        self.images = images
         alt = (
             "Training and validation accuracy as the network learns, and its hidden units' weights."
         )
@@ -103,17 +105,22 @@ def table_of_runs(runs: dict[Settings, tuple[float, float]], baseline: Settings)
     return table(COLUMNS, rows) if rows else ""
 
 
-def training_lab(X: ArrayLike | None = None, y: ArrayLike | None = None) -> Live:
-    """Train a network live, on the digits unless X and y are given. A fifth is held out."""
+def training_lab(
+    X: ArrayLike | None = None, y: ArrayLike | None = None, *, pictures: bool = False
+) -> Live:
+    """Train a network live, on the digits unless X and y are given. A fifth is held out.
+
+    If each row of your X is a square picture, pass `pictures=True` to see it drawn as one.
+    """
     if X is None and y is None:
-        data = course_digits()
+        data, pictures = course_digits(), True
     elif X is None or y is None:
         raise ValueError("Pass both X and y, or neither to train on the digits.")
     else:
         data = Examples(*nc.split(X, y))
     classes = np.unique(data.y)
     data = data._replace(y=classes.searchsorted(data.y), y_val=classes.searchsorted(data.y_val))
-    view, m = LabView(data, classes), len(data.X)
+    view, m = LabView(data, classes, pictures), len(data.X)
     baseline: Settings = (1, 25, 1, m)
     runs: dict[Settings, tuple[float, float]] = {}
 

@@ -30,7 +30,7 @@ def test_a_learner_builds_the_engine_and_the_network_that_reads_their_drawing(br
             assert the_learners(notebook, "ad.sweep", "ad.softmax", "convolve", "max_pool")
             assert "your own sweep trained it" in "".join(map(printed, notebook.cells()))
             editor, pad = notebook.widgets()
-            centre = editor.root.locator("input[type=number]").nth(4)
+            centre = editor.root.get_by_role("textbox", name="Row 1, column 1")
             with editor.changing("typing a weight"):
                 centre.fill("-7")
                 centre.press("Enter")

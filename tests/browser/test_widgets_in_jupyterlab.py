@@ -2,7 +2,7 @@
 
 import nbformat
 import pytest
-from browser.jupyterlab import serve
+from browser.jupyterlab import serve, wait_until
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
@@ -52,6 +52,39 @@ def assert_a_drag_is_one_run(lab):
     expect(lab.caption.locator("td:nth-child(2)")).to_have_text(["1", "100"])
     handle.press("ArrowLeft")
     expect(lab.caption.locator("td:nth-child(2)")).to_have_text(["1", "30", "100"])
+
+
+def test_controls_are_named_and_take_what_is_typed(browser, tmp_path, write_notebook):
+    cells = [*CELLS[:2], "widgets.filter_editor()"]
+    with serve(tmp_path) as lab:
+        path = write_notebook(lab.folder / "named.ipynb", *cells, kernelspec=KERNEL)
+        with lab.open(browser, path.name) as notebook:
+            notebook.run_all()
+            features, editor = notebook.widgets()
+            name = features.sliders.first.locator("label").inner_text()
+            slider = features.root.get_by_role("slider", name=name, exact=True)
+            box = features.root.get_by_role("textbox", name=name, exact=True)
+            box.fill("390")
+            box.press("Enter")
+            expect(features.root.get_by_role("status").first).to_contain_text("no stop at 390")
+            expect(slider).to_have_attribute("aria-valuetext", "400")
+            slider.press("ArrowLeft")
+            expect(box).not_to_have_value("400")
+            expect(slider).to_have_attribute("aria-valuetext", box.input_value())
+
+            menu = editor.root.get_by_role("group", name="Start from")
+            editor.button("blur").click()
+            expect(menu.get_by_role("button", pressed=True)).to_have_text("blur")
+            expect(editor.root.get_by_role("img", name="a 3 by 3 filter")).to_be_visible()
+            weight = editor.root.get_by_role("textbox", name="Row 1, column 1 of the filter")
+            expect(weight).to_have_value("1")
+            weight.clear()
+            weight.press_sequentially("0,5\n")
+            expect(weight).to_have_value("0.5")
+
+            assert "widget-view" not in path.read_text(encoding="utf-8")
+            box.press("ControlOrMeta+s")
+            wait_until(lambda: "widget-view" in path.read_text(encoding="utf-8"), "it was saved")
 
 
 def test_widgets_work_then_reopen_as_pictures_and_wake_again(browser, tmp_path, write_notebook):

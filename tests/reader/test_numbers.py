@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -19,6 +21,8 @@ from reader.handwritten import (
 )
 
 import nncourse as nc
+from benchmarks.pictures import readings
+from nncourse.datasets.digits import load_mnist
 from nncourse.reader import stages
 
 ROWS_OF_DIGITS = "47210", "9586", "35141"
@@ -113,6 +117,58 @@ def test_strokes_that_do_not_touch_are_one_digit(name, reader):
 def test_read_digit_refuses_several(number):
     with pytest.raises(ValueError, match=f"{len(number)} digits.*read_digits"):
         nc.read_digit(photo(lines(number, pitch=8)))
+
+
+def tailed(tail):
+    """Two lines of small digits. The 7 among them has a tail, and this many times their height."""
+    seven = written([[1, 0.5, 8, 0], [8, 0, 4, 10 * tail]], 40, 4, corner=(236, 150))
+    return np.maximum(lines("3520 86", "2683 05", size=40, corner=(60, 150)), seven)
+
+
+def with_mark(stroke):
+    number = lines("3 5", size=100, pen=6, pitch=6)
+    return photo(np.maximum(number, written([stroke], 100, 8, corner=(90, 60))))
+
+
+SMALL_ZEROS = written(1, 150, 5, corner=(60, 90)) + lines("00", size=45, pen=5, corner=(160, 195))
+REFUSED = {
+    "10, touching": (lambda: photo(lines("10", size=120, pen=9, pitch=4.8)), "how many digits the"),
+    "a pair among others": (
+        lambda: photo(np.maximum(lines("7    2"), lines("36", pitch=5, corner=(220, 60)))),
+        "how many digits shape 2 of 3",
+    ),
+    "a long run": (lambda: photo(lines("3680268", pitch=5)), "how many digits"),
+    "100, with small zeros": (lambda: photo(SMALL_ZEROS), "2 of the 3 marks"),
+    "a faint line": (
+        lambda: photo(lines("4725") + 0.35 * lines("3680", corner=(90, 200))),
+        "4 of the 8 marks",
+    ),
+    "a point": (lambda: with_mark([10.8, 9.3, 10.8, 10]), "a point or a comma"),
+    "a comma": (lambda: with_mark([11, 9.3, 10.3, 11.8]), "a point or a comma"),
+    "a minus sign": (lambda: with_mark([-4, 5, -0.5, 5]), "a minus sign"),
+    "two in a small square": (
+        lambda: 1 - lines("11", size=22, pen=2, page=(32, 32), corner=(-5, 5), pitch=8),
+        "left out",
+    ),
+}
+
+
+@pytest.mark.parametrize("scene", REFUSED)
+def test_what_would_be_misread_is_refused(scene):
+    draw, message = REFUSED[scene]
+    with pytest.raises(ValueError, match=message):
+        nc.read_digits(draw())
+
+
+@pytest.mark.parametrize("tail", [2, 2.4, 3.2])
+def test_a_long_tail_loses_no_digit(tail):
+    assert len(nc.read_digits(photo(tailed(tail)))) == 13
+
+
+def test_few_pictures_of_digits_that_touch_are_miscounted():
+    images, _ = load_mnist("test")
+    counts = [len(X) for X in islice(readings("Three digits that may touch", images), 40)]
+    assert counts.count(3) >= 8 and counts.count(3) + counts.count(0) >= 38
 
 
 def test_stages_show_the_digits_side_by_side():

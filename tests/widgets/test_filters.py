@@ -10,6 +10,7 @@ from widgets.sweeps import assert_fits_a_phone, caption, plain, sweep
 import nncourse as nc
 from nncourse import widgets
 from nncourse.plots.picture import INKED
+from nncourse.widgets.boxes import typed_number
 from nncourse.widgets.examples import course_digits
 from nncourse.widgets.filters import FILTERS
 
@@ -28,7 +29,7 @@ def assert_describes(text, digit, weights):
 @pytest.fixture
 def editor():
     live = widgets.filter_editor()
-    yield live, live.children[0].children[0].children
+    yield live, list(live.children[0].children[0].boxes.values())
     live.close()
 
 
@@ -37,18 +38,38 @@ def test_the_caption_and_the_boxes_follow_the_controls(editor):
     for settings in sweep(live, extra=3):
         weights = FILTERS[settings["start"]]
         assert_describes(caption(live, **settings), settings["digit"], weights)
-        assert [box.value for box in boxes] == np.ravel(weights).tolist()
+        assert [typed_number(box.value) for box in boxes] == np.ravel(weights).tolist()
     assert_fits_a_phone(live.picture)
 
 
 def test_typed_weights_last_until_another_filter_is_chosen(editor):
     live, boxes = editor
-    boxes[1].value, boxes[6].value = -9, 5
+    boxes[1].value, boxes[6].value = "-9", "5"
     assert_describes(caption(live, digit=7), 7, [[-1, -9, -1], [-1, 2, -1], [5, 2, -1]])
     for box in boxes:
-        box.value = 0
+        box.value = "0"
     assert "Every weight is 0" in caption(live)
     assert_describes(caption(live, start="edge"), 7, FILTERS["edge"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "weight", "reason"),
+    [
+        ("0.5", 0.5, ""),
+        ("1,5", 1.5, ""),
+        ("−.25", -0.25, ""),
+        ("15", 2, "from −9 to 9 here. This one stays at 2."),
+        ("0.111", 2, "2 decimals"),
+        ("1/9", 2, "not a number"),
+    ],
+)
+def test_a_weight_is_taken_as_typed_or_a_note_says_why_not(editor, typed, weight, reason):
+    live, boxes = editor
+    boxes[4].value = typed
+    assert_describes(caption(live), 4, [[-1, 2, -1], [-1, weight, -1], [-1, 2, -1]])
+    assert typed_number(boxes[4].value) == weight
+    note = live.children[0].children[0].note.value
+    assert reason in note and bool(reason) == bool(note)
 
 
 def test_each_frame_of_the_handout_shows_its_own_filter(editor):
@@ -93,7 +114,7 @@ def test_the_pad_shows_the_last_digits_maps_and_reads_them_all():
 
     panels = {axes.get_title(): axes for axes in live.picture.axes}
     last = seen[-1][-1].clip(0).reshape(20, 20)
-    drawn = panels["First layer: 2 of its 2 maps"].images[0].get_array()
+    drawn = panels["First layer: its 2 maps"].images[0].get_array()
     np.testing.assert_array_equal(drawn[:20, :20], INKED(last / last.max(), bytes=True))
     assert "Second layer: 24 of its 64 maps" in panels
     assert [bar.get_height() for bar in panels[""].patches] == np.eye(10)[4].tolist()

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from reader.handwritten import lines, photo
+from reader.handwritten import lines, photo, picture_of, saved, written
 from widgets.sweeps import assert_fits_a_phone, caption
 
 import nncourse as nc
@@ -16,12 +16,11 @@ def tell(live, buffers=(), **message):
     live.children[0].children[0].receive(None, message, buffers)
 
 
-def send(live, file, part=3000):
+def send(live, file, part=3000, drawn=False):
     """As pad.js does. Returns the caption."""
     for start in range(0, len(file) or 1, part):
-        tell(
-            live, [memoryview(file[start : start + part])], kind="part", start=start, size=len(file)
-        )
+        buffers = [memoryview(file[start : start + part])]
+        tell(live, buffers, kind="part", start=start, size=len(file), drawn=drawn)
     return caption(live)
 
 
@@ -52,6 +51,21 @@ def test_the_pad_reads_a_number_and_explains_a_bad_picture(net):
     assert send(live, file) == "The network reads 1 0 2."
     tell(live, kind="clear")
     assert caption(live).startswith("Draw a digit")
+
+
+def test_the_pad_reads_all_that_is_drawn_or_says_why_not(net):
+    live = widgets.drawing_pad(net)
+
+    def draw(*strokes):
+        ink = written(strokes, 10, 12, (480, 240), (0, 0))
+        return send(live, saved(picture_of(1 - ink)), drawn=True)
+
+    assert draw([150, 2, 300, 2], [300, 2, 210, 220]) == "The network reads 7."
+    small_zero = [330, 150, 305, 180, 330, 215, 355, 180, 330, 150]
+    assert draw([200, 20, 190, 220], small_zero) == "The network reads 1 0."
+    assert "a dot, a dash" in draw([200, 20, 190, 220], [400, 200, 402, 206])
+    assert "a dot, a dash" in draw([100, 100, 300, 104])
+    assert "blank" in draw()
 
 
 def test_the_pad_takes_anything_with_outputs_and_classes():

@@ -76,7 +76,7 @@ def test_a_failure_shows_as_text_and_the_widget_recovers():
 
 
 def test_back_and_next_stop_at_the_ends():
-    slider, _, back, forward = Control("Step", [1, 2], 1, "steps").build()
+    slider, _, back, forward, _ = Control("Step", [1, 2], 1, "steps").build()
     seen = []
     for button in (back, forward, forward, back):
         button.click()
@@ -109,36 +109,39 @@ def test_a_redrawn_frame_carries_no_trace_of_earlier_ones():
 
 
 @pytest.mark.parametrize(
-    ("typed", "value", "shown"),
+    ("typed", "value", "shown", "reason"),
     [
-        ("100", 100, "100"),
-        (" 0.1 ", 0.1, "0.1"),
-        ("0,1", 0.1, "0.1"),
-        ("1e-6", 1e-6, "10⁻⁶"),
-        ("10⁻⁶", 1e-6, "10⁻⁶"),
-        ("−3", -2, "−2"),
-        ("70", 100, "100"),
-        ("1.2", 1, "1"),
-        ("1e999", 100, "100"),
-        ("nan", 1, "1"),
-        ("lots", 1, "1"),
-        ("", 1, "1"),
+        ("100", 100, "100", ""),
+        (" 0.1 ", 0.1, "0.1", ""),
+        ("0,1", 0.1, "0.1", ""),
+        ("1e-6", 1e-6, "10⁻⁶", ""),
+        ("10⁻⁶", 1e-6, "10⁻⁶", ""),
+        ("−3", -2, "−2", "runs from −2 to 100"),
+        ("70", 100, "100", "no stop at 70, so it is at the nearest, 100."),
+        ("1.2", 1, "1", "no stop at 1.2"),
+        ("1e999", 100, "100", "runs from"),
+        ("nan", 1, "1", "is not a number. λ stays at 1."),
+        ("<lots>", 1, "1", "“&lt;lots&gt;” is not a number"),
+        ("", 1, "1", "empty"),
     ],
 )
-def test_a_typed_number_moves_the_slider_and_the_box_says_where_to(typed, value, shown):
-    slider, box = Control("λ", [-2, 1e-6, 0.1, 1, 100], 1).build()
+def test_a_typed_number_moves_the_slider_or_a_note_says_why_not(typed, value, shown, reason):
+    slider, box, note = Control("λ", [-2, 1e-6, 0.1, 1, 100], 1).build()
     box.value = typed
     assert (slider.value, box.value) == (value, shown)
-    slider.value = -2
-    assert box.value == "−2"
+    assert reason in note.value and bool(reason) == bool(note.value)
+    slider.index -= 1 if slider.index else -1
+    assert (box.value, note.value) == (Control.text(slider.value), "")
 
 
 def test_the_box_starts_at_the_default():
     assert [Control("n", [1, 2], default).build()[1].value for default in (1, 2)] == ["1", "2"]
 
 
-def test_a_comma_in_a_count_marks_thousands():
-    assert Control("Examples", [2, 1000, 4000], 2).nearest("1,200") == 1000
+def test_a_comma_marks_thousands_only_before_three_digits():
+    examples = Control("Examples", [2, 19, 1000, 4000], 2)
+    assert examples.choose("4,000.0", 2) == (4000, "")
+    assert examples.choose("1,9", 19)[0] == 2
 
 
 def test_a_slow_widget_saves_its_finished_picture(endless, monkeypatch):

@@ -108,7 +108,28 @@ def test_the_lab_takes_any_table_and_keeps_its_own_copy():
 
 def test_the_lab_spells_out_mistakes_whose_labels_are_words(digits):
     X, y = (part[::25] for part in digits)
-    assert "even→odd" in caption(widgets.training_lab(X, np.array(["even", "odd"])[y % 2]), lam=100)
+    live = widgets.training_lab(X, np.array(["even", "odd"])[y % 2], pictures=True)
+    assert "even→odd" in caption(live, lam=100)
+    assert len(live.picture.axes) == 3
+
+
+def test_a_table_of_64_columns_is_not_drawn_as_pictures():
+    X, y = np.random.default_rng(0).random((40, 64)), np.arange(40) % 2
+    live = widgets.training_lab(X, y)
+    live.wait()
+    assert [axes.get_xlabel() for axes in live.picture.axes] == ["iteration", "feature"]
+    with pytest.raises(ValueError, match="63 numbers are not square"):
+        widgets.training_lab(X[:, 1:], y, pictures=True)
+
+
+def test_widgets_know_a_networks_neuron(digits):
+    small = nc.train(*nc.toy_data("circles", 20), 2, iterations=1, activation="relu")
+    with pytest.raises(ValueError, match="this one is relu"):
+        widgets.backprop_stepper(small.thetas, [0, 1], [0, 1])
+    net = nc.train(*(part[::50] for part in digits), 5, iterations=1, activation="tanh")
+    live = widgets.forward_pass(net.thetas)
+    live.wait()
+    assert live.picture.axes[1].get_xlabel() == "orange is above 0"
 
 
 def test_the_lab_takes_a_data_frame_with_text():
