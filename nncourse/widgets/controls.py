@@ -16,7 +16,7 @@ LAMBDAS = (0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
 # A slider's own number shows only during a drag, which the box beside it may not hear of.
 # In the dark theme, a menu's chosen button would hardly differ from the others.
 STYLE = """
-.nn-control { max-width: 100%; align-items: center; flex-wrap: wrap }
+.nn-control { max-width: 100%; align-items: center; align-content: start; flex-wrap: wrap }
 .nn-control .widget-slider { width: 280px }
 .nn-control .widget-readout, .nn-control:has(.noUi-active) .widget-text { display: none }
 .nn-control:has(.noUi-active) .widget-slider { width: 352px }

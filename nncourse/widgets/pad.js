@@ -15,7 +15,8 @@ function render({ model, el }) {
     "background: white; outline: 1px solid #888; cursor: crosshair; touch-action: none";
   const button = (textContent, onclick) =>
     add(el, "button", { className: "jupyter-widgets jupyter-button", textContent, onclick });
-  const chooser = add(el, "input", { type: "file", accept: "image/*,.heic,.heif", hidden: true });
+  const chooser = add(el, "input", { type: "file", accept: "image/*,.heic,.heif" });
+  chooser.style.display = "none"; // Notebook 6's styles would overrule `hidden`
 
   const pen = canvas.getContext("2d");
   Object.assign(pen, { lineWidth: 12, lineCap: "round", lineJoin: "round", fillStyle: "white" });
