@@ -95,20 +95,24 @@ class Work:
         star = self.last_above(stars, place)
         if nearest is None and name in vars(builtins):
             return []
-        if nearest is None:  # it may come from a star, or from a cell that was run out of order
-            return [*stars, *([] if star else bindings[:1])]
+        if nearest is None:  # it comes from a star, or else from a cell that ran out of order
+            own = [star for star in self.stars_above(place) if not is_of_a_library(star)]
+            return own or bindings[:1] or self.stars_above(place) or stars
         found = [nearest]
         if nearest.text.startswith(f"import {name}"):  # scipy.special, and more
             found = [s for s in bindings if s.text.startswith(f"import {name}")]
-        if star and star.runs_a_file and self.place[star] > self.place[nearest]:
-            found.append(star)
+        if star and nearest.kind != "import" and self.place[star] > self.place[nearest]:
+            found.append(star)  # which may have given the name another meaning
         return found
+
+    def stars_above(self, place: int) -> list[Statement]:
+        return [star for star in self.bindings["*"] if self.place[star] < place]
 
     def needed_by(
         self, definition: Statement, place: int, not_beyond: Collection[Statement] = ()
     ) -> list[Statement]:
         """The definition and all that it rests on when it is called at `place`, in file order."""
-        starts = [definition, *filter(is_always_needed, self.bindings["*"])]
+        starts = [definition, *filter(is_of_a_library, self.stars_above(place))]
         waiting = [(statement, place) for statement in starts]
         seen = set(waiting)
         while waiting:
@@ -130,7 +134,7 @@ class Work:
         return sorted(found, key=lambda statement: self.place.get(statement, place - 0.5))
 
 
-def is_always_needed(star: Statement) -> bool:
+def is_of_a_library(star: Statement) -> bool:
     module = star.code.removeprefix("from ").partition(" ")[0]
     return module.partition(".")[0] in LIBRARIES
 

@@ -79,6 +79,8 @@ def copy_lessons(folder: Path) -> list[str]:
     if old := outdated(works):
         print(notice := update_notice(folder, len(old)))
         write_atomically(folder / NOTICE, f"{notice}\n".encode())
+    else:
+        (folder / NOTICE).unlink(missing_ok=True)
     return copied
 
 

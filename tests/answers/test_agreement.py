@@ -4,7 +4,7 @@ import io
 import os
 import re
 import shutil
-from contextlib import redirect_stdout
+from contextlib import closing, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -309,3 +309,16 @@ def test_the_feedback_is_the_verdict_of_check(outcomes, learner):
 def test_a_pass_that_outranks_the_exercises_cell_is_named(outcomes):
     said = f"cost in {LESSON.name}, cell 17 passes, so that one counts"
     assert said in feedback(outcomes, "another-name")
+
+
+def test_a_cell_that_is_run_again_replaces_its_earlier_check(tmp_path):
+    """JupyterLab sends each cell's id with its code."""
+    with closing(Kernel()) as kernel:
+        kernel.run(f"%cd {tmp_path}\nfrom nncourse.exercises import check, my_answers")
+        for cell, value, counts in [("a", 0.892, True), ("b", 1, True), ("a", 1, False)]:
+            content = {"code": f"check({value}, 'cost_by_hand')", "silent": False}
+            request = kernel.client.session.msg(
+                "execute_request", content, metadata={"cellId": cell}
+            )
+            kernel.client.shell_channel.send(request)
+            assert bool(kernel.names(COUNTED)) == counts

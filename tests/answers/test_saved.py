@@ -114,6 +114,8 @@ def test_an_answer_takes_what_it_needs_and_nothing_else(save):
         ["def g(z): return 7\ncheck(name='sigmoid', function=g)"],
         ["def g(z): return 7\nfor f in [g]:\n    check(f, 'sigmoid')"],
         ["from google.colab import drive\ndrive.mount('d')\n%cd d", sigmoid_returning(7)],
+        [sigmoid_returning("max(7, 1)") + "check(sigmoid)", "from numpy import *"],
+        ["from math import *", sigmoid_returning("later()"), "def later(): return 7"],
         ["z = len('a parameter hides this')", sigmoid_returning("z + 7")],
     ],
 )
@@ -126,6 +128,7 @@ def test_untidy_notebooks_give_the_answer_that_was_meant(save, cells):
     "setup",
     [
         "n = nc.train(print('ran'))",
+        "zeros = [np.zeros((25, 401)), np.zeros((10, 26))]\nn = len(zeros)",  # as in lesson 05
         "X, y = nc.load_digits(print('ran'))\nn = 1\nn = len(X)",
         "X, y = nc.load_digits(print('ran'))\nn = [1]\nn.append(len(X))",
         "def fit(): return nc.train(print('ran'))\nn = fit()",
