@@ -32,7 +32,7 @@ RETURNS_NONE = Finding(
 
 
 def borrowed(answer: Function, trials: list[Trial]) -> list[Finding]:
-    """Whether it hands the whole job to the package, or to the worked solution."""
+    """Find out whether the answer hands the whole job to the package or the worked solution."""
     exercise, reached = trials[0].exercise, set().union(*(t.run.reached for t in trials))
     tried_out = answer is exercise.worked and not exercise.stock  # by the teacher who wrote it
     for function in [*exercise.shortcuts, *([] if tried_out else [exercise.worked])]:
@@ -50,7 +50,7 @@ def borrowed(answer: Function, trials: list[Trial]) -> list[Finding]:
 
 
 def recognise(exercise: Exercise, stages: Stages) -> Diagnosis:
-    """The mistakes behind the values that came back."""
+    """Find the listed mistakes that account for the values that came back."""
     trials = list(chain(*stages))
     if exercise.judge:
         faults = next((trial.faults for trial in trials if trial.faults), [])
@@ -69,7 +69,7 @@ def recognise(exercise: Exercise, stages: Stages) -> Diagnosis:
 
 
 def one_at_a_time(answer: Function, stages: Stages, first: Trial) -> list[Finding]:
-    """`scalar-only`, and whatever else shows once it is fed single numbers."""
+    """Find out whether it handles only single numbers, and what else shows when it gets them."""
     exercise, error = first.exercise, first.run.error
     if evidence.entrywise(first) and (error or shapes_of(first.got or []) == [()]):
         each = np.vectorize(lambda z: answer(np.float64(z)), otypes=[float])
@@ -90,7 +90,7 @@ def numbers_written(answer: Function, trial: Trial) -> set[int]:
 
 
 def only_for_digits(answer: Function, first: Trial) -> list[Finding]:
-    """`hard-coded-size`, and whatever else shows at those sizes."""
+    """Find out whether it works only at the digits' sizes, and what else shows at those."""
     exercise, broke = first.exercise, first.got is None or not any(readings(first.got, first.want))
     if not exercise.digits or (exercise.judge and not broke):
         return []
@@ -111,6 +111,7 @@ def only_for_digits(answer: Function, first: Trial) -> list[Finding]:
 
 
 def wrong_values(answer: Function, stages: Stages, first: Trial) -> list[Finding]:
+    """Name the causes of a wrong result or an error, or failing that, the symptom."""
     exercise, error = first.exercise, first.run.error
     if error is None and first.run.value is None and not exercise.by_hand:
         return [RETURNS_NONE]
@@ -133,6 +134,7 @@ def wrong_values(answer: Function, stages: Stages, first: Trial) -> list[Finding
 
 
 def causes(answer: Function, stages: Stages, wrong: list[Trial], first: Trial) -> list[Finding]:
+    """Find all that can be named in an answer that fails. `first` is the trial to explain."""
     findings = [] if first.values_right else wrong_values(answer, stages, first)
     if changed := next((t.changed for t in wrong if t.changed and t.run.error is None), None):
         text = (

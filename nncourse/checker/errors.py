@@ -63,10 +63,12 @@ ADVICE = {
 
 
 def words_of(error: BaseException) -> str:
+    """The last line of a traceback, such as "ValueError: ..."."""
     return "".join(traceback.format_exception_only(error))  # survives a broken __str__
 
 
 def wants_one(error: BaseException) -> bool:
+    """Whether the error says that an array was given where one number was wanted."""
     return bool(WANTS_ONE_NUMBER.search(words_of(error)))
 
 
@@ -76,12 +78,13 @@ def is_missing_import(error: BaseException | None) -> bool:
 
 
 def own_frames(error: BaseException) -> list[tuple[FrameType, int]]:
+    """The learner's own calls in a traceback, outermost first, each with its line number."""
     frames = traceback.walk_tb(error.__traceback__)
     return [(frame, n) for frame, n in frames if source.is_own(frame.f_code.co_filename)]
 
 
 def stopped(stop: runner.Stopped) -> Verdict:
-    """Blames the loop that it was in, or else the line that it was on."""
+    """The verdict on an answer that hit a limit, which blames the loop or line it was in."""
     finding = STOPS[stop.reason]
     if not stop.stack:
         return failed([finding], Prose(finding.text))
@@ -155,10 +158,12 @@ def shape_advice(words: str, biased: bool = False) -> str:
 
 
 def about_shapes(error: BaseException) -> bool:
+    """Whether the error is one of NumPy's complaints that two shapes do not fit."""
     return bool(shape_advice(words_of(error)))
 
 
 def general_advice(error: BaseException, exercise: Exercise) -> str:
+    """What an error usually means, in any exercise."""
     words, signature = words_of(error), exercise.signature
     if isinstance(error, NameError) and error.name in MODULES:
         line = MODULES[str(error.name)]
@@ -177,7 +182,7 @@ def general_advice(error: BaseException, exercise: Exercise) -> str:
 
 
 def advice(error: BaseException, exercise: Exercise) -> str:
-    """An exercise's own advice is matched against the error and the general advice together."""
+    """The general advice for an error, followed by any of the exercise's own that matches."""
     general = general_advice(error, exercise)
     said = f"{words_of(error)} {general}"
     return " ".join([general, *(t for p, t in exercise.advice.items() if re.search(p, said))])

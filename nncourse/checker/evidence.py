@@ -43,6 +43,7 @@ def call_of(trial: Trial) -> str:
 
 
 def shape_report(trial: Trial) -> str:
+    """Say which shape came back and which was expected, and what the difference suggests."""
     if trial.exercise.by_hand:
         report = f"You give {describe(trial.run.value)}. It should be {describe(trial.expected)}."
         comma = isinstance(trial.run.value, tuple) and not np.ndim(trial.expected)
@@ -68,6 +69,7 @@ def shape_report(trial: Trial) -> str:
 
 
 def place(wrong: Array, biased: bool) -> str:
+    """Say which entries are wrong. In a `biased` array, entry or column 0 is the bias."""
     if wrong.all():
         return "every entry differs"
     count = f"{wrong.sum()} of {wrong.size} entries {'differs' if wrong.sum() == 1 else 'differ'}"
@@ -80,7 +82,7 @@ def place(wrong: Array, biased: bool) -> str:
 
 
 def pattern(got: Array, want: Array) -> str:
-    """What the wrong entries have in common."""
+    """Say what the wrong entries have in common, if anything."""
     if not np.isfinite(got).all():
         return " There is a NaN or an infinity: look for a division by 0, or a log of 0 or less."
     if got.size > 1 and np.ptp(got) == 0:
@@ -95,7 +97,7 @@ def pattern(got: Array, want: Array) -> str:
 
 
 def value_report(trial: Trial) -> list[Block]:
-    """Which matrix, which entries, and one of them in figures. The shapes are right."""
+    """For a result of the right shape, say which entries are wrong, and give one in figures."""
     exercise, sentences, pictures = trial.exercise, [], {}
     biased = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
@@ -133,7 +135,7 @@ def right_parts(trial: Trial) -> list[Array]:
 
 
 def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
-    """`first` is the first trial to fail."""
+    """Say how much is right. `first` is the trial that the verdict explains."""
     exercise, good = first.exercise, []
     if first.values_right:
         return "The values are right."

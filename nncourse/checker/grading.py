@@ -1,4 +1,9 @@
-"""From an answer to a verdict: run it, and look for the cause of what goes wrong."""
+"""From an answer to a verdict.
+
+The answer is run on the exercise's cases. If it fails one, the causes that have names are sought
+first (`causes`), which takes a moment and gives a first verdict. The search for the faulty line
+(`locate`) takes longer, and gives a better one.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,6 +25,7 @@ from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, enum
 
 
 def not_attempted(exercise: Exercise) -> Verdict:
+    """The verdict on an answer that is still the stub."""
     task = (
         "Put your answer in place of the dots" if exercise.by_hand else f"Write `{exercise.name}`"
     )
@@ -69,6 +75,7 @@ def account_of_error(
 def account_of_result(
     findings: list[Finding], stages: list[list[Trial]], first: Trial, location: Location
 ) -> list[Block]:
+    """Tell what is right, the causes and the line, and then how the result differs."""
     exercise = first.exercise
     texts = [evidence.right_so_far(stages, first), *(finding.text for finding in findings)]
     if not (findings or location.lines or location.findings):
@@ -84,6 +91,7 @@ def account_of_result(
 
 
 def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
+    """The verdict on an answer that takes its data from the notebook's variables."""
     names = enumerated([leak.name for leak in leaked])
     text = (
         f"Your function reads {names} from the notebook, and not from its arguments. That may "
@@ -101,6 +109,7 @@ def faults(
     wrong: list[Trial],
     locate: bool,
 ) -> Iterator[Verdict]:
+    """Yield verdicts on an answer that fails the `wrong` trials. Each replaces the one before."""
     first = min(wrong, key=lambda trial: (trial.run.error is None, trial.values_right))
     exercise, leaked = first.exercise, leaks(answer, first)
     if isinstance(first.run.error, NotImplementedError) or first.run.value is ...:
@@ -121,6 +130,7 @@ def faults(
 
 
 def commend(exercise: Exercise, answer: Function, deep: list[Args]) -> Iterator[Verdict]:
+    """Yield a pass, and then the same pass with what the optional cases showed."""
     texts = [f"`{exercise.name}` is right."]
     yield Verdict("passed", (), (Prose(texts[0]),))  # whatever the optional cases do to it
     wrong = [trial for trial in attempt(exercise, answer, deep) if not trial.right]
@@ -143,7 +153,7 @@ def commend(exercise: Exercise, answer: Function, deep: list[Args]) -> Iterator[
 
 
 def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]:
-    """Ever better verdicts, so that there is one to give if a limit cuts the search short."""
+    """Yield better and better verdicts, so that there is one to give if a limit cuts it short."""
     if not callable(value := answer):
         answer = lambda: value  # noqa: E731
     cases = exercise.draw()
@@ -161,7 +171,7 @@ def verdicts(exercise: Exercise, answer: Any, locate: bool) -> Iterator[Verdict]
 
 
 def grade(exercise: Exercise, answer: Any, locate: bool = True) -> Verdict:
-    """In this process, with no limits. To `locate` the fault, it runs edited copies."""
+    """Grade an answer in this process, with no limits. `locate` adds the search for the line."""
     if is_stub(answer):
         return not_attempted(exercise)
     return list(verdicts(exercise, answer, locate))[-1]

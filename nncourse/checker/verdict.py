@@ -44,6 +44,7 @@ def enumerated(names: list[str]) -> str:
 
 
 def printable(text: str) -> str:
+    """Replace whatever is not plain ASCII by its escape, so that any terminal can show it."""
     return re.sub("[^ -~\n]", lambda c: ascii(c[0])[1:-1], text)
 
 
@@ -72,6 +73,7 @@ class Marked(NamedTuple):
     end: int
 
     def pieces(self) -> tuple[str, str, str]:
+        """Cut the line into what comes before the marked part, that part, and the rest."""
         line = self.line.encode()
         cuts = line[: self.start].lstrip(), line[self.start : self.end], line[self.end :]
         before, part, after = (cut.decode(errors="replace")[:240] for cut in cuts)
@@ -109,6 +111,7 @@ class Differences(NamedTuple):
 
 
 def entry_map(label: str, wrong: Array) -> str:
+    """Draw a matrix of truth values as a grid of squares, in SVG."""
     squares = ""
     for (row, column), bad in np.ndenumerate(wrong):
         inset, fill = (1, ORANGE) if bad else (4, GREY)  # size as well as colour tells them apart
@@ -156,5 +159,6 @@ class Verdict:
 
 
 def failed(findings: list[Finding], *blocks: Block) -> Verdict:
+    """A verdict that the answer is wrong, with the names of these findings as its mistakes."""
     names = dict.fromkeys(finding.name for finding in findings if finding.name)
     return Verdict("failed", tuple(names), blocks)

@@ -78,6 +78,7 @@ def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterat
 
 
 def is_for_show(statement: ast.stmt) -> bool:
+    """Whether a statement is a docstring or a `print`, whose contents do not matter."""
     match statement:
         case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
             return True

@@ -38,6 +38,7 @@ class Choice(NamedTuple):
 
 
 def operations(tree: ast.AST) -> int:
+    """Count the operators, calls, indexings and transposes in a tree."""
     kinds = ast.BinOp | ast.UnaryOp | ast.Call | ast.Subscript | ast.Compare
     return sum(isinstance(n, kinds) or getattr(n, "attr", "") == "T" for n in ast.walk(tree))
 

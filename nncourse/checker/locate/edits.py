@@ -127,8 +127,13 @@ ON_MATRICES = [
     Option(RARE, BIAS, "np.insert({0}, 0, 0, axis=1)"),
     *(Option(RARE, MISSING, f"{{0}}.{f}(axis={a})") for f in ("sum", "argmax") for a in (0, 1)),
 ]
-SLOPES = ["{0} * (1 - {0})", "(1 - {0} ** 2)", "({0} > 0)", "nc.sigmoid_gradient({0})"]
-SLOPES += ["(1 - np.tanh({0}) ** 2)"]
+SLOPES = [
+    "{0} * (1 - {0})",
+    "(1 - {0} ** 2)",
+    "({0} > 0)",
+    "nc.sigmoid_gradient({0})",
+    "(1 - np.tanh({0}) ** 2)",
+]
 KEYWORDS = [  # each with the functions that take it
     (Option(SLIP, AXIS, "axis=0"), "sum|mean|max|min|insert|delete|append|concatenate|stack|flip"),
     (Option(SLIP, AXIS, "axis=1"), "sum|mean|max|min|insert|delete|append|concatenate|stack|flip"),
@@ -260,6 +265,7 @@ def slopes(value: Any, scope: Scope) -> Iterator[str]:
 
 
 def is_a_slope(function: str) -> bool:
+    """Whether a function's name suggests that it is a neuron's derivative."""
     return bool(re.search("grad|prime|deriv|slope|^d_?(sig|tanh|relu)", function, re.IGNORECASE))
 
 
@@ -295,6 +301,7 @@ def arithmetic(node: ast.BinOp) -> Iterator[Option]:
 
 
 def sides(node: ast.BinOp) -> tuple[str, str, str]:
+    """The source of the left side, the operator and the right side."""
     return text(node.left), SYMBOLS.get(type(node.op), "+"), text(node.right)
 
 
@@ -310,6 +317,7 @@ def products(a: str, b: str) -> Iterator[Option]:
 
 
 def flipped(code: str) -> str:
+    """The code for the transpose of what this code gives."""
     return code.removesuffix(".T") if code.endswith(".T") else f"{code}.T"
 
 

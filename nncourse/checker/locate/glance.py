@@ -93,6 +93,7 @@ def names_overwritten(trace: Trace) -> Iterator[Sight]:
 def overwriting(
     statement: ast.stmt, loop: ast.For, part: Part, variables: Variables
 ) -> Finding | None:
+    """What a statement in a loop overwrites, if that is sure to do harm."""
     own, arguments = set_by(loop), [argument.arg for argument in part.tree.args.args]
     match statement:
         case ast.For(ast.Name(name)) if name in own:  # `for i in ...` inside another

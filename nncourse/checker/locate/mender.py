@@ -175,6 +175,7 @@ class Mender:
         self.steps_for_arrays = 0
 
     def read(self, trace: Trace) -> Reading:
+        """Compare a trace with the right values for its case."""
         args = trace.trial.run.args
         if id(args) not in self.right and not self.exercise.judge:
             self.right[id(args)] = RightValues(self.exercise, args)
@@ -184,10 +185,12 @@ class Mender:
         return Reading(trace, self.right.get(id(args)))
 
     def failure(self, trace: Trace) -> Failure:
+        """Gather what the search needs to know about the failing case of this trace."""
         self.steps_for_arrays = trace.numbers_made // NUMBERS_IN_A_STEP
         return Failure(trace.trial, self.read(trace), self.cases_passed())
 
     def rerun(self, trial: Trial, patience: int = LONGEST_RUN) -> Trial:
+        """Run the program on the case of a trial, for at most `patience` steps."""
         self.program.allow(patience)
         run = bare_run(self.exercise, self.program.answer, trial.run.args)
         whole = self.steps_to_run + self.steps_for_arrays

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from nncourse.checker.locate.change import Change, Edit
-from nncourse.checker.locate.edits import OMISSION, SLIP
+from nncourse.checker.locate.edits import GIVEAWAY, OMISSION, SLIP
 from nncourse.checker.locate.program import Part
 from nncourse.checker.locate.syntax import Slot, blocks, set_by, statements
 
@@ -59,6 +59,7 @@ def moves_across(part: Part, block: Block, owner: ast.For | ast.While | ast.If) 
     changed = {variable for statement in statements(owner) for variable in set_by(statement)}
     for start in before[-FURTHEST:]:  # a total should start again in every round
         inside, outside = [start, *body], [other for other in block if other is not start]
-        edit = move(part, OMISSION, [start], f"into {name}", (body, inside), (block, outside))
         totals = [] if isinstance(owner, ast.If) else sorted(changed.intersection(set_by(start)))
+        cost = GIVEAWAY if totals else OMISSION  # there are few of these, and the slip is common
+        edit = move(part, cost, [start], f"into {name}", (body, inside), (block, outside))
         yield edit._replace(resets=totals[0]) if totals else edit

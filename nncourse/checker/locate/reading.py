@@ -34,6 +34,7 @@ class Reading:
                 self.compare(event)
 
     def compare(self, event: Event) -> None:
+        """Note whether the numbers that an event made are right."""
         assert self.right
         numbers = numbers_in(event.arrays)
         if numbers.size:
@@ -61,6 +62,7 @@ class Reading:
         )
 
     def wrong_events(self, is_right: dict[Event, bool]) -> list[Event]:
+        """The events that are not right, lead to the outcome, and lead to nothing right."""
         # Fetching a right part out of a list does not show that the rest is right. Nor does a loop
         # over zip(thetas, deltas), which may give a right theta beside a wrong delta.
         good = [e for e in is_right if is_right[e] and e.statement in self.computing]

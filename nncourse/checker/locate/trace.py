@@ -154,6 +154,7 @@ class Trace(Watcher):
             self.unfinished.append(Event(part, statement, self.parents(statement, frame), caller))
 
     def parents(self, statement: ast.stmt, frame: FrameType) -> list[Event]:
+        """The events that made the values which a statement is about to read."""
         outer = self.latest[self.part_of[statement]]
         latest = {name: outer[name] for name in frame.f_code.co_freevars if name in outer}
         latest |= self.latest[frame]
@@ -202,6 +203,7 @@ class Trace(Watcher):
             self.spoiler = event
 
     def finish(self, event: Event, values: list[Any]) -> None:
+        """Move an event to the finished ones, with copies of the arrays that it made."""
         # Any later event that is still unfinished raised an error, which was caught.
         del self.unfinished[self.unfinished.index(event) :]
         event.arrays = [array.copy() for array in float_arrays(values)]

@@ -107,6 +107,8 @@ def by_spoiler(write: Event) -> Location:
     """Blame the line that was meant to make a copy, or else the one that writes."""
     maker = maker_of(write.names[0], write) if write.names else write
     first_write = at_event(write, f"It first writes into an argument on {place_of(write)}.")
+    if isinstance(write.statement, ast.AugAssign) and isinstance(write.statement.target, ast.Name):
+        return first_write  # `w *= 2` is easily taken for `w = w * 2`
     match maker.statement:
         case ast.Assign([target], value) if maker is not write and is_a_would_be_copy(value):
             if isinstance(target, ast.Tuple) and not isinstance(value, ast.Tuple):
