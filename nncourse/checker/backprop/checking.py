@@ -147,8 +147,10 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
         return
     verdict = failed(findings, *blocks)
     yield verdict
+    wrong_arrays = survey.wrong([t.got or [] for t in trials]) if first.got else []
+    right = [array for i, array in enumerate(first.got or []) if i not in wrong_arrays]
     with suppress(Exception):  # if the search meets code that it cannot edit, the verdict stands
-        for location in locations(gradients, first, trials, findings):
+        for location in locations(gradients, first, trials, [], right):
             shown = (*blocks, *location.blocks)
             located = failed([*findings, *location.findings], *shown)
             yield replace(located, lines=location.lines, repair=location.repair)
