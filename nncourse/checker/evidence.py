@@ -126,14 +126,6 @@ def value_report(trial: Trial) -> list[Block]:
     return blocks
 
 
-def right_parts(trial: Trial) -> list[Array]:
-    """The arrays of a result that are right."""
-    if trial.got is None or trial.misshapen or trial.exercise.judge:
-        return []
-    pairs = zip(trial.got, trial.want, strict=True)
-    return [got for got, want in pairs if not trial.exercise.differs(got, want).any()]
-
-
 def right_so_far(stages: list[list[Trial]], first: Trial) -> str:
     """Say how much is right. `first` is the trial that the verdict explains."""
     exercise, good = first.exercise, []

@@ -122,7 +122,7 @@ def faults(
         if not locate:
             return
         trials = [*chain(*stages), *(Trial(exercise, Run(args, args)) for args in edges)]
-        for location in locations(answer, first, trials, findings, evidence.right_parts(first)):
+        for location in locations(answer, first, trials, findings):
             if location.repair and (culprits := [l for l in leaked if l.name in location.replaced]):
                 yield reads_the_notebook(culprits, exercise)
             else:

@@ -1,6 +1,6 @@
 """Score `check_backprop` on model-written, model-labelled networks, such as those in networks/.
 
-    python tests/checker/scoring_networks.py FILE [WORDS]
+    cd tests; python -m checker.scoring_networks FILE [WORDS]
 
 The format is that of faults/. Each program defines `gradients`, `loss`, `weights` and `data`.
 """
@@ -9,9 +9,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from scoring import samples
+from checker.scoring import samples
 
 from nncourse.exercises import check_backprop
+
+NETWORKS = Path(__file__).with_name("networks")
 
 
 def verdict_on(sample):

@@ -6,6 +6,8 @@ from collections import namedtuple
 
 import numpy as np
 import pytest
+from checker.scoring import samples
+from checker.scoring_networks import NETWORKS, verdict_on
 
 from nncourse.exercises import check_backprop
 
@@ -250,3 +252,16 @@ def test_the_arguments_are_left_as_they_were():
 def test_input_that_it_cannot_use_gets_a_clear_error(arguments, words):
     with pytest.raises((TypeError, ValueError), match=words):
         check_backprop(*arguments)
+
+
+@pytest.mark.parametrize(
+    "cause", ["filter gradient overwritten", "square matrix not transposed", "penalty left off"]
+)
+def test_the_line_is_found_through_loops_and_where_no_small_edit_mends_it(cause):
+    (sample,) = [s for s in samples(NETWORKS / "six_kinds.txt") if cause in s.cause]
+    assert verdict_on(sample).lines[0] in sample.faulty
+
+
+def test_every_kind_of_right_network_passes():
+    right = [sample for sample in samples(NETWORKS / "six_kinds.txt") if sample.right]
+    assert [verdict_on(sample).status for sample in right] == ["passed"] * 6

@@ -148,9 +148,8 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
     verdict = failed(findings, *blocks)
     yield verdict
     wrong_arrays = survey.wrong([t.got or [] for t in trials]) if first.got else []
-    right = [array for i, array in enumerate(first.got or []) if i not in wrong_arrays]
     with suppress(Exception):  # if the search meets code that it cannot edit, the verdict stands
-        for location in locations(gradients, first, trials, [], right):
+        for location in locations(gradients, first, trials, [], wrong_arrays):
             shown = (*blocks, *location.blocks)
             located = failed([*findings, *location.findings], *shown)
             yield replace(located, lines=location.lines, repair=location.repair)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Sequence
 from math import inf
 
 from nncourse.checker import errors
@@ -11,7 +12,14 @@ from nncourse.checker.locate.location import NOWHERE, Location
 from nncourse.checker.locate.mender import Gain
 from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.trace import Event
-from nncourse.checker.locate.wording import by_repair, by_spoiler, by_values, without_blame
+from nncourse.checker.locate.wording import (
+    among_suspects,
+    by_influence,
+    by_repair,
+    by_spoiler,
+    by_values,
+    without_blame,
+)
 from nncourse.checker.results import readings
 from nncourse.checker.trials import Trial
 from nncourse.checker.verdict import Finding
@@ -20,15 +28,18 @@ from nncourse.checker.verdict import Finding
 # These were chosen on the sets of faults, to keep innocent lines rare.
 CLEAR_MARGIN = 1.0
 SLIGHT_MARGIN = 0.25  # enough if there is another sign that points to the same line
+MOST_SUSPECTS = 5  # a longer list of lines is no help
 BUILT_IN_TYPE = re.compile(r"\b(None|float|int|bool|list|tuple|str)")  # an error about an input
 WRONG_LAYOUT = Finding("wrong-layout", "Every number in it is right. Only their layout is wrong.")
 
 
-def blamed(reading: Reading, repair: list[Choice], named: bool) -> Location:
-    """Say the strongest thing that is known."""
+def blamed(
+    reading: Reading, repair: list[Choice], named: bool, suspects: Sequence[ast.stmt]
+) -> Location:
+    """Say the strongest thing that is known. `influence` explains the `suspects`."""
     trace, error = reading.trace, reading.trace.trial.run.error
     misshapen = is_only_misshapen(trace.trial)
-    clear = [choice for choice in repair if is_clear(choice, reading, named or misshapen)]
+    clear = [choice for choice in repair if is_clear(choice, reading, named or misshapen, suspects)]
     if trace.spoiler:
         return by_spoiler(trace.spoiler)
     if not named and (cause := cause_without_a_line(reading, repair)):
@@ -41,18 +52,23 @@ def blamed(reading: Reading, repair: list[Choice], named: bool) -> Location:
         return NOWHERE
     if not error and (astray := singled_out(reading, repair)):
         return by_values(reading, astray)
+    if len(suspects) == 1 and (not repair or suspects[0] in repair[0].edit.statements):
+        return by_influence(trace, suspects[0])
+    if 0 < len(suspects) <= MOST_SUSPECTS:
+        return among_suspects(trace, suspects)
     if misshapen:
         return NOWHERE.opened_by(WRONG_LAYOUT)
     return without_blame(reading, repair)
 
 
-def is_clear(choice: Choice, reading: Reading, named: bool) -> bool:
+def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[ast.stmt]) -> bool:
     """Whether an edit proves that its line is at fault."""
     edit = choice.edit
     if choice.covers_up or edit.resets:
         return False
     first_signs = reading.astray[:1] + reading.unusual[:1] + reading.trace.unfinished[-1:]
     agreed = any(event.statement in edit.statements for event in first_signs)
+    agreed = agreed or not edit.statements.isdisjoint(suspects)
     # A missing step could be put in on several lines, and a helper could suit a wrong call. An
     # edit that replaces something in the answer itself shows that something there is wrong.
     pointed = not (edit.only_adds or edit.move or edit.changes[0].part.is_helper)

@@ -6,7 +6,7 @@ depends on how far its line is from where the values first go astray.
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
@@ -27,7 +27,6 @@ from nncourse.checker.locate.syntax import (
 )
 from nncourse.checker.locate.trace import Trace, ancestors
 from nncourse.checker.locate.twins import twins
-from nncourse.support.inputs import Array
 
 # These are added to a cost, on the scale of `edits`, where two kinds of slip differ by 0.5.
 FAMILIAR = 1.5  # to bend a helper that is a right sigmoid, say, is a last resort
@@ -85,13 +84,12 @@ def is_for_show(statement: ast.stmt) -> bool:
     return False
 
 
-def distances(reading: Reading, right: Sequence[Array]) -> dict[ast.stmt, float]:
+def distances(reading: Reading) -> dict[ast.stmt, float]:
     """How far each statement is from the first sign of trouble, as a cost."""
     trace = reading.trace
     trouble = reading.astray[:1] or trace.unfinished or reading.unusual[:1]
     if not trouble:
-        cleared = reading.feeding_only(right)
-        return {statement: ELSEWHERE if statement in cleared else 0 for statement in trace.runs}
+        return {}
     costs = dict.fromkeys(trace.runs, ELSEWHERE)
     costs |= {event.statement: UPSTREAM for event in ancestors(trouble)}
     costs |= {parent.statement: NEAR for event in trouble for parent in event.parents}

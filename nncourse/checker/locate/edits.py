@@ -529,6 +529,9 @@ def rewritings(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
         case ast.BinOp(op=ast.Mult()) | ast.Return():
             yield from (Option(RARE, SLOPE, slope) for slope in slopes(value, scope))
     match slot.node:
+        case ast.Call(args=[delta, *_]) if isinstance(slot.within[-1], ast.stmt):
+            for slope in slopes(value, scope):  # the neuron was applied to the delta
+                yield Option(RARE, SLOPE, f"{text(delta)} * {slope}")
         case ast.BinOp(ast.BinOp(rest, ast.Mult()), ast.Mult()):  # as in `delta * a * (1 - a)`
             for slope in slopes(value, scope):
                 yield Option(RARE, SLOPE, f"{text(rest)} * {slope}")

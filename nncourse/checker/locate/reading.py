@@ -5,7 +5,6 @@ only if it leads to the wrong outcome, and nothing that was worked out from it i
 """
 
 import ast
-from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -96,17 +95,6 @@ class Reading:
         sums = any(isinstance(n, ast.BinOp | ast.Compare | ast.Slice) for n in ast.walk(value))
         only_reads = bool(names_in(value)) and not sums and calls <= {"len"}
         return only_reads and all(map(self.is_sound, event.parents))
-
-    def feeding_only(self, arrays: Sequence[Array]) -> set[ast.stmt]:
-        """The statements of which every run went into one of these arrays."""
-        makers = []
-        for array in arrays:
-            holders = (
-                e for e in self.trace.events if any(np.array_equal(array, a) for a in e.arrays)
-            )
-            makers += [event for event in [next(holders, None)] if event]
-        fed = ancestors(makers).union(makers)
-        return set(self.trace.runs) - {e.statement for e in self.trace.events if e not in fed}
 
     def right_before(self, statement: ast.stmt | None) -> list[str]:
         """The answer's own arrays that hold exactly right values when a statement first runs."""

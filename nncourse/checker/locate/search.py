@@ -7,17 +7,17 @@ few edits that came closest are then each kept in turn, and the search starts ag
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from nncourse.checker.locate.candidates import candidates, distances
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
 from nncourse.checker.locate.edits import COPY
+from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
 from nncourse.checker.locate.syntax import names_in
 from nncourse.checker.locate.trace import Trace
-from nncourse.support.inputs import Array
 
 MOST_FAULTS = 3  # a longer chain of edits is a rewriting, and no hint
 MOST_LEADS = 3  # from one round; each takes as long to follow as the round itself took
@@ -30,16 +30,16 @@ NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a sen
 
 
 class Search:
-    """A search within a limit of `steps`. See `locations` for what `right` is."""
+    """A search within a limit of `steps`."""
 
-    def __init__(self, mender: Mender, right: Sequence[Array], steps: int) -> None:
-        self.mender, self.program, self.right = mender, mender.program, right
+    def __init__(self, mender: Mender, influence: Influence, steps: int) -> None:
+        self.mender, self.program, self.influence = mender, mender.program, influence
         self.last_step = self.program.steps + steps
         self.for_rivals = steps // 2  # once an edit has proved something, whatever is left
 
     def likeliest_first(self, failure: Failure) -> list[Edit]:
         """Every edit, in the order in which to try them."""
-        distance = distances(failure.reading, self.right)
+        distance = distances(failure.reading)
         tree = self.program.parts[0].tree
         unused = {argument.arg for argument in tree.args.args} - names_in(tree)
 
@@ -49,6 +49,7 @@ class Search:
             return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
 
         edits = candidates(failure.reading)
+        edits = [edit._replace(cost=edit.cost + self.influence.cost(edit)) for edit in edits]
         self.program.steps += STEPS_TO_LIST * len(edits)
         if failure.trial.values_right:  # all that is wrong is that it changes an argument
             edits = [edit for edit in edits if edit.about == COPY]

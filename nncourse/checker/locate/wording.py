@@ -2,6 +2,7 @@
 
 import ast
 from collections import Counter
+from collections.abc import Sequence
 
 from nncourse.checker.locate import edits
 from nncourse.checker.locate.change import Change, Edit
@@ -10,8 +11,10 @@ from nncourse.checker.locate.location import Location, located, marked, where
 from nncourse.checker.locate.mender import Gain
 from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.syntax import right_side
-from nncourse.checker.locate.trace import Event, maker_of
+from nncourse.checker.locate.trace import Event, Trace, maker_of
 from nncourse.checker.verdict import Prose, enumerated
+
+FEED_THE_WRONG = "go into every wrong array, and into no right one"
 
 
 def place_of(event: Event) -> str:
@@ -143,3 +146,15 @@ def without_blame(reading: Reading, repair: list[Choice]) -> Location:
         sentences.append("The line that stops may be innocent: look at what goes into it, too.")
     text = " ".join(filter(None, sentences))
     return Location([Prose(text)] if text else [])
+
+
+def by_influence(trace: Trace, suspect: ast.stmt) -> Location:
+    part = trace.part_of[suspect]
+    text = f"Look at {where(part, suspect)}. Only its numbers {FEED_THE_WRONG}."
+    return located(text, marked(part, suspect))
+
+
+def among_suspects(trace: Trace, suspects: Sequence[ast.stmt]) -> Location:
+    places = ", ".join(where(trace.part_of[suspect], suspect) for suspect in suspects)
+    text = f"I blame no one line. Start with those whose numbers {FEED_THE_WRONG}: {places}."
+    return Location([Prose(text)])
