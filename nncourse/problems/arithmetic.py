@@ -110,6 +110,19 @@ class Operation(Term):
         return f"({text})" if self.tightness < at_least else text
 
 
+class Shorthand(Term):
+    """A formula that is written short, as g(z) is, but takes several operations to work out."""
+
+    def __init__(self, short: Term, in_full: Term) -> None:
+        self.short, self.in_full, self.value = short, in_full, short.value
+
+    def span(self, known: Mapping[Term, Span], places: int) -> Span:
+        return self.in_full.span(known, places)
+
+    def written(self, places: int | None = None, at_least: int = SUM) -> str:
+        return self.short.written(places, at_least)
+
+
 class Slip(NamedTuple):
     """A wrong formula for a step. Its name is the one that `check` has for the same mistake."""
 
@@ -152,5 +165,7 @@ def steps_in(term: Term) -> set[Step]:
     """Return every step that a term rests on, however far back, with itself if it is one."""
     if isinstance(term, Step):
         return {term} | steps_in(term.formula)
+    if isinstance(term, Shorthand):
+        return steps_in(term.short)
     operands = term.operands if isinstance(term, Operation) else []
     return {step for operand, _ in operands for step in steps_in(operand)}

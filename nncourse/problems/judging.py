@@ -47,14 +47,14 @@ def key_spans(steps: Sequence[Step], places: int) -> dict[Term, Span]:
     return known
 
 
-def slips_that_pass(steps: Sequence[Step], places: int) -> Iterator[tuple[Step, Slip]]:
-    """Yield each slip that could be taken for the right value, or for a rounding of it."""
+def slips_that_pass(steps: Sequence[Step], places: int) -> Iterator[Slip]:
+    """Yield each slip that could be taken for the right value."""
     known = key_spans(steps, places)
     for step in steps:
         right = accepted(step.formula, known, places)
         for slip in step.slips:
             if right.meets(accepted(slip.formula, known, places)):
-                yield step, slip
+                yield slip
 
 
 def judge(steps: Sequence[Step], places: int, texts: Sequence[str]) -> list[Judgement]:

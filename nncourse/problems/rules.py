@@ -11,10 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from nncourse.neurons import NEURONS
-from nncourse.problems.arithmetic import Given, Slip, Step, Term, applied, dot, total
+from nncourse.problems.arithmetic import Given, Shorthand, Slip, Step, Term, applied, dot, total
 from nncourse.support.inputs import Array
 
 ONE, TWO = Given(1), Given(2)
+LARGEST_EXPONENT = 700  # beyond it, math.exp overflows
 Matrix = list[list[Given]]
 
 
@@ -35,7 +36,12 @@ def named(thetas: Sequence[Array]) -> list[Matrix]:
 
 def g(z: Term, neuron: str = "sigmoid") -> Term:
     name = {"sigmoid": "g", "tanh": "tanh", "relu": "ReLU"}[neuron]
-    return applied(name, lambda value: float(NEURONS[neuron].g(np.array(value))), z)
+    short = applied(name, lambda value: float(NEURONS[neuron].g(np.array(value))), z)
+    if neuron != "sigmoid":
+        return short
+    # A calculator has no key for it, so the exponential may be rounded on the way.
+    exponential = applied("exp", lambda value: math.exp(min(-value, LARGEST_EXPONENT)), z)
+    return Shorthand(short, ONE / (ONE + exponential))
 
 
 def slope(a: Term, neuron: str = "sigmoid") -> Term:

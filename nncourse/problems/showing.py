@@ -13,9 +13,10 @@ from nncourse.support.inputs import Array
 
 # Each of these undoes what Jupyter or a handout would otherwise do to a table.
 TABLE = "border-collapse: separate; border-spacing: 0; border: 0; margin: 0; font-size: inherit"
-ROW = "border: 0; background: none"
+ROW = "border: 0; background: none; color: inherit"
 CELL = "border: 0; padding: 0.1em 0.4em; text-align: right; vertical-align: middle"
 BRACKET = "border: 1px solid; padding: 0 0.15em"
+SIDE_BY_SIDE = "display: flex; flex-wrap: wrap; align-items: center"
 APART = "margin: 0 1.3em 0.6em 0; white-space: nowrap"
 
 
@@ -44,10 +45,10 @@ def matrix(name: str, array: Array) -> str:
 
 def numbers(problem: Problem) -> str:
     """Return the weights and the data, side by side."""
-    arrays = {symbol("Θ", l): theta for l, theta in enumerate(problem.thetas, start=1)}
-    matrices = "".join(matrix(name, array) for name, array in (arrays | problem.data).items())
-    style = "display: flex; flex-wrap: wrap; align-items: center"
-    return f'<div class="nn-caption" style="{style}">{matrices}</div>'
+    weights = {symbol("Θ", l): theta for l, theta in enumerate(problem.thetas, start=1)}
+    groups = ["".join(matrix(*named) for named in part.items()) for part in (weights, problem.data)]
+    both = "".join(f'<div style="{SIDE_BY_SIDE}">{group}</div>' for group in groups)
+    return f'<div class="nn-caption" style="{SIDE_BY_SIDE}">{both}</div>'
 
 
 def task(problem: Problem) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from random import Random
@@ -52,7 +52,7 @@ class Problem:
     data: dict[str, Array] = field(default_factory=dict)  # other arrays to print, by their names
     places: int = 3
     remark: str = ""  # to follow the worked steps
-    on_a_relu: Sequence[Step] = ()  # the steps at which a slip may rightly change nothing
+    harmless: Sequence[Slip] = ()  # those that change nothing at a ReLU, whatever the numbers
 
 
 def draw_thetas(random: Random, sizes: Sequence[int]) -> list[Array]:
@@ -78,10 +78,14 @@ def draw_pass(
             return thetas, x, net
 
 
-def relu_steps(net: Forward) -> list[Step]:
-    """A ReLU that is on gives z itself, so there it is no slip to leave the neuron out."""
-    hidden = [unit for (l, _), unit in net.units.items() if l < net.last]
-    return [a for _, a in hidden if net.neuron == "relu" and a.value > 0]
+def slips_named(name: str, steps: Iterable[Step]) -> list[Slip]:
+    return [slip for step in steps for slip in step.slips if slip.name == name]
+
+
+def relu_left_out(net: Forward) -> list[Slip]:
+    """A ReLU that is on gives z itself, so there it does no harm to leave the neuron out."""
+    on = [a for (l, _), (_, a) in net.units.items() if l < net.last and a.value > 0]
+    return slips_named("missing-sigmoid", on) if net.neuron == "relu" else []
 
 
 def shapes(random: Random, design: Design) -> Problem:
@@ -139,7 +143,7 @@ def forward(random: Random, design: Design) -> Problem:
     thetas, x, net = draw_pass(random, sizes, design.neuron)
     text = f"Run this network forward on the example x. {NEURONS[design.neuron]}"
     problem = Problem("The forward pass", text, sizes, net.steps, design, thetas, {"x": x})
-    problem.on_a_relu = relu_steps(net)
+    problem.harmless = relu_left_out(net)
     return problem
 
 
@@ -193,8 +197,12 @@ def backprop(random: Random, design: Design) -> Problem:
     )
     steps = [*net.steps, *deltas[3], *deltas[2], *gradients, *updates]
     problem = Problem("Backpropagation", text, sizes, steps, design, thetas, {"x": x, "y": y})
-    if design.neuron == "relu":  # its slope is 1 or 0, which hides some slips at each unit
-        problem.on_a_relu = [*relu_steps(net), *deltas[2]]
+    if design.neuron == "relu":
+        # A missing slope shows only at the unit that is off, and the other slips only at the other.
+        on, off = deltas[2][hidden - 1], deltas[2][2 - hidden]
+        no_slope = "hidden-delta-no-slope"
+        times_zero = [slip for slip in off.slips if slip.name != no_slope]
+        problem.harmless = [*relu_left_out(net), *slips_named(no_slope, [on]), *times_zero]
         problem.remark = "A ReLU's slope, step(a), is 1 if the unit is on, and 0 if it is off."
     return problem
 
@@ -205,14 +213,14 @@ def numerical(random: Random, design: Design) -> Problem:
     y = np.array([random.choice([0.0, 1.0])])
     (row,), second = net.thetas.values()
     bias, weight = row
-    steps, costs, on_a_relu = [], [], []
+    steps, costs, harmless = [], [], []
     for mark, nudged in [(" above", weight + epsilon), (" below", weight - epsilon)]:
         moved = Step(f"w{mark}", nudged)
         side = Forward([[[bias, moved]], second], x, design.neuron, mark)
         costs.append(rules.loss(f"J{mark}", side.outputs, y, design.squared))
         steps += [*side.steps, costs[-1]]
         if design.neuron == "relu":  # with one hidden unit, passing on z for a changes nothing
-            on_a_relu += [*relu_steps(side), *side.z[3]]
+            harmless += [*relu_left_out(side), *slips_named("missing-sigmoid", side.z[3])]
     at = rules.loss("J", net.outputs, y, design.squared)
     steps.append(rules.central_difference(costs[0], at, costs[1], epsilon))
     claimed = rules.backward(net, y, design.squared)[2][0].value * x[0]
@@ -225,7 +233,7 @@ def numerical(random: Random, design: Design) -> Problem:
     remark = f"Backprop gives {number(claimed, 4)}. A smaller ε would come closer to that."
     data = {"x": x, "y": y}
     return Problem(
-        "A numerical gradient", text, sizes, steps, design, thetas, data, 4, remark, on_a_relu
+        "A numerical gradient", text, sizes, steps, design, thetas, data, 4, remark, harmless
     )
 
 
@@ -235,9 +243,8 @@ TOPICS: dict[str, Callable[[Random, Design], Problem]] = {
 
 
 def is_telling(problem: Problem) -> bool:
-    """Whether every usual slip leads to a number that would not pass, except on a ReLU."""
-    hidden = slips_that_pass(problem.steps, problem.places)
-    return all(step in problem.on_a_relu for step, _ in hidden)
+    """Whether every usual slip leads to a number that would not pass, unless it is harmless."""
+    return all(slip in problem.harmless for slip in slips_that_pass(problem.steps, problem.places))
 
 
 def problems(topic: str, seed: int) -> Iterator[Problem]:

@@ -9,7 +9,7 @@ from by_hand import Printed, Student, plain
 import nncourse as nc
 from nncourse.course.handouts.worksheets import marked
 from nncourse.exercises import EXERCISES, practice
-from nncourse.problems.judging import judge, read
+from nncourse.problems.judging import judge, judge_one, key_spans, read
 from nncourse.problems.topics import TOPICS, problems
 
 each_topic = pytest.mark.parametrize("topic", TOPICS)
@@ -45,15 +45,16 @@ def hold_against_a_student(topic, problem, random):
 
 def hold_the_slips(problem):
     """Each is called wrong, and by its name. Only a ReLU may make one harmless at some step."""
-    right = typed(problem, [step.value for step in problem.steps])
-    for i, step in enumerate(problem.steps):
+    key = key_spans(problem.steps, problem.places)
+    for step in problem.steps:
         for slip in step.slips:
-            if step in problem.on_a_relu and slip.formula.value == pytest.approx(step.value):
+            if slip in problem.harmless:
                 assert problem.design.neuron == "relu"
+                assert slip.formula.value == pytest.approx(step.value)
                 continue
-            texts = [*[""] * i, *typed(problem, [slip.formula.value])]
-            judgement = judge(problem.steps[: i + 1], problem.places, texts)[i]
-            assert texts[i] != right[i] and slip in judgement.slips, (step.name, slip.name)
+            (text,) = typed(problem, [slip.formula.value])
+            judgement = judge_one(step, read(text), problem.places, key, own=key, after=[])
+            assert slip in judgement.slips, (step.name, slip.name)
 
 
 @each_topic
