@@ -20,7 +20,9 @@ class Printed:
         self.text = plain(showing.task(problem))
         self.asked = [plain(step.name) for step in problem.steps]
         self.arrays = {}
-        for part in BeautifulSoup(showing.numbers(problem), "html.parser").select("div > div > div"):
+        for part in BeautifulSoup(showing.numbers(problem), "html.parser").select(
+            "div > div > div"
+        ):
             rows = [
                 " ".join(cell.text for cell in row.select("td")).split("=")[-1]
                 for row in part.select("tr")
