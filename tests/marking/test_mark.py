@@ -243,7 +243,8 @@ def test_an_older_wrong_copy_never_wins(tmp_path):
     files = {"ada/work.ipynb": notebook(COST), "ada/old/work.ipynb": notebook(BIAS)}
     files |= {"bob/work.ipynb": notebook(BIAS), "bob/old/work.ipynb": notebook(COST)}
     files |= {"cy/final.ipynb": notebook(COST), "cy/work_old.ipynb": notebook(BIAS)}
-    assert marked(tmp_path, files, ["cost"]) == dict.fromkeys(["ada", "bob", "cy"], [1, 1])
+    marks = marked(tmp_path, files, ["cost"], layouts=["STUDENT"])
+    assert marks == dict.fromkeys(["ada", "bob", "cy"], [1, 1])
 
 
 def test_guessing_earns_nothing_where_students_cannot_check(tmp_path, teachers):
