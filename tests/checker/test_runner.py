@@ -62,7 +62,7 @@ def test_an_answer_that_only_waits_is_stopped_by_the_clock(monkeypatch):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ("return np.ones((40_000, 40_000))", "more than 2 GB"),
+        ("return np.ones((40_000, 40_000)) * z", "more than 2 GB"),
         ("import os; os._exit(1)", "Python itself stop"),
         ("return input()", "EOFError"),
     ],
@@ -167,9 +167,9 @@ def test_answers_that_are_hard_to_send_to_the_child_pass():
 import functools
 @functools.lru_cache
 def count_features(n, degree):
-    if n == 0 or degree == 0:
+    if degree == 0:
         return 1
-    return count_features(n - 1, degree) + count_features(n, degree - 1)"""
+    return count_features(n, degree - 1) * (n + degree) // degree"""
     locked = """
 import threading
 lock = threading.Lock()
