@@ -141,8 +141,10 @@ async function check(task) {
   const typed = lesson.cells.map((cell) => cell.editor?.value ?? "");
   const passed = lesson.cells.map((cell) => cell.passed ?? false);
   const index = lesson.cells.indexOf(task);
+  let found; // the best verdict so far, which stands if the search for the line has to be ended
   try {
     const reply = await ask(worker, JSON.stringify({ index, typed, passed }), PATIENCE.check, (html) => {
+      found = html;
       show(task, { html });
       task.status.textContent = "Looking for the line.";
     });
@@ -152,7 +154,7 @@ async function check(task) {
     save(task);
   } catch (error) {
     console.error(error);
-    show(task, { html: copyOf("live-stopped").outerHTML });
+    show(task, { html: found ?? copyOf("live-stopped").outerHTML });
     document.body.classList.remove("python-ready");
     python = startPython();
   }

@@ -36,7 +36,7 @@ async function start({ runtime, lesson }) {
   python.setInterruptBuffer({
     get 0() {
       if (performance.now() < alarm) return 0;
-      alarm = Infinity;
+      alarm = performance.now() + 1000; // again, in case Python has no room on its stack to answer
       return 2;
     },
     set 0(_) {},
