@@ -27,6 +27,7 @@ async function start({ runtime, lesson }) {
     indexURL: "https://runtime.invalid/",
     createPyodideModule: (await module("pyodide.asm.mjs")).default,
     lockFileContents: text("pyodide-lock.json"),
+    stdin: () => null, // nothing can be typed to input()
   });
   const extractDir = python.runPython("import sysconfig; sysconfig.get_path('purelib')");
   python.unpackArchive(files["packages.zip"], "zip", { extractDir });
