@@ -13,7 +13,7 @@ from typing import Any
 from nncourse.checker.locate.candidates import candidates, distances
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
-from nncourse.checker.locate.edits import COPY
+from nncourse.checker.locate.edits import COPY, RARE, SLIP
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
 from nncourse.checker.locate.syntax import names_in
@@ -46,6 +46,8 @@ class Search:
         def turn(edit: Edit) -> float:
             if not edit.move and unused.intersection(re.findall(r"\w+", edit.changes[0].new)):
                 return edit.cost - UNUSED
+            if self.influence.cost(edit) > 0:  # it waits for even the rare slips of a suspect
+                return edit.cost + RARE - SLIP
             return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
 
         edits = candidates(failure.reading)
