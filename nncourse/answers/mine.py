@@ -116,7 +116,7 @@ def standing_in(names: list[str], attempts: Attempts) -> str:
     tried = [name for name in names if attempts.get(name)]
     elsewhere = [name for name in names if name not in CHECKED]
     if places := dict.fromkeys(attempts.place(name) for name in elsewhere if name not in tried):
-        lines[0] += f" Yours is not written yet, or not saved ({', '.join(places)})."
+        lines[0] += f" Your code is not written yet, or not saved ({', '.join(places)})."
     lines += [why_not(name, attempts) for name in tried]
     if set(tried) & set(elsewhere):
         lines.append(SAVE)

@@ -167,7 +167,8 @@ def cost(random: Random, design: Design) -> Problem:
     missing = Slip("no-penalty", "That is the data term alone. J has the penalty too.", data_term)
     steps = [*losses, data_term, *squares, penalty, Step("J", data_term + penalty, missing)]
     text = (
-        "On three examples, this network gives the outputs H, and the targets are Y. Find each "
+        "On three examples, this network gives the outputs H, and the targets are Y. "
+        f"{NEURONS[design.neuron]} Find each "
         f"example's loss, which is {design.loss}. Then find the cost J, with a penalty of "
         f"λ = {number(lam.value)}. S<sub>l</sub> is the sum of the squares that the penalty "
         f"takes from {symbol('Θ', 'l')}."
@@ -213,14 +214,12 @@ def numerical(random: Random, design: Design) -> Problem:
     y = np.array([random.choice([0.0, 1.0])])
     (row,), second = net.thetas.values()
     bias, weight = row
-    steps, costs, harmless = [], [], []
+    steps, costs = [], []
     for mark, nudged in [(" above", weight + epsilon), (" below", weight - epsilon)]:
         moved = Step(f"w{mark}", nudged)
         side = Forward([[[bias, moved]], second], x, design.neuron, mark)
         costs.append(rules.loss(f"J{mark}", side.outputs, y, design.squared))
         steps += [*side.steps, costs[-1]]
-        if design.neuron == "relu":  # with one hidden unit, passing on z for a changes nothing
-            harmless += [*relu_left_out(side), *slips_named("missing-sigmoid", side.z[3])]
     at = rules.loss("J", net.outputs, y, design.squared)
     steps.append(rules.central_difference(costs[0], at, costs[1], epsilon))
     claimed = rules.backward(net, y, design.squared)[2][0].value * x[0]
@@ -232,9 +231,7 @@ def numerical(random: Random, design: Design) -> Problem:
     )
     remark = f"Backprop gives {number(claimed, 4)}. A smaller ε would come closer to that."
     data = {"x": x, "y": y}
-    return Problem(
-        "A numerical gradient", text, sizes, steps, design, thetas, data, 4, remark, harmless
-    )
+    return Problem("A numerical gradient", text, sizes, steps, design, thetas, data, 4, remark)
 
 
 TOPICS: dict[str, Callable[[Random, Design], Problem]] = {
@@ -255,6 +252,8 @@ def problems(topic: str, seed: int) -> Iterator[Problem]:
         raise TypeError(f"The seed should be a whole number, but it is {seed!r}.")
     random = Random(f"{topic} {int(seed)}")
     neuron = random.choice(["sigmoid", "sigmoid", "tanh", "relu"])
+    if (topic, neuron) == ("numerical", "relu"):  # a lone ReLU that is on could be left out unseen
+        neuron = "tanh"
     design, seen = Design(neuron, squared=random.random() < 1 / 3), set()
     while True:
         problem = TOPICS[topic](random, design)
