@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from nncourse.datasets.misreading import Expected, check_not_shifted
+from nncourse.datasets.misreading import Expected, Ranges, check_not_shifted
 from nncourse.datasets.words import MISSING, listed, meaning, places, plain
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
@@ -156,10 +156,13 @@ def decode(X: Array, columns: Columns) -> DataFrame:
     return pd.DataFrame(table)
 
 
-def arranged(X: Any, columns: Columns, label: str = "", classes: Iterable[object] = ()) -> Any:
+def arranged(
+    X: Any, columns: Columns, label: str = "", classes: Iterable[object] = (), ranges: Ranges = ()
+) -> Any:
     """Examples (m, n), or one (n,), laid out as `columns`: by name where both sides have names.
 
     `label` and `classes` describe the column that is to be predicted, which may be blank.
+    `ranges` help to tell such rows from those of a file that was misread.
     """
     own = columns_of(X)
     has_names = (own and own != columns) or hasattr(X, "iloc") or isinstance(X, Mapping)
@@ -168,7 +171,7 @@ def arranged(X: Any, columns: Columns, label: str = "", classes: Iterable[object
     import pandas as pd
 
     if is_table(X):
-        check_not_shifted(X, Expected([column.name for column in columns], label, classes))
+        check_not_shifted(X, Expected(columns, label, classes, ranges))
     elif isinstance(X, Mapping):
         X = pd.DataFrame(X) if any(np.ndim(value) for value in X.values()) else pd.Series(X)
     if own:

@@ -38,6 +38,11 @@ def complete_rows(table: DataFrame, labels: Series, notes: list[str]) -> Series:
     complete = table.notna().all(axis=1) & labels.notna()
     if complete.all():
         return complete
+    if labels.isna().all():
+        raise ValueError(
+            f"The label {labels.name!r} is empty in every row. If the file's rows end in a comma, "
+            "read it with pd.read_csv(path, index_col=False). Otherwise, fill in the labels."
+        )
     filled = table.notna().any(axis=1) | labels.notna()
     lost = ~complete[filled]
     columns = [*(column for _, column in table.items()), labels]

@@ -6,18 +6,24 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from nncourse.datasets.words import listed, places, plain
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
+Ranges = tuple[tuple[float, float], ...]  # each feature's least and greatest value in training
+MOST_ROWS_COMPARED = 1000
+
 
 class Expected(NamedTuple):
     """What a trained network knows about the tables that it is to read."""
 
-    features: Sequence[str] = ()
+    columns: Sequence[tuple[str, Sequence[str]]] = ()  # each one's name and categories
     label: str = ""
     classes: Iterable[object] = ()
+    ranges: Ranges = ()
 
 
 NOTHING = Expected()
@@ -38,15 +44,33 @@ def may_be_shifted(table: DataFrame, expected: Expected) -> bool:
     label, last = expected.label, table.shape[1] - 1
     if not (label and last and places([label], table.columns) == [last]):
         return True
-    # New rows often have a blank label. After a shift, the labels would lie just to its left.
+    # New rows often have a blank label, and any index. So see which reading suits the network.
+    moved_back = table.reset_index(allow_duplicates=True).iloc[:, : last + 1]
+    as_read = misfits(table, expected)
+    if_shifted = misfits(moved_back.set_axis(table.columns, axis=1), expected)
+    # A shift leaves the labels just left of their name. If they may be there, a tie is refused.
     if -1 in places(filter(plain, table.iloc[:, -2].dropna().unique()), expected.classes):
-        return False
-    # Those may be a feature's 0s and 1s. Rows that were picked from a table keep their numbers,
-    # and a first column that the network does not read holds their names, not measurements.
-    first = table.iloc[:, 0]
-    unread = places([first.name], expected.features) == [-1]
-    measured = first.dtype.kind in "iuf" and (not first.is_unique or (first % 1 > 0).any())
-    return table.index.dtype.kind not in "iu" or not table.index.is_unique or (unread and measured)
+        return if_shifted < as_read
+    return if_shifted <= as_read
+
+
+def misfits(table: DataFrame, expected: Expected) -> int:
+    """How many of the network's columns mostly hold values unlike any that it was trained on."""
+    import pandas as pd
+
+    count, feature = 0, 0
+    names = [name for name, _ in expected.columns]
+    for (_, categories), place in zip(expected.columns, places(names, table.columns), strict=True):
+        values = table.iloc[:MOST_ROWS_COMPARED, place].astype(object)
+        if categories:
+            fits = np.array(places(values, categories)) >= 0
+        else:
+            low, high = expected.ranges[feature] if expected.ranges else (-np.inf, np.inf)
+            numbers, margin = pd.to_numeric(values, errors="coerce").astype(float), high - low
+            fits = numbers.between(low - margin, high + margin).to_numpy()
+        count += place >= 0 and bool(fits.mean() < 0.5)
+        feature += len(categories) or 1
+    return count
 
 
 def check_not_shifted(table: DataFrame, expected: Expected = NOTHING) -> None:

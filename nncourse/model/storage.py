@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nncourse.datasets.columns import Column, Columns, feature_names
+from nncourse.datasets.misreading import Ranges
 from nncourse.neurons import neuron_named
 from nncourse.support import archives, inputs
 from nncourse.support.files import write_atomically
@@ -44,6 +45,13 @@ def columns_in(arrays: dict[str, Any], n: int) -> Columns:
     return columns
 
 
+def ranges_in(arrays: dict[str, Any], n: int) -> Ranges:
+    ranges = np.asarray(arrays.get("ranges", ()), float)
+    if ranges.shape not in ((0,), (n, 2)):
+        raise ValueError(f"its ranges are not those of its {n} inputs.")
+    return tuple((low, high) for low, high in ranges.tolist())
+
+
 def fields_of(arrays: dict[str, Any], version: int) -> dict[str, Any]:
     depth = sum(name.startswith("theta_") for name in arrays)
     thetas = inputs.as_thetas([arrays[f"theta_{l}"] for l in range(depth)])
@@ -60,4 +68,5 @@ def fields_of(arrays: dict[str, Any], version: int) -> dict[str, Any]:
         "rescaled": bool(arrays["rescaled"]),
         "columns": columns_in(arrays, thetas[0].shape[1] - 1) if version > 1 else (),
         "label": str(arrays["label"]) if version > 2 else "",
+        "ranges": ranges_in(arrays, thetas[0].shape[1] - 1),
     }

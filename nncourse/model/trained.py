@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from nncourse import network
 from nncourse.datasets.columns import Columns, arranged
+from nncourse.datasets.misreading import Ranges
 from nncourse.datasets.words import listed, places
 from nncourse.model import storage
 from nncourse.model.report import Report
@@ -35,6 +36,7 @@ class Network:
     rescaled: bool = False  # whether lam and costs refer to the weights of rescaled features
     columns: Columns = ()  # of the table that it was trained on
     label: str = ""  # the name of the column that it predicts
+    ranges: Ranges = ()  # each feature's least and greatest value in that table
 
     def __post_init__(self) -> None:
         activation = inputs.as_activation(self.thetas, self.activation or None)
@@ -47,14 +49,14 @@ class Network:
 
     def outputs(self, X: ArrayLike) -> Array:
         """h(x): (m, K) for examples (m, n), or (K,) for one example (n,)."""
-        X = arranged(X, self.columns, self.label, self.classes)
+        X = arranged(X, self.columns, self.label, self.classes, self.ranges)
         if np.ndim(X) == 1:
             return self.outputs(np.asarray(X)[None])[0]
         return network.feedforward(self.thetas, X, self.activation)
 
     def predict(self, X: ArrayLike) -> Array:
         """Labels (m,) for examples (m, n), or one label for one example (n,)."""
-        X = arranged(X, self.columns, self.label, self.classes)
+        X = arranged(X, self.columns, self.label, self.classes, self.ranges)
         if np.ndim(X) == 1:
             return self.predict(np.asarray(X)[None])[0]
         return self.classes[network.predict(self.thetas, X, self.activation)]

@@ -108,4 +108,6 @@ def train(
         objective = Objective(X, Y, lam, neuron, scaling, blocks, each)
         Ps = objective.whitenings(first)
         thetas, costs = lbfgs(objective, first, Ps, iterations, TOLERANCE, report)
-    return Network(scaling.fold(thetas), classes, costs, activation, lam, rescaled, columns, label)
+    ranges = tuple(zip(X.min(0).tolist(), X.max(0).tolist(), strict=True)) if columns else ()
+    thetas = scaling.fold(thetas)
+    return Network(thetas, classes, costs, activation, lam, rescaled, columns, label, ranges)

@@ -138,6 +138,12 @@ def test_rows_that_end_in_a_comma_never_shift_the_names(text):
             use(read(text))
 
 
+def test_labels_that_a_shift_has_emptied_are_explained():
+    table = read("size,weight,kind\n1,5,a,\n2,6,b,\n")
+    with pytest.raises(ValueError, match="'kind' is empty in every row.*end in a comma"):
+        nc.train(table[["size"]], table.kind)
+
+
 def test_a_header_that_ends_in_a_comma_too_does_no_harm():
     both = read("size,kind,\n1.5,a,\n9,b,\n2.5,a,\n8,b,\n")
     for table in (both, both[1:]):
@@ -176,6 +182,24 @@ def test_a_blank_label_is_told_from_a_shift_when_the_labels_are_numbers():
         with pytest.raises(ValueError, match="end in a comma"):
             net.predict(read(text))
         assert net.predict(read(text, index_col=False)).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("with_id", [False, True])
+@pytest.mark.parametrize("most", [(500, 50, 2), (500, 500, 500), (40, 900, 2)])
+def test_whole_numbers_do_not_hide_a_shift(tmp_path, most, with_id):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, most, (60, 3)), columns=["size", "age", "kids"])
+    table["bought"] = (table["size"] > most[0] / 2).astype(int)
+    nc.train(*nc.from_table(table, "bought"), iterations=5).save(tmp_path / "net.npz")
+    net = nc.load_network(tmp_path / "net.npz")
+    table = table.drop_duplicates("size").drop_duplicates("age")
+    table = table.reset_index(names="id", drop=not with_id)
+    for rows in (table, table[:1], table[5:8], table.assign(bought=None)):
+        header, _, body = rows.to_csv(index=False, lineterminator="\n").partition("\n")
+        with pytest.raises(ValueError, match="end in a comma"):
+            net.predict(read(header + "\n" + body.replace("\n", ",\n")))
+        blank = rows.assign(bought=None)
+        assert_array_equal(net.predict(blank), net.predict(rows.drop(columns="bought")))
 
 
 def test_the_label_is_no_feature():
