@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from nncourse.answers.saved import Answer
-from nncourse.answers.statements import Statement, parse, split_cell
+from nncourse.answers.statements import NAME, Statement, parse, split_cell
 
 Names = dict[str, tuple[str, ...]]  # the code that gives each name its meaning; () reserves a name
 
@@ -77,6 +77,8 @@ def mentions(node: ast.AST, name: str, member: bool = False) -> Iterator[tuple[i
 
 def renamed(statement: Statement, new: dict[str, str]) -> Statement:
     new = {old: new[old] for old in (*statement.binds, *statement.needs) if old in new}
+    if new and statement.kind == "broken":
+        return split_cell(NAME.sub(lambda name: new.get(name[0], name[0]), statement.text))[0]
     if not new or (tree := parse(statement.text)) is None:
         return statement
     if statement.kind == "import":

@@ -30,6 +30,8 @@ CONSTANT = (
 PYTHON_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*|^%time +", re.MULTILINE)
 RUNS_A_FILE = re.compile(r"get_ipython\(\)\.run_line_magic\(.run.,")
 BINDING = re.compile(r"def\s+(\w+)|(\w+)\s*=|(?:from\s.*)?import\s(.+)")
+NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")  # and not an attribute
+SEEMS_TO_BIND = re.compile(r"\bdef .*|\bfor [\w, ()]{1,80}? in\b|^[\w, \t]+=(?!=)", re.MULTILINE)
 STATEMENT_START = re.compile(r"^(?=[\w@])(?!(?:else|elif|except|finally)\b)", re.MULTILINE)
 
 
@@ -46,6 +48,8 @@ class Statement:
     @cached_property
     def needs(self) -> list[str]:
         """The global names that it reads, now or when it is called."""
+        if self.kind == "broken":
+            return read_at_a_glance(self.text)
         if self.kind == "borrowed" or (tree := parse(self.text)) is None:
             return []
         with warnings.catch_warnings(action="ignore"):
@@ -74,6 +78,13 @@ class Statement:
     def code(self) -> str:
         """The text without the comments above it."""
         return re.sub(r"\A(#.*\n)+", "", self.text)
+
+
+def read_at_a_glance(text: str) -> list[str]:
+    """The names that code with a syntax error mentions, apart from those that it seems to bind."""
+    code = re.sub(r"#.*", "", text)
+    own = {name for binding in SEEMS_TO_BIND.findall(code) for name in NAME.findall(binding)}
+    return sorted(set(NAME.findall(code)) - own)
 
 
 def parse(source: str) -> ast.Module | None:

@@ -262,6 +262,16 @@ def test_what_an_exercises_cell_loses_is_named(lesson, capsys, extra):
     assert ("only in the backup: 6\n" in capsys.readouterr().out) == bool(extra)
 
 
+def test_an_answer_left_in_the_middle_of_a_line_keeps_its_helpers(lesson):
+    helpers = "y = [4711]\nFIRST = 0\ndef path(k):\n    return np.eye(k)"
+    unfinished = "def one_hot(y, num_classes):\n    return path(num_classes)[y - FIRST] +"
+    edit(lesson, "def one_hot", f"{helpers}\n{unfinished}\ncheck(one_hot)")
+    update.update(lesson.parent)
+    (cell,) = (source for source in code_in(lesson) if "def one_hot" in source)
+    assert "FIRST = 0" in cell and "4711" not in cell
+    assert "def path_2(k)" in cell and "return path_2(num_classes)[y - FIRST] +" in cell
+
+
 def test_a_renamed_lesson_gets_no_second_copy(lesson):
     lesson.rename(lesson.with_name("the cost.ipynb"))
     assert copy_lessons(lesson.parent) == [] and not lesson.exists()
