@@ -57,7 +57,8 @@ def first_line(cell: NotebookNode) -> str:
 
 
 def tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
+    """In lower case, so that a cell tagged `Worked` is kept back too."""
+    return [tag.strip().lower() for tag in cell.metadata.get("tags", [])]
 
 
 def make_folder(folder: Path) -> None:
