@@ -168,6 +168,10 @@ def test_a_teachers_own_exercises(tmp_path, teachers):
     assert "You add up, and do not average." in feedback and "7919" not in feedback
     with pytest.raises(CourseError, match="sets your own row_means, weights_in_all.*--exercises"):
         mark(tmp_path / "in", tmp_path / "homework", tmp_path / "out")
+    del EXERCISES["row_means"], EXERCISES["weights_in_all"]  # as in a new run of the command
+    write(tmp_path / "out", {"changes.csv": "student,exercise,mark,comment\nbob,row_means,1,"})
+    mark(None, tmp_path / "homework", tmp_path / "out")
+    assert marks_in(tmp_path / "out/marks.csv")["bob"] == [1, 0, 1]
 
 
 def test_of_several_files_the_answer_that_earns_most_counts(tmp_path, capsys):

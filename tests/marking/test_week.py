@@ -121,6 +121,19 @@ def test_a_correction_is_added_and_the_first_download_does_not_undo_it(tmp_path,
     assert again(tmp_path, {"bob.ipynb": first["ada.ipynb"]}) == {"bob": [1, 0.5, 1.5]}
 
 
+def test_the_class_page_shows_neither_whose_an_example_is_nor_its_fault(tmp_path):
+    file = "Ada King_11_assignsubmission_file/Ada's <week> 5.ipynb"
+    (tmp_path / "in").mkdir()
+    with zipfile.ZipFile(tmp_path / "in/all.zip", "w") as archive:
+        archive.writestr(file, notebook(BIAS))
+    marked(tmp_path, {}, ["cost"])
+    assert "answer in Ada's <week> 5.ipynb" in text_of(tmp_path / "out/feedback/Ada King.html")
+    example = BeautifulSoup((tmp_path / "out/class.html").read_bytes(), "html.parser").h3
+    explanation = example.find_next("details").text
+    assert "The bias weights" in explanation and "Ada" not in explanation
+    assert not example.find_next("pre").mark
+
+
 def test_a_second_download_with_a_corrected_file(tmp_path):
     (tmp_path / "in").mkdir()
     for name, cost in [("all.zip", BIAS), ("all (1).zip", COST)]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from nncourse.course.marking.grades import Grade
-from nncourse.course.marking.results import Mark
+from nncourse.course.marking.results import WHERE, Mark
 from nncourse.course.marking.students import words
 
 MISTAKES_SHOWN = 20
@@ -33,8 +33,12 @@ def without_remarks(code: str) -> str:
 
 
 def anonymous(mark: Mark, grade: Grade) -> Mark | None:
-    """The answer as a lecture hall may see it, or None if it would still name its student."""
-    verdict = mark.verdict
+    """The answer as a lecture hall may see it, or None if it would still name its student.
+
+    No line is marked, since the class is to find the fault.
+    """
+    # Students put their names into the names of their files.
+    verdict = re.sub(rf"(?s)<p[^>]*>{WHERE} .*?</p>", "", mark.verdict)
     for token in TOKEN.finditer(mark.source):  # a verdict may quote a line, with its comment
         if remark := (token["remark"] or "").strip():
             verdict = re.sub(rf"{re.escape(html.escape(remark))}(?=\n|<)", "", verdict)
@@ -42,8 +46,7 @@ def anonymous(mark: Mark, grade: Grade) -> Mark | None:
     telling = {word for word in words(f"{student.name} {student.number}") if len(word) > 2}
     if telling & words(source):
         return None
-    lines = tuple(without_remarks(line).strip() for line in mark.lines)
-    return replace(mark, source=source, verdict=verdict, lines=tuple(filter(None, lines)))
+    return replace(mark, source=source, verdict=verdict, lines=())
 
 
 def clarity(mark: Mark) -> tuple[int, int]:

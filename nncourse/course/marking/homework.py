@@ -90,8 +90,8 @@ def without(word: str, name: str) -> str:
     return name if left == name else left.strip(" _-")
 
 
-def read(folder: Path, own: list[str]) -> Homework:
-    """`own` names the exercises that the teacher's file has defined."""
+def read(folder: Path, own: list[str], to_run: bool) -> Homework:
+    """`own` names the exercises that the teacher's file has defined. Only `to_run` needs them."""
     if not is_homework(folder):
         raise CourseError(f"{folder} has no {ASSIGNMENT}. Give the folder that `assign` wrote.")
     try:
@@ -102,6 +102,13 @@ def read(folder: Path, own: list[str]) -> Homework:
         raise CourseError(
             f"The notebooks in {folder} set no exercise, so there is nothing to mark."
         )
+    if to_run:
+        check_exercises(assignment, own)
+    return Homework(folder, assignment._replace(frozen={}))
+
+
+def check_exercises(assignment: frozen.Assignment, own: list[str]) -> None:
+    """Stop unless every exercise is at hand, as it was set."""
     if missing := [name for name in assignment.frozen if name not in own]:
         raise CourseError(
             f"This homework sets your own {', '.join(missing)}. To mark on new cases, give the "
@@ -114,4 +121,3 @@ def read(folder: Path, own: list[str]) -> Homework:
             raise CourseError(
                 f"Students were set {as_set.signature}, but it is now {EXERCISES[name].signature}."
             )
-    return Homework(folder, assignment._replace(frozen={}))

@@ -35,7 +35,7 @@ def mark(
         )
     if source and out.resolve() == source.resolve():
         raise CourseError(f"{out} holds the submissions. Give another folder as --out.")
-    work = homework.read(assignment, load_exercises(exercises_file))
+    work = homework.read(assignment, load_exercises(exercises_file), to_run=bool(source))
     if (set_by := work.assignment.set_by) and set_by != VERSION:
         age = "an older" if release(set_by) < release(VERSION) else "a newer"
         print(

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+WHERE = "That is about your answer in"  # starts the last paragraph of a wrong answer's verdict
+
 
 @dataclass(frozen=True)
 class Mark:

@@ -25,7 +25,7 @@ from nncourse.checker.trials import Run, Trial, building_blocks
 from nncourse.checker.verdict import Prose, Quote, failed
 from nncourse.course.marking import inside, remote
 from nncourse.course.marking.inside import Files
-from nncourse.course.marking.results import Mark, Script
+from nncourse.course.marking.results import WHERE, Mark, Script
 from nncourse.course.marking.sandbox import Sandbox
 from nncourse.course.marking.submissions import Submission
 
@@ -224,7 +224,7 @@ def rivals(answer: Answer, works: list[Work]) -> list[str]:
 
 def mark_for(attempt: Attempt, answer: Answer, verdict: Verdict, remark: str) -> Mark:
     if not verdict:
-        remark = f"That is about your answer in {answer.where}."
+        remark = f"{WHERE} {answer.where}."
     if remark:
         verdict = replace(verdict, blocks=(*verdict.blocks, Prose(remark)))
     # A mistake that was given no name is known by its words.
