@@ -163,7 +163,8 @@ def test_harmless_leftovers_are_not_blamed():
 
 def test_a_helper_that_passes_its_check_is_not_blamed():
     verdict = verdict_on(ONE_EXAMPLE + LOOP, ("Y[i]", "Y[0]"))
-    assert len(verdict.lines) == 1 and "X[i], Y[0]" in verdict.lines[0], verdict
+    assert "first target" in verdict.message and "hidden_delta" not in verdict.message, verdict
+    assert all("X[i], Y[0]" in line for line in verdict.lines), verdict
 
 
 def test_an_error_inside_a_helper_that_passes_is_shown_at_its_call():

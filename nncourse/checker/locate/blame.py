@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from math import inf
 
 from nncourse.checker import errors
@@ -72,6 +73,8 @@ def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[a
     # A missing step could be put in on several lines, and a helper could suit a wrong call. An
     # edit that replaces something in the answer itself shows that something there is wrong.
     pointed = not (edit.only_adds or edit.move or edit.changes[0].part.is_helper)
+    if choice.gain > Gain.MENDS_A_STAGE and edit.only_adds and not agreed:
+        return False  # it proves nothing by itself, and the next edit may only undo it
     if not named:
         return choice.margin >= (SLIGHT_MARGIN if agreed or pointed else CLEAR_MARGIN)
     # A line adds little to a cause, so beside one it is shown only if it is beyond doubt.

@@ -488,6 +488,9 @@ def replacements(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
             pass  # this is not an array, and NumPy would read items from it for ever
         case ast.Subscript():
             yield from subscripts(node, scope)
+        case ast.UnaryOp(ast.Invert() | ast.Not(), operand):  # Octave's ~ works on numbers too
+            yield Option(SLIP, OPERATOR, f"1 - {text(operand)}")
+            yield Option(SLIP, OPERATOR, text(operand))
         case ast.UnaryOp(operand=operand):
             yield Option(SLIP, SIGN, text(operand))
         case ast.Compare(left=left, comparators=[right]):

@@ -49,6 +49,7 @@ def likenesses(
         yield "in lines that differ by layer", without_layers(line), *change
     else:
         yield "in expressions that differ by layer", *change
+        yield "within one line, on other names", statement, without_names(old), without_names(new)
     if old in new or not isinstance(slot.node, ast.Name | ast.Constant):
         step = without_layers(new.replace(old, "{0}")) if old in new else without_names(new)
         yield "in lines of one form", without_names(line), without_names(old), step, slot.key

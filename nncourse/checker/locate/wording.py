@@ -69,7 +69,7 @@ def by_repair(reading: Reading, repair: list[Choice], clear: list[Choice], named
         text = f"The fault is on {place}: one small change there makes every test pass."
     if not named:  # a cause says what to look at better than an edit does
         text += f" Look at {edit.about}."
-    if clear[0] is repair[0] and not changes[0].part.is_helper:
+    if not changes[0].part.is_helper:
         text = right_before(reading, changes[0].statement) + text
     return located(text, *(marked(change.part, spot(change)) for change in changes))
 
