@@ -263,3 +263,30 @@ def hidden_delta(delta, theta, z):
     return blame.ravel() * nc.sigmoid_gradient(z)"""
     verdict = verdict_on(source, (".ravel()", ""))
     assert "`blame` is a column" in verdict.message and verdict.lines == (), verdict
+
+
+SWEEP = """
+def sweep(nodes):
+    for node in nodes[::-1]:
+        if not node.inputs:
+            continue
+        for source, rule in node.inputs:
+            source.delta = source.delta + rule(node.delta)"""
+UNBROADCAST = """
+def unbroadcast(delta, shape):
+    while delta.ndim > len(shape):
+        delta = delta.sum(axis=0)
+    for i, n in enumerate(shape):
+        if n == 1:
+            delta = delta.sum(axis=i, keepdims=True)
+    return delta"""
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new"),
+    [(SWEEP, "continue", "break"), (UNBROADCAST, "while delta", "if delta")],
+    ids=["break", "if"],
+)
+def test_a_wrong_keyword_is_found(source, old, new):
+    verdict = verdict_on(source, (old, new))
+    assert len(verdict.lines) == 1 and verdict.lines[0].startswith(new), verdict

@@ -40,7 +40,8 @@ def blamed(
     """Say the strongest thing that is known. `influence` explains the `suspects`."""
     trace, error = reading.trace, reading.trace.trial.run.error
     misshapen = is_only_misshapen(trace.trial)
-    clear = [choice for choice in repair if is_clear(choice, reading, named or misshapen, suspects)]
+    # Each edit rests on those before it, so after a doubtful one no other is trusted.
+    clear = list(takewhile(lambda c: is_clear(c, reading, named or misshapen, suspects), repair))
     if trace.spoiler:
         return by_spoiler(trace.spoiler)
     if not named and (cause := cause_without_a_line(reading, repair)):

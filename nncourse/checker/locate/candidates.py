@@ -22,6 +22,7 @@ from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.syntax import (
     Slot,
     blocks,
+    names_in,
     slots,
     text,
 )
@@ -71,8 +72,12 @@ def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterat
             options += [(slot, option) for option in options_for(slot, value, scope)]
     # NumPy would never reach the end of a list that had been appended to itself.
     lists = scope.of_kind("list") if isinstance(statement, ast.Expr) else []
+    # And a running total of integers, fed back into a power, would soon fill the memory.
+    totals = scope.counts if trace.runs[statement] > 1 else []
+    own = {*lists, *totals}.intersection(trace.sets[statement])
     for slot, (cost, about, code) in options:
-        if not (code in lists and code in trace.sets[statement] and slot.key != "value"):
+        brought_in = set(re.findall(r"\w+", code)) - names_in(slot.node) if own else set()
+        if slot is whole or own.isdisjoint(brought_in):
             yield Edit(cost + extra, about, (Change(part, statement, slot, code),))
 
 

@@ -51,11 +51,12 @@ def growth(edit: Edit) -> int:
 
 
 def bypassed(edit: Edit, before: Reading, after: Reading) -> set[ast.stmt]:
-    """The other statements whose work led to the outcome, and no longer does."""
+    """The other statements that no longer run, or whose work no longer leads to the outcome."""
     working = {
         e.statement for e in before.trace.feeding if e.writes or e.statement in before.computing
     }
-    return working - {event.statement for event in after.trace.feeding} - edit.statements
+    unused = working - {event.statement for event in after.trace.feeding}
+    return (unused | (before.trace.runs.keys() - after.trace.runs.keys())) - edit.statements
 
 
 def covers_up(edit: Edit, before: Reading, after: Reading) -> bool:
@@ -65,7 +66,8 @@ def covers_up(edit: Edit, before: Reading, after: Reading) -> bool:
     edited = [event for event in after.trace.events if event.statement in edit.statements]
     still_wrong = [e for e, right in after.matched.items() if e.statement is first and not right]
     undone = not ancestors(edited).isdisjoint(still_wrong)
-    return undone or (bool(still_wrong) and first in bypassed(edit, before, after))
+    skipped = bool(still_wrong) and first in bypassed(edit, before, after)
+    return undone or (skipped and growth(edit) >= 0)  # to drop a term too many is a true repair
 
 
 def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:

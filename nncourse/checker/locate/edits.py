@@ -448,7 +448,8 @@ def stand_ins(value: Any, scope: Scope) -> Iterator[Option]:
             shape_of(value) or shape_of(other)
         )
         if unseen or kind_of(other) == kind or both_single:
-            yield Option(SLIP, VARIABLE, name)
+            alike = unseen or bool(shape_of(value)) == bool(shape_of(other))
+            yield Option(SLIP if alike else OMISSION, VARIABLE, name)
         if (unseen or kind == "count") and isinstance(other, np.ndarray):
             for axis in range(other.ndim):
                 yield Option(OMISSION, "which size it takes", f"{name}.shape[{axis}]")
@@ -467,8 +468,9 @@ def look_alikes(node: ast.Name | ast.Attribute, value: Any, scope: Scope) -> Ite
         yield Option(SLIP, FUNCTION, code)
     if name in scope.helpers:
         yield from (Option(SLIP, FUNCTION, owner + dot + other) for other in scope.helpers)
-    for field in getattr(scope.variables.get(owner), "__dict__", ()):
-        yield Option(SLIP, VARIABLE, f"{owner}.{field}")
+    for field, other in getattr(scope.variables.get(owner), "__dict__", {}).items():
+        if value is ... or kind_of(other) == kind_of(value):
+            yield Option(SLIP, VARIABLE, f"{owner}.{field}")
 
 
 def replacements(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
@@ -560,6 +562,8 @@ def restatements(statement: ast.stmt, scope: Scope) -> Iterator[Option]:
         case ast.Return(ast.expr() as value):
             for name in sorted(names_in(value) & set(scope.of_kind("numbers"))):
                 yield Option(OMISSION, "whether it returns too soon", f"{name} = {text(value)}")
+        case ast.Break():
+            yield Option(SLIP, "whether it should end the whole loop", "continue")
         case ast.Expr(ast.Constant()):
             return
         case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):

@@ -34,6 +34,11 @@ def moves(part: Part) -> Iterator[Edit]:
                 yield move(part, OMISSION, [statement], whither, (block, sooner))
             if isinstance(statement, ast.For | ast.While | ast.If):
                 yield from moves_across(part, block, statement)
+            if isinstance(statement, ast.If) and not statement.orelse:
+                loop = ast.copy_location(ast.While(statement.test, statement.body, []), statement)
+                change = Change(part, statement, Slot(statement, block, i), loop)
+                words = f"change the `if` of line {statement.lineno} to `while`"
+                yield Edit(SLIP, "whether once is enough", (change,), move=words)
 
 
 def moves_across(part: Part, block: Block, owner: ast.For | ast.While | ast.If) -> Iterator[Edit]:

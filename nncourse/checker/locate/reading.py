@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nncourse.checker.locate.syntax import computes, names_in
+from nncourse.checker.locate.syntax import computes, names_in, right_side
 from nncourse.checker.locate.trace import Event, Trace, ancestors
 from nncourse.checker.locate.values import RightValues, among, numbers_in
 from nncourse.support.inputs import Array
@@ -88,7 +88,7 @@ class Reading:
         """Whether an event is beyond doubt: it is exactly right, or only reads the arguments."""
         if event in self.exact:
             return self.exact[event]
-        value = getattr(event.statement, "value", None)
+        value = right_side(event.statement)
         if event.writes or value is None:
             return False
         calls = {ast.unparse(n.func) for n in ast.walk(value) if isinstance(n, ast.Call)}

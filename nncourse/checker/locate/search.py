@@ -109,6 +109,8 @@ class Search:
             if trial.right:
                 trial = mender.rerun(mender.trials[mender.cases_passed() % len(mender.trials)])
             failure = mender.failure(Trace(self.program, trial))
+            if failure.cases_passed < before.cases_passed:
+                return []  # it spoils a case that was right
             doubtful = choice.gain >= Gain.MENDS_A_VALUE and failure.reading.right
             if doubtful and len(failure.reading.made) <= len(before.reading.made):
                 return []  # it made no more right numbers, so it was no step forward

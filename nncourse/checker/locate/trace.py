@@ -21,6 +21,7 @@ from nncourse.support.inputs import Array
 MOST_EVENTS = 4000  # loops within loops have shown all that they do by then
 SNAPSHOTS = 3  # a statement's variables are kept for this many runs: one for each layer
 SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Expr
+JUMP = ast.Break | ast.Continue  # these can be edited, though they make no value
 Variables = dict[str, Any]
 
 
@@ -76,6 +77,11 @@ def snapshot(value: Any) -> Any:
     return copied(value, objects=False)
 
 
+def is_watched(statement: ast.stmt) -> bool:
+    works_out = isinstance(statement, SIMPLE | ast.Return | ast.If | ast.While | ast.For)
+    return isinstance(statement, JUMP) or (works_out and right_side(statement) is not None)
+
+
 def visible(part: Part, frame: FrameType) -> Variables:
     """A frame's variables. A nested function could also use those of the function around it."""
     outer: FrameType | None = frame
@@ -113,12 +119,11 @@ class Trace(Watcher):
         self.snapshots: dict[ast.stmt, list[Variables]] = defaultdict(list)  # from before it ran
         self.numbers_made = 0  # in new arrays, as a measure of the work that a run takes
 
-        watched = SIMPLE | ast.Return | ast.If | ast.While | ast.For
         self.part_of: dict[ast.stmt, Part] = {
             statement: part
             for part in program.suspects
             for statement in statements(part.tree)
-            if isinstance(statement, watched) and right_side(statement)
+            if is_watched(statement)
         }
         self.statement_of = {right_side(statement): statement for statement in self.part_of}
         self.reads = {statement: sorted(read_by(statement)) for statement in self.part_of}
@@ -149,7 +154,8 @@ class Trace(Watcher):
         self.runs[statement] += 1
         if self.runs[statement] <= SNAPSHOTS:
             self.snapshots[statement].append(snapshot(visible(part, frame)))
-        if len(self.events) + len(self.unfinished) < MOST_EVENTS:
+        has_room = len(self.events) + len(self.unfinished) < MOST_EVENTS
+        if has_room and not isinstance(statement, JUMP):
             caller = self.unfinished[-1] if self.unfinished else None
             self.unfinished.append(Event(part, statement, self.parents(statement, frame), caller))
 
