@@ -48,6 +48,8 @@ def locations(
         program = Program(answer, first.run)
         if not program.parts:
             return
+        if any(finding.name == "uses-failing-exercise" for finding in findings):
+            program.suspects = [part for part in program.suspects if part.is_helper]
         mender = Mender(program, trials, first)
         with editable(program, first.exercise):
             trace = Trace(program, first)

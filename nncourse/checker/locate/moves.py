@@ -1,4 +1,4 @@
-"""Edits that move statements: a line comes too late, or has the wrong indentation."""
+"""Edits to the order of events: a line comes too late, is wrongly indented, or runs only once."""
 
 import ast
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from nncourse.checker.locate.change import Change, Edit
 from nncourse.checker.locate.edits import GIVEAWAY, OMISSION, SLIP
 from nncourse.checker.locate.program import Part
-from nncourse.checker.locate.syntax import Slot, blocks, set_by, statements
+from nncourse.checker.locate.syntax import Slot, blocks, read_by, set_by, statements
 
 Block = list[ast.stmt]
 FURTHEST = 4  # statements; a misplaced line is nearly always this close to its place
@@ -34,11 +34,17 @@ def moves(part: Part) -> Iterator[Edit]:
                 yield move(part, OMISSION, [statement], whither, (block, sooner))
             if isinstance(statement, ast.For | ast.While | ast.If):
                 yield from moves_across(part, block, statement)
-            if isinstance(statement, ast.If) and not statement.orelse:
+            if isinstance(statement, ast.If) and could_repeat(statement):
                 loop = ast.copy_location(ast.While(statement.test, statement.body, []), statement)
                 change = Change(part, statement, Slot(statement, block, i), loop)
                 words = f"change the `if` of line {statement.lineno} to `while`"
                 yield Edit(SLIP, "whether once is enough", (change,), move=words)
+
+
+def could_repeat(branch: ast.If) -> bool:
+    """Whether an `if` could have been meant as a `while`: its body changes what it tests."""
+    changed = {variable for statement in statements(branch) for variable in set_by(statement)}
+    return not branch.orelse and bool(changed & read_by(branch))
 
 
 def moves_across(part: Part, block: Block, owner: ast.For | ast.While | ast.If) -> Iterator[Edit]:

@@ -102,7 +102,7 @@ class Reading:
         for event in self.trace.events:
             if event.statement is statement:
                 break
-            if event.caller is None:
+            if event.caller is None and not event.lasting:
                 worked_out = (
                     isinstance(event.statement, ast.Assign) and event.statement in self.computing
                 )
