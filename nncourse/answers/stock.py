@@ -54,7 +54,7 @@ def lesson_data(statements: list[Statement], by_hand: bool = False) -> set[State
     for statement in statements:
         called = functions_called(statement, latest) if statement.kind == "computed" else []
         reads = {*statement.needs_at_once, *(name for other in called for name in other.needs)}
-        if any(latest.get(name) in found for name in reads):
+        if statement.kind != "broken" and any(latest.get(name) in found for name in reads):
             found.add(statement)
         elif statement.kind == "computed" and not statement.makes_a_generator:
             loads = any(LOADS_OR_TRAINS.search(part.code) for part in [statement, *called])

@@ -180,6 +180,13 @@ def test_a_lessons_wrong_example_counts_only_when_the_learner_wrote_it(save):
     assert answers()["rectified_linear"].source == wrong
 
 
+def test_a_syntax_error_is_told_before_the_use_of_the_lessons_data(save):
+    data = "import nncourse as nc\nX_train, _ = nc.load_digits()"
+    save("any", data, sigmoid_returning("len(X_train) +") + "check(sigmoid)")
+    answer = answers()["sigmoid"]
+    assert answer.definition not in answer.withheld and "load_digits" not in answer.source
+
+
 def test_an_answer_with_a_syntax_error_is_an_attempt(save):
     save("any", sigmoid_returning("(1") + "check(sigmoid)", "sigmoid = mine.use('sigmoid')")
     with pytest.raises(SyntaxError):

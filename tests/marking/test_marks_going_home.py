@@ -132,6 +132,6 @@ def test_an_example_does_not_say_whose_it_is():
     mark = Mark(0, '<pre>return x + "#"  # 1234</pre>', (), ('return x + "#"  # 1234',), source)
     ada = grade(Student("Ada King"), 0)
     shown = examples.anonymous(mark, ada)
-    assert shown.source == 'def f(x):\n    return x + "#"\n' and shown.lines == ('return x + "#"',)
+    assert shown.source == 'def f(x):\n    return x + "#"\n' and shown.lines == ()
     assert "1234" not in shown.verdict
     assert examples.anonymous(Mark(0, "", source="def cost_by_ada(x): pass"), ada) is None

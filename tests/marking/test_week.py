@@ -164,6 +164,19 @@ def test_whatever_is_not_marked_is_reported_to_teacher_and_student(tmp_path, cap
         assert all(re.search(f"Not marked, as .*?: {file}", t) for t in (said, summary, feedback))
 
 
+def test_a_forgotten_module_and_words_in_a_script_are_reported(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    lesson = nbformat.read(NOTEBOOKS / "05_nn_cost.ipynb", 4)
+    lesson.cells.append(nbformat.v4.new_markdown_cell(QUESTION, metadata={"tags": ["written"]}))
+    nbformat.write(lesson, "05_nn_cost.ipynb")
+    main(["assign", "05_nn_cost.ipynb", "--out", "homework"])
+    answer = "from helpers import eye\ndef one_hot(y, num_classes):\n    return eye(num_classes)[y]"
+    again(tmp_path, {"ada.py": f"{answer}\n# The bias only shifts."})
+    said = capsys.readouterr().out
+    assert "ada: one_hot imports helpers, which was not handed in" in said
+    assert "ada: Written answers are read only from notebooks, not ada.py." in said
+
+
 @pytest.fixture
 def old_week(tmp_path):
     return shutil.copytree(FIXTURES / "week_0.2.0", tmp_path / "week")

@@ -62,6 +62,9 @@ def entry_for(submission: Submission, homework: Homework, confinement: list[str]
     problems = [p for p in script.problems if not (versions and p == "It holds no answer.")]
     if idle:
         problems.append(f"Not marked, as it has no exercise of this homework: {some(idle)}.")
+    in_scripts = sorted(name for name in marked if name.lower().endswith(".py"))
+    if in_scripts and homework.assignment.questions and not versions:
+        problems.append(f"Written answers are read only from notebooks, not {some(in_scripts)}.")
     if others:
         problems.append(f"Not marked, as it is no notebook or Python file: {some(others)}.")
     return Entry(

@@ -1,5 +1,6 @@
 """Mark one student: find their answers, call them in a sandbox, and compare the results here."""
 
+import re
 from contextlib import closing, suppress
 from dataclasses import dataclass, fields, replace
 from functools import cache
@@ -256,6 +257,10 @@ def mark_script(
                 continue
             verdict = feedback_on(attempt, files[answer.work.shown_as], sandbox)
             marks[name] = mark_for(attempt, answer, verdict, marker.remark(name))
+            if module := re.search(r"No module named '([\w.]+)'", verdict.message):
+                problems.append(
+                    f"{name} imports {module[1]}, which was not handed in and is not installed."
+                )
             others = rivals(answer, works)
             if len(others) > 1 or (others and not attempt.passed):  # many may be several students'
                 problems.append(f"{others[0]} has another {name}. {answer.where} was marked.")
