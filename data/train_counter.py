@@ -13,7 +13,7 @@ from nncourse.reader.cropping import box_of
 from nncourse.reader.ink import EDGE
 from nncourse.reader.mnist import centred, fitted
 
-SHAPES = {1: 30_000, 2: 24_000, 3: 5_000, 4: 1_500}  # how many to make, of each count
+SHAPES = {1: 40_000, 2: 24_000, 3: 5_000, 4: 1_500}  # how many to make, of each count
 SIDE = 64  # of the square that a digit is drawn in, about 36 pixels high
 
 
@@ -43,7 +43,7 @@ def with_flourishes(image, label, rng):
 def rewritten(image, label, rng):
     """The digit in another size, width, slant and pen, from 0 to 1 and cropped to the ink."""
     tall = 1.8 * rng.uniform(0.85, 1.15)
-    wide, slant, turn = tall * np.exp(rng.normal(0, 0.1)), rng.normal(0, 0.1), rng.normal(0, 0.07)
+    wide, slant, turn = tall * np.exp(rng.normal(0, 0.1)), rng.normal(0, 0.1), rng.normal(0, 0.15)
     back = np.array([[1 / wide, (slant + turn) / tall], [-turn / wide, 1 / tall]])
     mapping = np.column_stack([back, 14 - back.sum(axis=1) * SIDE / 2]).ravel().tolist()
     large = Image.fromarray(image).transform(
@@ -90,5 +90,5 @@ def examples(rng):
 
 if __name__ == "__main__":
     X, y = examples(np.random.default_rng(0))
-    counter = nc.train_digit_reader(X, y, hidden=(256, 128), epochs=30, distortion=0.5)
+    counter = nc.train_digit_reader(X, y, hidden=(256, 128), epochs=50, distortion=0.7)
     np.savez_compressed(WEIGHTS, *(theta.astype(np.float16) for theta in counter.thetas))

@@ -18,7 +18,7 @@ WEIGHTS = DATA / "counter.npz"
 NARROWEST = 0.5  # of its height; a narrower shape has no room for two digits
 # A shape is one digit if the chance of that is above these. Its neighbours show whether this
 # writer leaves gaps: where writing is crowded, digits are likelier to touch.
-SPACED, ALONE, CROWDED = 0.05, 0.3, 0.6
+SPACED, ALONE, CROWDED = 0.05, 0.2, 0.6
 CLOSE = 0.03  # of a shape's height; a neighbour this near makes it crowded
 
 
