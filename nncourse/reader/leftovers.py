@@ -32,7 +32,8 @@ def check_little_is_left(unread: int, digits: int) -> None:
 def sign_of(mark: Glyph, digits: list[Glyph]) -> str | None:
     """The name of a small stroke that stands where a sign would, just before a digit."""
     row, column = mark.rows.mean(), mark.columns.mean()
-    before, after = [], []  # how far down each neighbour the mark lies, from 0 to 1
+    # How far down each neighbour the mark lies, from 0 to 1.
+    before, after = list[float](), list[float]()
     for digit in digits:
         down = (row - digit.top) / digit.height
         if not 0 < down < 1.3 or mark.length > 0.8 * digit.height:
