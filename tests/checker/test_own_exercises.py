@@ -46,7 +46,7 @@ def answer(*lines):
         (["n = A.shape[2]", "return A.sum(axis=1) / n"], "IndexError", 0),
         (["A /= 4", "return A.sum(axis=1)"], "overwrites `A`", 0),
         (["n = len(A)", "total = A.sum(axis=1)", "return total / n"], "one small change", 0),
-        (["t = A.sum(1)", "u = np.sin(np.sin(t) + 3) ** 3", "return u / 4"], "`t` is right", 1),
+        (["t = A.mean(1)", "u = np.sin(np.sin(t) + 3) ** 3", "return u"], "`t` is right", 1),
     ],
 )
 def test_a_wrong_answer_is_explained_and_its_line_found(lines, words, blamed):

@@ -53,9 +53,6 @@ def likenesses(
     if old in new or not isinstance(slot.node, ast.Name | ast.Constant):
         step = without_layers(new.replace(old, "{0}")) if old in new else without_names(new)
         yield "in lines of one form", without_names(line), without_names(old), step, slot.key
-    if old in new and isinstance(statement, ast.Assign) and slot.node is statement.value:
-        for first_line in (statement.lineno - 1, statement.lineno):
-            yield "in two lines in a row", first_line, without_layers(new.replace(old, "{0}"))
 
 
 @lru_cache(4096)
