@@ -124,7 +124,7 @@ def singled_out(reading: Reading, repair: list[Choice]) -> Event | None:
     if len(working) == 1 and straight and not repair:  # there is no other line that it could be
         return working[0]
     for event in reading.astray[:1]:
-        agreed = not repair or event.statement in repair[0].edit.statements
+        agreed = not repair or event.statement in repair[0].edit.statements | repair[0].skipped
         if agreed and all(map(reading.is_sound, event.parents)):
             return event
     return None

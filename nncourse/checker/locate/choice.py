@@ -35,6 +35,7 @@ class Choice(NamedTuple):
     cost: float  # with its signs
     margin: float  # by which the best edit on another line costs more
     covers_up: bool  # a wrong value from another line still goes into it, or is skipped
+    skipped: set[ast.stmt]  # the other statements that it does without
 
 
 def operations(tree: ast.AST) -> int:
@@ -79,11 +80,12 @@ def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:
         shallow = not all(mender.rerun(Trial(exercise, Run(args, args))).right for args in deep)
     odd = {event.statement for event, exact in after.exact.items() if not exact}
     signs = ODD_VALUE * len(odd) + GROWTH * growth(edit)
-    signs += BYPASS * bool(bypassed(edit, before, after)) + SHALLOW * shallow
+    skipped = bypassed(edit, before, after)
+    signs += BYPASS * bool(skipped) + SHALLOW * shallow
     # An optimizer whose cost is NaN may still end up in the right place, but that is no repair.
     broken = any(np.isnan(array).any() for event in after.trace.events for array in event.arrays)
     doubtful = covers_up(edit, before, after) or broken
-    return Choice(edit, outcome.gain, edit.cost + signs + BYPASS * broken, 0, doubtful)
+    return Choice(edit, outcome.gain, edit.cost + signs + BYPASS * broken, 0, doubtful, skipped)
 
 
 def choose(outcomes: list[Outcome], failure: Failure, mender: Mender) -> Choice:
