@@ -304,7 +304,8 @@ def test_playground(trained):
 
 @pytest.mark.parametrize("iteration", [2, 13])
 def test_a_stopped_run_reports_one_network_and_joins_no_table(monkeypatch, parts, iteration):
-    live, train, seen = widgets.training_lab(*(part[:300] for part in parts[:2])), nc.train, []
+    live = widgets.training_lab(*(part[:300] for part in parts[:2]), pictures=True)
+    train, seen = nc.train, []
     live.wait()
 
     def stop_midway(*arguments, callback):
