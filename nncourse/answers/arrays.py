@@ -12,7 +12,7 @@ from nncourse.checker import Exercise
 
 @cache
 def example_result(exercise: Exercise) -> Any:
-    """It has the types that the lessons expect. None where an answer is used as it is."""
+    """Return a result of the types that the lessons expect, or None if any type will do."""
     if exercise.through or exercise.by_hand:
         return None
     return exercise.worked(*deepcopy(exercise.example))
@@ -29,7 +29,10 @@ def types(value: Any) -> Any:
 
 
 def conversion(value: str, like: Any) -> str:
-    """Code that gives `value` the types of `like`. As code, it can go into an exported file."""
+    """Return code that gives `value` the types of `like`.
+
+    As code, it can go into an exported file.
+    """
     if isinstance(like, tuple):
         return f"({', '.join(conversion(f'{value}[{i}]', part) for i, part in enumerate(like))},)"
     if isinstance(like, list):  # whose length may depend on the arguments
@@ -41,7 +44,7 @@ def conversion(value: str, like: Any) -> str:
 
 
 def giving(like: Any, answer: Callable[..., Any]) -> Callable[..., Any]:
-    """The answer, with its results converted to the types of `like`."""
+    """Return the answer, with its results converted to the types of `like`."""
     convert = eval(f"lambda result: {conversion('result', like)}", {"np": np})
 
     @wraps(answer)

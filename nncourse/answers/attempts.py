@@ -51,7 +51,7 @@ class Saved(Choice):
         return replace(TESTED[key], saved=answer)
 
     def ask(self, job: runner.Job, *args: Any, otherwise: Any) -> Any:
-        """The one result of a job in the child, or `otherwise` if it gives none."""
+        """Return the one result of a job in the child, or `otherwise` if it gives none."""
         try:
             (result,) = runner.results(job, *args, folder=self.folder)
         except Exception:  # the learner's code may raise anything
@@ -59,7 +59,7 @@ class Saved(Choice):
         return result
 
     def error(self, attempt: Attempt) -> str:
-        """Why an attempt cannot be loaded into this kernel, or "" if it can."""
+        """Return why an attempt cannot be loaded into this kernel, or "" if it can."""
         if attempt.passed or not attempt.saved:
             return ""
         if attempt.code is None:
@@ -67,7 +67,10 @@ class Saved(Choice):
         return self.ask(loading_error, attempt.code, otherwise="it goes past the checker's limits")
 
     def value(self, attempt: Attempt) -> Any:
-        """The function or the number itself. Load only what has loaded in the child."""
+        """Load an attempt's function or number into this kernel.
+
+        It must have loaded in the child first.
+        """
         if not attempt.saved:
             return attempt.code
         if attempt.code not in LOADED:
@@ -77,19 +80,19 @@ class Saved(Choice):
         return LOADED[attempt.code]
 
     def converts(self, attempt: Attempt) -> bool:
-        """Whether its results need other types before a lesson's cells can use them."""
+        """Return whether its results need other types before a lesson's cells can use them."""
         exercise = attempt.exercise
         if example_result(exercise) is None:
             return False
         return self.ask(of_answer, gives_other_types, exercise, attempt.code, otherwise=True)
 
     def loops(self, exercise: Exercise) -> bool:
-        """Whether what the lessons run goes through the examples one at a time."""
+        """Return whether what the lessons run goes through the examples one at a time."""
         code = self.lend(exercise.name)
         return self.ask(of_answer, loops_over_examples, exercise, code, otherwise=True)
 
     def best(self, name: str) -> Any:
-        """What the lessons run: the learner's answer if it passes, and otherwise ours."""
+        """Return what the lessons run: the learner's answer if it passes, and otherwise ours."""
         if (attempt := self.passing(name)) is None:
             return self.stand_in(name)
         if not callable(value := self.value(attempt)):
@@ -100,7 +103,7 @@ class Saved(Choice):
         return AS_USED[id(value)][1]
 
     def place(self, name: str) -> str:
-        """Where the learner should look for an exercise."""
+        """Return where the learner should look for an exercise."""
         if (attempt := self.get(name)) and attempt.saved:
             return attempt.saved.where
         for work in self.works:
@@ -133,17 +136,26 @@ class Attempts(Saved):
 
 @cache
 def attempt_from(checked: Checked, exercise: Exercise) -> Attempt:
-    """Kept alive, since `TESTED` knows a lent answer by its id."""
+    """Make an attempt out of an answer checked in this kernel.
+
+    It is kept alive, since `TESTED` knows a lent answer by its id.
+    """
     return Attempt(exercise, checked.verdict, checked.answer)
 
 
 def of_answer(question: Any, exercise: Exercise, code: Any) -> Iterator[Any]:
-    """A job for the child. Even a question about an answer calls it, so none is put here."""
+    """Load an answer and yield what `question` says of it.
+
+    This is a job for the child, since even a question about an answer calls it.
+    """
     yield question(exercise, loaded(code))
 
 
 def named(answer: Any, exercise: Exercise) -> Any:
-    """So that `check(cost)` knows it after `cost = mine.use("cost")`, though it was `cost2`."""
+    """Give an answer its exercise's name.
+
+    Then `check(cost)` knows it after `cost = mine.use("cost")`, though it was written as `cost2`.
+    """
     if isinstance(answer, FunctionType) and is_own(answer.__code__.co_filename):
         answer.__name__ = exercise.name
     return answer

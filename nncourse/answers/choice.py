@@ -69,7 +69,9 @@ class Choice:
         return attempt if attempt and attempt.passed else None
 
     def lend(self, name: str) -> Any:
-        """What an answer gets when it borrows this one: the learner's if it passes, else ours."""
+        """Return what an answer gets when it borrows this one: the learner's if it passes, else
+        ours.
+        """
         if (attempt := self.passing(name)) is None:
             return self.stand_in(name)
         if isinstance(attempt.code, Recipe):
@@ -80,7 +82,7 @@ class Choice:
         return stand_in(EXERCISES[name])
 
     def outranked(self, name: str) -> Answer | None:
-        """The attempt in the exercise's own cell, if it fails and one elsewhere passes."""
+        """Return the attempt in the exercise's own cell, if it fails and one elsewhere passes."""
         chosen = self.passing(name)
         first = next((a for a in self.tried[name] if a.saved), None)
         if not (chosen and chosen.saved and first and first.saved and first.saved.in_own_cell):
@@ -88,7 +90,7 @@ class Choice:
         return None if first.saved.where == chosen.saved.where else first.saved
 
     def remark(self, name: str) -> str:
-        """What to tell someone whose answer is not the one in the exercise's cell."""
+        """Return what to tell someone whose answer is not the one in the exercise's cell."""
         if (other := self.outranked(name)) and (chosen := self.get(name)) and chosen.saved:
             return (
                 f"Your {name} in {chosen.saved.where} passes, so that one counts. The one in the "

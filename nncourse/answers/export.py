@@ -36,7 +36,7 @@ def export(attempts: Attempts, path: Path) -> str:
 
 
 def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
-    """The functions that pass from their source alone, and the names of others that pass."""
+    """Return the functions that pass from their source alone, and the names of others that pass."""
     answers, left_out, typed = {}, [], typed_work()
     for name, exercise in EXERCISES.items():
         if exercise.by_hand or not (attempt := attempts.passing(name)):
@@ -84,7 +84,7 @@ def module(answers: dict[str, Answer], attempts: Attempts) -> str:
 
 
 def aliases(answer: Answer) -> list[Statement]:
-    """Plain Python for what the answer took from `my_answers`."""
+    """Return plain Python for what the answer took from `my_answers`."""
     lines = []
     answers = ", ".join(f"{name}={name}" for name in answer.borrowed)
     lender = f"types.SimpleNamespace({answers}, use={USE})" if answers else "None"
@@ -98,7 +98,10 @@ def aliases(answer: Answer) -> list[Statement]:
 
 
 def without_stars(statements: list[Statement]) -> list[Statement]:
-    """`import *` spelt out, or one answer's would change what `exp` and `sum` mean in another."""
+    """Replace each `import *` by imports of names.
+
+    Otherwise one answer's would change what `exp` and `sum` mean in another.
+    """
     stars = [s for s in statements if s.code.endswith("import *")]
     rest = [s for s in statements if s not in stars]
     free = {name for s in rest for name in s.needs} - {name for s in rest for name in s.binds}

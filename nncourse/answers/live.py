@@ -45,7 +45,10 @@ def examine(exercise: Exercise, answer: Any) -> Checked:
 
 
 def verdict_on_theirs(exercise: Exercise) -> Verdict:
-    """`mine.use` has put the course's function under this name. The learner means their own."""
+    """Return the verdict on the learner's own answer.
+
+    They mean that one, though `mine.use` has put the course's function under its name.
+    """
     attempt = Attempts(STANDING_IN[exercise.name]).get(exercise.name)
     if attempt is None:
         return not_attempted(exercise)
@@ -58,7 +61,7 @@ def verdict_on_theirs(exercise: Exercise) -> Verdict:
 
 
 def withholder(work: Work, place: int) -> runner.Withhold:
-    """Picks the notebook's variables that hold the lesson's data."""
+    """Return a function that tells which of the notebook's variables hold the lesson's data."""
     variables = shell.user_ns if (shell := notebook()) else {}
 
     @cache
@@ -106,7 +109,7 @@ def copy_of(function: FunctionType, names: dict[str, Any]) -> FunctionType:
 
 
 def words_in(code: CodeType) -> Iterator[str]:
-    """Its names and strings, with those of the functions inside it."""
+    """Yield the names and strings in compiled code, and in the functions inside it."""
     yield from code.co_names
     for constant in code.co_consts:
         if inspect.iscode(constant):

@@ -43,7 +43,7 @@ class Lender:
         vars(self).update(answers)
 
     def __call__(self, folder: object = ".") -> Lender:
-        """It stands for `my_answers` too."""
+        """Return this object, so that it can stand for `my_answers` too."""
         return self
 
     def use(self, *names: str) -> Any:
@@ -73,7 +73,10 @@ class Recipe:
     like: Any = None  # a result whose types it is to give, as the lessons' cells expect
 
     def load(self) -> Any:
-        """The answer. This is the learner's code: it may raise anything, or never end."""
+        """Load and return the answer.
+
+        This runs the learner's code, which may raise anything, or never end.
+        """
         names, failures = self.run()
         if self.variable not in names:
             raise self.cause(failures).error
@@ -81,7 +84,10 @@ class Recipe:
         return answer if self.like is None else giving(self.like, answer)
 
     def run(self) -> tuple[dict[str, Any], list[Failure]]:
-        """As in a notebook, a statement that fails costs only what rests on it."""
+        """Run the steps, and return the variables and the failures.
+
+        As in a notebook, a statement that fails costs only what rests on it.
+        """
         self.text.register()
         lender = Lender({name: loaded(answer) for name, answer in self.lent.items()})
         names: dict[str, Any] = {"__name__": "__main__"}
@@ -107,7 +113,10 @@ class Recipe:
         return names, failures
 
     def cause(self, failures: list[Failure]) -> Failure:
-        """Why the answer is missing. One failure leads to others, as NameErrors."""
+        """Return the failure that explains why the answer is missing.
+
+        One failure leads to others, as NameErrors.
+        """
         cause = Failure(Step(()), NameError(f"name {self.variable!r} is not defined"))
         missing = self.variable
         for failure in reversed(failures):
@@ -120,7 +129,7 @@ class Recipe:
 
 
 def shell_for(names: dict[str, Any]) -> SimpleNamespace:
-    """As much of IPython as `%run helpers.py` needs. Other magics do nothing."""
+    """Return as much of IPython as `%run helpers.py` needs. Other magics do nothing."""
 
     def run_line_magic(magic: str, line: str) -> None:
         if magic == "run":
@@ -136,7 +145,10 @@ def loaded(answer: Any) -> Any:
 
 
 def recipe_for(answer: Answer, lend: Callable[[str], Any]) -> Recipe:
-    """`lend(exercise)` gives each answer that it borrows."""
+    """Return the steps that load a saved answer.
+
+    `lend(exercise)` gives each answer that it borrows.
+    """
     bound = {s.binds[0] for s in answer.statements if s.kind == "borrowed"}
     steps = [Step((name,), lends=to) for name, to in answer.aliases.items() if name not in bound]
     carried, source, position, line = set(answer.carried), answer.source, 0, 0
@@ -157,7 +169,7 @@ def recipe_for(answer: Answer, lend: Callable[[str], Any]) -> Recipe:
 
 
 def saved_verdicts(exercise: Exercise, recipe: Recipe, locate: bool) -> Iterator[Verdict]:
-    """A job for the child: load the answer, and grade it as `check` does."""
+    """Load the answer, and grade it as `check` does. This is a job for the child."""
     names, failures = recipe.run()
     if recipe.variable not in names:
         cause = recipe.cause(failures)
@@ -177,7 +189,7 @@ def saved_verdicts(exercise: Exercise, recipe: Recipe, locate: bool) -> Iterator
 
 
 def loading_error(recipe: Recipe) -> Iterator[str]:
-    """A job for the child: why the answer cannot be loaded, or "" if it can."""
+    """Yield why the answer cannot be loaded, or "" if it can. This is a job for the child."""
     try:
         recipe.load()
     except (Exception, SystemExit) as error:

@@ -14,7 +14,10 @@ COPIES = 20
 
 
 def loops_over_examples(exercise: Exercise, function: Callable[..., Any]) -> bool:
-    """Whether more examples make it run more lines of Python. A loop over layers does not."""
+    """Return whether more examples make it run more lines of Python.
+
+    A loop over layers does not.
+    """
     if "X" not in exercise.parameters:
         return False
     few = dict(zip(exercise.parameters, list(exercise.draw(0).stages.values())[-1][0], strict=True))

@@ -13,7 +13,7 @@ Names = dict[str, tuple[str, ...]]  # the code that gives each name its meaning;
 
 
 def merge(answer: Answer, statements: list[Statement], names: Names) -> list[Statement]:
-    """Those of an answer's statements that `names` lacks, which are then added to it.
+    """Return those of an answer's statements that `names` lacks, and add them to it.
 
     A helper whose name means something else there gets a number: `g` becomes `g_2`.
     """
@@ -40,7 +40,10 @@ def merge(answer: Answer, statements: list[Statement], names: Names) -> list[Sta
 
 
 def defined_names(statement: Statement) -> tuple[str, ...]:
-    """The names that it defines. `import a.b` and `import *` never clash, and go by their text."""
+    """Return the names that a statement defines.
+
+    `import a.b` and `import *` never clash, and go by their text.
+    """
     if re.fullmatch(r"import \w+(\.\w+)+|from .* import \*", statement.text):
         return (statement.text,)
     return statement.binds or statement.changes
@@ -60,7 +63,10 @@ def reserved(names: Iterable[str]) -> Names:
 
 
 def mentions(node: ast.AST, name: str, member: bool = False) -> Iterator[tuple[int, int, str]]:
-    """Where a global name is written. Parameters and methods keep theirs, as callers use them."""
+    """Yield each place where a global name is written.
+
+    Parameters and methods keep their names, as callers use them.
+    """
     children = list(ast.iter_child_nodes(node))
     match node:
         case ast.Name(id=n) | ast.FunctionDef(name=n) | ast.ClassDef(name=n):

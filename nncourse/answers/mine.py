@@ -45,7 +45,7 @@ class MyAnswers:
         return attempts.value(attempt)
 
     def use(self, *names: str) -> Any:
-        """Your answers where they pass, and the course's where not. Prints whose code runs.
+        """Return your answers where they pass, and the course's where not. Print whose code runs.
 
         One name gives one function, and several give a tuple.
         """
@@ -61,12 +61,12 @@ class MyAnswers:
         return functions[0] if len(names) == 1 else functions
 
     def owns(self, *names: str) -> bool:
-        """Whether `use` gives your own code for all of these."""
+        """Return whether `use` gives your own code for all of these."""
         attempts = Attempts(self._folder)
         return all(passing(name, attempts) for name in names)
 
     def wrote(self, *functions: Callable[..., Any]) -> bool:
-        """Whether all these functions, which `use` gave, are yours and none is a stand-in.
+        """Return whether all these functions, which `use` gave, are yours and none is a stand-in.
 
         Unlike `owns`, it speaks of the code that ran, whatever you have saved since.
         """
@@ -74,12 +74,12 @@ class MyAnswers:
         return all(code is None or is_own(code.co_filename) for code in codes)
 
     def any_depth(self, *names: str) -> bool:
-        """Whether all that `use` gives for these works with any number of hidden layers."""
+        """Return whether all that `use` gives for these works with any number of hidden layers."""
         attempts = Attempts(self._folder)
         return all(own.verdict.any_depth for name in names if (own := passing(name, attempts)))
 
     def loops(self, *names: str) -> bool:
-        """Whether any that `use` gives for these goes through the examples one at a time."""
+        """Return whether any that `use` gives for these goes through the examples one at a time."""
         attempts = Attempts(self._folder)
         return any(attempts.loops(exercise_for(name)) for name in names)
 
@@ -89,7 +89,9 @@ class MyAnswers:
 
 
 def my_answers(folder: str | os.PathLike[str] = ".") -> MyAnswers:
-    """Your answers: those checked in this kernel, and then those saved in `folder`'s notebooks."""
+    """Return your answers: those checked in this kernel, and then those saved in `folder`'s
+    notebooks.
+    """
     return MyAnswers(existing(folder))
 
 
@@ -98,7 +100,10 @@ def passing(name: str, attempts: Attempts) -> Attempt | None:
 
 
 def running(names: list[str], attempts: Attempts) -> str:
-    """One line, unless what runs is not what the learner would take for their answer."""
+    """Say whose code runs.
+
+    It takes one line, unless that is not what the learner would take for their answer.
+    """
     lines = [f"Running your own {', '.join(names)}."]
     for name in names:
         if remark := attempts.remark(name):
@@ -111,7 +116,10 @@ def running(names: list[str], attempts: Attempts) -> str:
 
 
 def standing_in(names: list[str], attempts: Attempts) -> str:
-    """One line, unless there is an answer that does not pass."""
+    """Say that the course's code stands in.
+
+    It takes one line, unless there is an answer that does not pass.
+    """
     lines = [f"Standing in for yours: the course's {', '.join(names)}."]
     tried = [name for name in names if attempts.get(name)]
     elsewhere = [name for name in names if name not in CHECKED]
@@ -137,7 +145,7 @@ def why_not(name: str, attempts: Attempts) -> str:
 
 
 def ready(*functions: Callable[..., Any]) -> bool:
-    """Whether all these answers pass. Prints what is missing from those that do not."""
+    """Return whether all these answers pass. Print what is missing from those that do not."""
     verdicts = [(check(function), exercise_for(function)) for function in functions]
     for verdict, exercise in verdicts:
         name, lesson = exercise.name, f"lesson {exercise.lesson}"

@@ -51,7 +51,9 @@ def tally(status: dict[str, str]) -> str:
 
 
 def next_step(status: dict[str, str], attempts: Attempts) -> str:
-    """The first gap from the furthest lesson begun: a skipped primer should not nag for ever."""
+    """Suggest the first gap from the furthest lesson begun, so that a skipped primer does not nag
+    for ever.
+    """
     gaps = [name for name in status if status[name] != "passed"]
     if not gaps:
         return "That is every exercise."

@@ -31,7 +31,9 @@ def refusal(answer: Answer, exercise: Exercise) -> Verdict | None:
 
 
 def taken_from_the_course(answer: Answer) -> set[str]:
-    """The names of the package's functions that it uses, and of the answers that it borrows."""
+    """Return the names of the package's functions that an answer uses, and of the answers that it
+    borrows.
+    """
     names = set(answer.borrowed)
     code = re.sub("#.*", "", "\n".join(s.code for s in answer.carried if s.kind != "import"))
     for statement in answer.carried:

@@ -33,7 +33,9 @@ class Answer:
 
     @property
     def place(self) -> int:
-        """Its helpers are taken as they stand here: at its check, or at the end of its cell."""
+        """Return the place from which the answer's helpers are looked up: its check, or the end of
+        its cell.
+        """
         if self.checked_at is None:
             return self.work.end_of[self.definition.cell]
         return self.checked_at
@@ -49,29 +51,29 @@ class Answer:
 
     @cached_property
     def withheld(self) -> set[Statement]:
-        """The statements that give it the lesson's data. They are never run."""
+        """Return the statements that give the answer the lesson's data. They are never run."""
         by_hand = self.name not in EXERCISES or EXERCISES[self.name].by_hand
         return lesson_data(self.work.needed_by(self.definition, self.place), by_hand)
 
     @cached_property
     def statements(self) -> list[Statement]:
-        """The definition and all that it rests on, as far as the lesson's data."""
+        """Return the definition and all that it rests on, as far as the lesson's data."""
         return self.work.needed_by(self.definition, self.place, self.withheld - {self.definition})
 
     @cached_property
     def carried(self) -> list[Statement]:
-        """The learner's own code among those."""
+        """Return the learner's own code among the answer's `statements`."""
         left_out = self.withheld - {self.definition}
         return [s for s in self.statements if s.kind != "borrowed" and s not in left_out]
 
     @cached_property
     def source(self) -> str:
-        """The answer, with its imports, helpers and constants."""
+        """Return the answer, with its imports, helpers and constants."""
         return joined([(statement.kind, statement.text) for statement in self.carried])
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        """What each name that it borrows stands for: an exercise, "mine" or "my_answers"."""
+        """Return what each borrowed name stands for: an exercise, "mine" or "my_answers"."""
         bound = {name for statement in self.statements for name in statement.binds}
         free = {name for statement in self.carried for name in statement.needs} - bound
         names = {n: n for n in sorted(free) if n in EXERCISES or n in ("mine", "my_answers")}
@@ -79,7 +81,7 @@ class Answer:
 
     @cached_property
     def borrowed(self) -> list[str]:
-        """The other exercises whose answers it may call."""
+        """Return the other exercises whose answers this one may call."""
         names = list(self.aliases.values())
         if {"mine", "my_answers"} & set(names):
             names += NAMED_IN_TEXT.findall(self.source)
@@ -87,7 +89,7 @@ class Answer:
 
 
 def joined(statements: list[tuple[str, str]]) -> str:
-    """The texts of (kind, text) pairs, spaced as a person would."""
+    """Join the texts of (kind, text) pairs, spaced as a person would."""
     source = statements[0][1] if statements else ""
     for (before, _), (kind, text) in pairwise(statements):
         if {before, kind} & {"definition", "broken"}:
@@ -99,14 +101,20 @@ def joined(statements: list[tuple[str, str]]) -> str:
 
 
 def is_attempt(statement: Statement, work: Work) -> bool:
-    """Stubs, answers borrowed through `mine`, and the lessons' own examples are not."""
+    """Return whether a statement is the learner's attempt.
+
+    Stubs, answers borrowed through `mine`, and the lessons' own examples are not.
+    """
     if statement.kind in ("stub", "borrowed"):
         return False
     return statement.cell in work.exercise_cells or not (work.lesson and is_stock(statement.code))
 
 
 def checked_in(work: Work, name: str, check: Statement, checked: str) -> Answer | None:
-    """The answer that one call of `check` is given. `checked` is the code of its argument."""
+    """Return the answer that one call of `check` is given.
+
+    `checked` is the code of its argument.
+    """
     place = work.place[check]
     if checked.isidentifier():
         definition = work.last_above(work.written[checked], place)
@@ -124,7 +132,10 @@ def checked_in(work: Work, name: str, check: Statement, checked: str) -> Answer 
 
 
 def is_for_another_course(answer: Answer) -> bool:
-    """Ng's `predict` has the name of ours, and other arguments."""
+    """Return whether an answer is to another course's function.
+
+    Ng's `predict` has the name of ours, and other arguments.
+    """
     port, tree = PORTS.get(answer.name), parse(answer.definition.text)
     if not (port and tree and isinstance(function := tree.body[0], ast.FunctionDef)):
         return False
@@ -133,7 +144,7 @@ def is_for_another_course(answer: Answer) -> bool:
 
 
 def written_in(work: Work, exercise: Exercise) -> Iterator[Answer]:
-    """All that is checked as this exercise, and all else that is defined under its name."""
+    """Yield all that is checked as this exercise, and all else that is defined under its name."""
     name, seen = exercise.name, set()
     for check, checked in work.checks[name]:
         if answer := checked_in(work, name, check, checked):
@@ -148,7 +159,7 @@ def written_in(work: Work, exercise: Exercise) -> Iterator[Answer]:
 
 
 def latest_first(answers: Iterable[Answer]) -> list[Answer]:
-    """What does not parse has never run, so it comes last."""
+    """Sort answers with the latest first. What does not parse has never run, so it comes last."""
 
     def order(answer: Answer) -> tuple[bool, int, int]:
         defined_at = answer.work.place.get(answer.definition, answer.place)
@@ -158,7 +169,7 @@ def latest_first(answers: Iterable[Answer]) -> list[Answer]:
 
 
 def attempts_at(works: Iterable[Work], exercise: Exercise) -> list[Answer]:
-    """The exercise's own cell, and then the last few others.
+    """Return the attempts in the exercise's own cell, and then the last few others.
 
     Its own lesson comes before other files, and the file saved last before its copies. Where
     `check` cannot tell a student what is right, there is only one, so that guessing earns nothing.
@@ -185,7 +196,7 @@ def attempts_at(works: Iterable[Work], exercise: Exercise) -> list[Answer]:
 
 
 def first_few(answers: list[Answer], seen: set[tuple[object, ...]]) -> list[Answer]:
-    """Without those whose code has been `seen` already."""
+    """Return the first few answers whose code has not been `seen` already."""
     found: list[Answer] = []
     for answer in answers:
         if len(found) == FEW:
@@ -203,6 +214,8 @@ def answer_in(work: Work, exercise: Exercise) -> Answer | None:
 
 
 def find_answers(works: list[Work], exercises: Mapping[str, Exercise]) -> dict[str, Answer]:
-    """As `answer_in`, for each of these exercises that has been attempted in any of the works."""
+    """Return what `answer_in` would for each of these exercises that is attempted in any of the
+    works.
+    """
     attempts = {name: attempts_at(works, exercise) for name, exercise in exercises.items()}
     return {name: answers[0] for name, answers in attempts.items() if answers}

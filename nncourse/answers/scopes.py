@@ -8,7 +8,7 @@ FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
-    """Its parts, but for the insides of functions, classes and comprehensions."""
+    """Yield the parts of a node, except the insides of functions, classes and comprehensions."""
     waiting = [node]
     while waiting:
         yield (part := waiting.pop())
@@ -28,7 +28,7 @@ def bound_by(node: ast.AST) -> list[str]:
 
 
 def changed_by(node: ast.AST) -> list[str]:
-    """The variable in `sizes[0] = 3`, `settings.rate = 3` or `sizes.append(3)`."""
+    """Return the variable that is changed by code such as `sizes[0] = 3` or `sizes.append(3)`."""
     match node:
         case ast.Subscript(value=owner, ctx=ast.Store()):
             pass
@@ -52,7 +52,7 @@ def global_names(table: symtable.SymbolTable) -> Iterator[str]:
 
 
 def mentions_in_order(node: ast.AST) -> Iterator[tuple[str, bool]]:
-    """Each name as Python comes to it, and whether it is set there or only read."""
+    """Yield each name as Python comes to it, and whether it is set there or only read."""
     parts = list(ast.iter_child_nodes(node))
     match node:
         case ast.Name(id=name, ctx=context):
@@ -70,7 +70,10 @@ def mentions_in_order(node: ast.AST) -> Iterator[tuple[str, bool]]:
 
 
 def read_by(node: ast.stmt) -> set[str]:
-    """The names whose earlier values matter. A loop's own variables are not among them."""
+    """Return the names whose earlier values a node reads.
+
+    A loop's own variables are not among them.
+    """
     set_first: dict[str, bool] = {}
     for name, is_set in mentions_in_order(node):
         set_first.setdefault(name, is_set)

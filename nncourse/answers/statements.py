@@ -47,7 +47,7 @@ class Statement:
 
     @cached_property
     def needs(self) -> list[str]:
-        """The global names that it reads, now or when it is called."""
+        """Return the global names that the statement reads, now or when it is called."""
         if self.kind == "broken":
             return read_at_a_glance(self.text)
         if self.kind == "borrowed" or (tree := parse(self.text)) is None:
@@ -60,7 +60,10 @@ class Statement:
 
     @cached_property
     def needs_at_once(self) -> list[str]:
-        """Those that it reads when it is run. A function's body waits until it is called."""
+        """Return the names that the statement reads as it runs.
+
+        A function's body waits until it is called.
+        """
         if self.kind == "definition" and self.needs and (tree := parse(self.text)):
             with suppress(RecursionError):
                 return sorted(set(read_at_once(tree)) & set(self.needs))
@@ -76,12 +79,14 @@ class Statement:
 
     @cached_property
     def code(self) -> str:
-        """The text without the comments above it."""
+        """Return the text without the comments above it."""
         return re.sub(r"\A(#.*\n)+", "", self.text)
 
 
 def read_at_a_glance(text: str) -> list[str]:
-    """The names that code with a syntax error mentions, apart from those that it seems to bind."""
+    """Return the names that code with a syntax error mentions, apart from those that it seems to
+    bind.
+    """
     code = re.sub(r"#.*", "", text)
     own = {name for binding in SEEMS_TO_BIND.findall(code) for name in NAME.findall(binding)}
     return sorted(set(NAME.findall(code)) - own)
@@ -96,7 +101,7 @@ def parse(source: str) -> ast.Module | None:
 
 
 def split_cell(source: str, cell: int = 0) -> list[Statement]:
-    """A syntax error costs only the statement that it is in."""
+    """Split a cell into its statements. A syntax error costs only the statement that it is in."""
     source = re.sub(r"\r\n?", "\n", source)
     if (tree := parse(source)) is None:
         source = without_magics(source)
@@ -121,7 +126,7 @@ def split_cell(source: str, cell: int = 0) -> list[Statement]:
 
 
 def nodes_in(source: str) -> Iterator[ast.AST]:
-    """Every part of a cell that can be read, inside its functions too."""
+    """Yield every part of a cell that can be read, inside its functions too."""
     for statement in split_cell(source):
         if tree := parse(statement.text):
             yield from ast.walk(tree)
@@ -149,7 +154,9 @@ def statements_of(tree: ast.Module, source: str, cell: int) -> Iterator[Statemen
 
 
 def text_of(node: ast.stmt, lines: list[bytes], previous_end: int) -> str:
-    """With its decorators, the comments just above it, and the comment on its last line."""
+    """Return a statement's text, with its decorators, the comments just above it, and the comment
+    on its last line.
+    """
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
     while first > previous_end and lines[first - 1].startswith(b"#"):
         first -= 1
@@ -161,7 +168,9 @@ def text_of(node: ast.stmt, lines: list[bytes], previous_end: int) -> str:
 
 
 def imports(node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[Statement]:
-    """One statement for each name, so that an answer takes only those that it uses."""
+    """Split an import into one statement for each name, so that an answer takes only those that it
+    uses.
+    """
     start = f"from {'.' * node.level}{node.module} " if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
         name = alias.asname or alias.name.partition(".")[0]
@@ -188,7 +197,7 @@ def described(node: ast.stmt, text: str, cell: int) -> Iterator[Statement]:
 
 
 def checked_by(node: ast.AST) -> list[tuple[str, str]]:
-    """The exercise in a call of `check`, and the code of its first argument."""
+    """Return the exercise in a call of `check`, and the code of its first argument."""
     match node:
         case ast.Call(func=ast.Name(id="check") | ast.Attribute(attr="check")):
             by_keyword = sorted(node.keywords, key=lambda keyword: keyword.arg == "name")
@@ -202,7 +211,7 @@ def checked_by(node: ast.AST) -> list[tuple[str, str]]:
 
 
 def in_turn(node: ast.stmt, checks: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
-    """`for f in (first, second): check(f, "cost")` checks both."""
+    """Spell out the checks in a loop: `for f in (first, second): check(f, "cost")` checks both."""
     match node:
         case ast.For(target=ast.Name(id=each), iter=ast.Tuple(elts=items) | ast.List(elts=items)):
             looped = [exercise for exercise, checked in checks if checked == each]
@@ -212,7 +221,10 @@ def in_turn(node: ast.stmt, checks: tuple[tuple[str, str], ...]) -> tuple[tuple[
 
 
 def lent_by(value: ast.expr) -> list[str]:
-    """The exercises that a value takes from `my_answers()`. The whole of it counts as "mine"."""
+    """Return the exercises that a value takes from `my_answers()`.
+
+    The whole of it counts as "mine".
+    """
     match value:
         case ast.Call(func=ast.Name(id="my_answers") | ast.Attribute(attr="my_answers")):
             return ["mine"]
@@ -245,7 +257,10 @@ def kind_of(node: ast.stmt) -> Kind:
 
 
 def defines_a_stub(node: ast.FunctionDef) -> bool:
-    """By the rule that `check` uses, which reads compiled code. Compiling runs nothing."""
+    """Return whether a node defines a stub, by the rule that `check` uses.
+
+    That rule reads compiled code, and compiling runs nothing.
+    """
     with warnings.catch_warnings(action="ignore"), suppress(*UNREADABLE):
         module = compile(ast.Module([node], []), "", "exec", dont_inherit=True)
         return is_stub([part for part in module.co_consts if inspect.iscode(part)][-1])

@@ -23,7 +23,7 @@ def digest(text: str) -> str:
 
 
 def digests_in(lessons: Iterable[Path]) -> set[str]:
-    """Of every cell, and of every statement in a cell of code."""
+    """Return a digest of every cell of the lessons, and of every statement in a cell of code."""
     found = set()
     for lesson in lessons:
         for cell in json.loads(lesson.read_bytes())["cells"]:
@@ -45,7 +45,7 @@ def is_stock(text: str) -> bool:
 
 
 def lesson_data(statements: list[Statement], by_hand: bool = False) -> set[Statement]:
-    """Those of these statements, given in order, that make the lesson's data or use it.
+    """Return those of these statements, given in order, that make the lesson's data or use it.
 
     That is whatever loads a data set or trains, and whatever else the lesson itself computes. A
     problem worked `by_hand` may use the last kind, since its numbers may be given that way.
@@ -67,7 +67,10 @@ def lesson_data(statements: list[Statement], by_hand: bool = False) -> set[State
 
 
 def functions_called(statement: Statement, latest: dict[str, Statement]) -> list[Statement]:
-    """The notebook's functions that it calls, and those that they call. Not those it only wraps."""
+    """Return the notebook's functions that a statement calls, directly or not.
+
+    Those that it only wraps are left out.
+    """
     reached = {statement: None}
     waiting = [name for name in statement.needs if re.search(rf"\b{name}\(", statement.code)]
     while waiting:

@@ -9,7 +9,10 @@ from nncourse.checker.commands import notebook
 
 
 def typed_work() -> Work:
-    """Its last cell is the one that is running. Outside a notebook it is empty."""
+    """Return the cells that this kernel has run.
+
+    Its last cell is the one that is running. Outside a notebook it is empty.
+    """
     shell = notebook()
     cells = shell.history_manager.input_hist_raw if shell else []
     statements = [s for number, source in enumerate(cells) for s in statements_in(source, number)]

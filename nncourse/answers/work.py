@@ -62,7 +62,10 @@ class Work:
             self.bindings[name] = [s for s in bindings if s.kind != "broken"] or bindings
 
     def can_change(self, name: str) -> bool:
-        """Calling a module's function, or drawing a random number, is no change that matters."""
+        """Return whether a change to this variable counts.
+
+        Calling a module's function, or drawing a random number, is no change that matters.
+        """
         return any(
             last.kind in ("constant", "computed", "definition") and not last.makes_a_generator
             for last in self.bindings[name][-1:]
@@ -70,16 +73,19 @@ class Work:
 
     @cached_property
     def as_run(self) -> "Work":
-        """With its cells in the order in which they last ran. Those that never ran come first."""
+        """Return this work with its cells in the order in which they last ran.
+
+        Those that never ran come first.
+        """
         statements = sorted(self.statements, key=lambda s: self.run_order.get(s.cell, 0))
         return self if statements == self.statements else replace(self, statements=statements)
 
     def sets(self, exercise: str) -> bool:
-        """Whether the exercise has its cell here."""
+        """Return whether the exercise has its cell here."""
         return bool(self.cells_of(exercise))
 
     def cells_of(self, exercise: str) -> set[int]:
-        """The exercise's own cell, and any copies of it."""
+        """Return the exercise's own cell, and any copies of it."""
         checking = {check.cell for check, _ in self.checks[exercise]}
         cells = self.exercise_cells
         return {i for i in cells if cells[i] == exercise or i in checking}
@@ -89,7 +95,7 @@ class Work:
         return statements[above - 1] if above else None
 
     def meaning(self, name: str, place: int) -> list[Statement]:
-        """What binds a name at a place: the nearest statement above, or else below."""
+        """Return what binds a name at a place: the nearest statement above, or else below."""
         bindings, stars = self.bindings[name], self.bindings["*"]
         nearest = self.last_above(bindings, place)
         star = self.last_above(stars, place)
@@ -111,7 +117,9 @@ class Work:
     def needed_by(
         self, definition: Statement, place: int, not_beyond: Collection[Statement] = ()
     ) -> list[Statement]:
-        """The definition and all that it rests on when it is called at `place`, in file order."""
+        """Return the definition and all that it rests on when it is called at `place`, in file
+        order.
+        """
         starts = [definition, *filter(is_of_a_library, self.stars_above(place))]
         waiting = [(statement, place) for statement in starts]
         seen = set(waiting)
@@ -146,7 +154,7 @@ def from_cells(path: Path, cells: Iterable[str], **details: Any) -> Work:
 
 
 def read(path: Path) -> Work:
-    """The code in a notebook or a .py file. Nothing is run."""
+    """Read the code in a notebook or a .py file, without running it."""
     try:
         if not path.is_file():
             raise ValueError("it is not a file")
@@ -158,7 +166,7 @@ def read(path: Path) -> Work:
 
 
 def from_bytes(path: Path, content: bytes, saved_at: float) -> Work:
-    """Raises one of `UNREADABLE` if it holds no code."""
+    """Read the code in a file's content. Raise one of `UNREADABLE` if it holds none."""
     if path.suffix.lower() == ".py":
         cells, details = [decode_source(content)], dict[str, Any]()
     else:
@@ -202,12 +210,12 @@ def notebook_code(path: Path, content: bytes) -> tuple[list[str], dict[str, Any]
 
 
 def lesson_of(path: Path) -> str:
-    """The "06" of 06_backpropagation.ipynb."""
+    """Return the lesson in a file's name, such as the "06" of 06_backpropagation.ipynb."""
     return path.name.partition("_")[0]
 
 
 def read_all(paths: Iterable[Path]) -> tuple[list[Work], list[str]]:
-    """The files that can be read, and what is wrong with each of the others."""
+    """Return the files that can be read, and what is wrong with each of the others."""
     works, problems = [], []
     for path in paths:
         try:

@@ -63,7 +63,7 @@ class Child:
         return os.environ | SETTINGS
 
     def decode(self, kind: bytes, content: bytes) -> Any:
-        """The result in a reply. If the job raised an error, so does this."""
+        """Return the result in a reply, or raise the error that the job raised."""
         value = pickle.loads(base64.b64decode(content))
         if kind == b"error":
             raise value
@@ -101,7 +101,7 @@ class Child:
             raise DidNotStart(self.log[-1].strip() if self.log else "it gave no reason")
 
     def results(self, packed: Packed, folder: str, searches: bool = True) -> Iterator[Any]:
-        """What the job yields. One that `searches` gets more time after its first result."""
+        """Yield the results of a job. One that `searches` gets more time after its first result."""
         try:
             self.wait_until_ready()
             assert self.process
@@ -135,7 +135,10 @@ class Child:
                 raise Stopped("time", [])
 
     def family(self) -> list[psutil.Process]:
-        """With all that it has started. On Windows, a venv's Python only starts the real one."""
+        """Return the child and all the processes that it has started.
+
+        On Windows, a venv's Python only starts the real one.
+        """
         with suppress(psutil.Error):
             if self.process and self.process.poll() is None:
                 head = psutil.Process(self.process.pid)
@@ -199,7 +202,10 @@ def send(pipe: IO[bytes], request: bytes) -> None:
 
 
 def pass_on_replies(process: subprocess.Popen[bytes], replies: queue.SimpleQueue[bytes]) -> None:
-    """The last one has no end of line: the child has gone, or has sent too much."""
+    """Pass each line that the child writes on to `replies`.
+
+    The last one has no end of line: the child has gone, or has sent too much.
+    """
     assert process.stdout
     with process.stdout as pipe:
         while (line := pipe.readline(LONGEST_REPLY)).endswith(b"\n"):

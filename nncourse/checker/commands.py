@@ -31,7 +31,10 @@ class Checked:
 
 
 def examine(exercise: Exercise, answer: Any) -> Checked:
-    """`nncourse.exercises` replaces this with one that also reads the notebook's cells."""
+    """Grade an answer.
+
+    `nncourse.exercises` replaces this function with one that also reads the notebook's cells.
+    """
     return Checked(answer, grade_within_limits(exercise, answer))
 
 
@@ -43,7 +46,7 @@ class Shown(Prose):
 
 
 def notebook() -> Any:
-    """The running IPython shell, if there is one."""
+    """Return the running IPython shell, if there is one."""
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
@@ -82,7 +85,7 @@ def exercise_for(which: str | Function) -> Exercise:
 
 
 def port_for(which: str | Function, function: Any = None) -> ports.Port | None:
-    """The function of another course that is meant, if it is not one of our exercises.
+    """Return the function of another course that is meant, if it is not one of our exercises.
 
     Where both have the name, the number of arguments tells. Given only a name, it is the function
     that was checked last under it.
@@ -129,7 +132,10 @@ def check(function: Any, name: str | None = None) -> Verdict:
 
 
 def running_cell() -> object:
-    """JupyterLab says which cell it is. In other kernels each run counts as another cell."""
+    """Identify the running cell.
+
+    JupyterLab says which it is, and in other kernels each run counts as another cell.
+    """
     if (shell := notebook()) is None:
         return None
     request = getattr(shell, "parent_header", None) or {}
@@ -137,7 +143,7 @@ def running_cell() -> object:
 
 
 def hint(name: str | Function) -> Prose:
-    """The next hint for an exercise. After the last, they start again."""
+    """Show the next hint for an exercise. After the last, the hints start again."""
     __tracebackhide__ = True
     port = port_for(name)
     exercise = port or exercise_for(name)

@@ -40,7 +40,7 @@ class Cases(NamedTuple):
 
     @property
     def required(self) -> list[Args]:
-        """The calls that an answer must get right."""
+        """Return the calls that an answer must get right."""
         return [*chain(*self.stages.values()), *self.edges]
 
 
@@ -94,7 +94,7 @@ class Exercise:
 
     @property
     def stock(self) -> bool:
-        """Whether it comes with the course, and is not a teacher's own."""
+        """Return whether it comes with the course, and is not a teacher's own."""
         return bool(home_of(self.worked))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -117,7 +117,7 @@ class Exercise:
 
     @property
     def stub(self) -> str:
-        """The code of the cell in which the learner writes an answer."""
+        """Return the code of the cell in which the learner writes an answer."""
         if self.by_hand:
             return f'{self.name} = ...  # your turn\ncheck({self.name}, "{self.name}")'
         doc = inspect.getdoc(self.worked) or ""
@@ -150,7 +150,7 @@ class Exercise:
 
     @cached_property
     def example(self) -> Args:
-        """The arguments of the first case."""
+        """Return the arguments of the first case."""
         return next(iter(self.draw().stages.values()))[0]
 
     def call(self, answer: Function, args: Args) -> Any:
@@ -159,13 +159,15 @@ class Exercise:
 
     @cached_property
     def gives_list(self) -> bool:
-        """Whether the result is a list of arrays."""
+        """Return whether the result is a list of arrays."""
         result = self.call(self.worked, deepcopy(self.example))
         return isinstance(result, list | tuple) and any(isinstance(r, np.ndarray) for r in result)
 
     @cached_property
     def scale(self) -> float:
-        """The size that its results reach, which tells a tiny result from a rounding error."""
+        """Return the size that the exercise's results reach, which tells a tiny result from a
+        rounding error.
+        """
         calls = chain(*self.draw().stages.values())
         return results.scale_of([self.result(Variation(), args) for args in calls])
 
@@ -178,24 +180,24 @@ class Exercise:
         return wrong
 
     def same(self, got: Parts, want: Parts) -> bool:
-        """Whether a result counts as the right one."""
+        """Return whether a result counts as the right one."""
         return shapes_of(got) == shapes_of(want) and not any(
             self.differs(a, b).any() for a, b in zip(got, want, strict=True)
         )
 
     def close(self, got: Parts, want: Parts) -> bool:
-        """Whether two results are within the tolerance, rounded or not."""
+        """Return whether two results are within the tolerance, rounded or not."""
         return results.same(got, want, self.tolerance, self.scale)
 
     @cached_property
     def fallible(self) -> Fallible:
-        """The worked solution, in a form that can make mistakes."""
+        """Return the worked solution, in a form that can make mistakes."""
         steps = {name: other.steps for name, other in EXERCISES.items() if other.stock}
         return Fallible(self.worked, worked_solutions(), steps | {self.name: self.steps})
 
     @cached_property
     def forms(self) -> list[Form]:
-        """Every way to make each of its mistakes."""
+        """Return every way to make each of the exercise's mistakes."""
         steps: list[Step] = []
         if any(mistake.changes for mistake in self.mistakes):
             self.call(self.fallible.varied(Variation(), steps), deepcopy(self.example))
@@ -211,7 +213,7 @@ class Exercise:
             return []
 
     def shows(self, form: Form, args: Args, right: Parts) -> bool:
-        """Whether this mistake gives a result that differs from the right one."""
+        """Return whether this mistake gives a result that differs from the right one."""
         result = self.result(Variation((form,), factor=2), args)
         return bool(result) and not self.close(result, right)
 

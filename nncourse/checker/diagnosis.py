@@ -52,7 +52,7 @@ def best_factor(exercise: Exercise, forms: tuple[Form, ...], args: Args, got: Pa
 
 
 def reproduces(exercise: Exercise, result: Parts, got: Parts) -> bool:
-    """Whether the result of a theory has the answer's numbers, in whatever shape."""
+    """Return whether the result of a theory has the answer's numbers, in whatever shape."""
     if not result:
         return False
     if exercise.by_hand and len(got) == len(result) == 1 and is_rounding(got[0], result[0]):
@@ -103,7 +103,7 @@ def findings_of(theory: Variation) -> list[Finding]:
 
 
 def only_rounded(exercise: Exercise, cases: Stage) -> bool:
-    """Whether some of these results are wrong, and rounding accounts for all that are."""
+    """Return whether some of these results are wrong, and rounding accounts for all that are."""
     results = ((got, exercise.result(Variation(), args)) for args, got in cases)
     wrong = [(got, right) for got, right in results if not exercise.same(got, right)]
     return bool(wrong) and all(

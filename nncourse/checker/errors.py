@@ -63,28 +63,30 @@ ADVICE = {
 
 
 def words_of(error: BaseException) -> str:
-    """The last line of a traceback, such as "ValueError: ..."."""
+    """Return the last line of a traceback, such as "ValueError: ..."."""
     return "".join(traceback.format_exception_only(error))  # survives a broken __str__
 
 
 def wants_one(error: BaseException) -> bool:
-    """Whether the error says that an array was given where one number was wanted."""
+    """Return whether the error says that an array was given where one number was wanted."""
     return bool(WANTS_ONE_NUMBER.search(words_of(error)))
 
 
 def is_missing_import(error: BaseException | None) -> bool:
-    """Whether it stopped at a module or another exercise that the notebook has not brought in."""
+    """Return whether it stopped at a module or another exercise that the notebook has not brought
+    in.
+    """
     return isinstance(error, NameError) and error.name in (*MODULES, *EXERCISES)
 
 
 def own_frames(error: BaseException) -> list[tuple[FrameType, int]]:
-    """The learner's own calls in a traceback, outermost first, each with its line number."""
+    """Return the learner's own calls in a traceback, outermost first, each with its line number."""
     frames = traceback.walk_tb(error.__traceback__)
     return [(frame, n) for frame, n in frames if source.is_own(frame.f_code.co_filename)]
 
 
 def stopped(stop: runner.Stopped) -> Verdict:
-    """The verdict on an answer that hit a limit, which blames the loop or line it was in."""
+    """Return the verdict on an answer that hit a limit, which blames the loop or line it was in."""
     finding = STOPS[stop.reason]
     if not stop.stack:
         return failed([finding], Prose(finding.text))
@@ -103,13 +105,15 @@ def stopped(stop: runner.Stopped) -> Verdict:
 
 
 def is_checked(frame: FrameType) -> bool:
-    """Whether a frame is of a helper that passes its own check, so that its call is at fault."""
+    """Return whether a frame is of a helper that passes its own check, so that its call is at
+    fault.
+    """
     helper = frame.f_globals.get(frame.f_code.co_name)
     return inspect.isfunction(helper) and passes_its_check(helper)
 
 
 def location(error: BaseException) -> list[Block]:
-    """The last of the learner's own lines to run, the error, and the shapes on that line."""
+    """Show the last of the learner's own lines to run, the error, and the shapes on that line."""
     own = own_frames(error)
     if not own:
         return [Quote(words_of(error))]
@@ -122,7 +126,7 @@ def location(error: BaseException) -> list[Block]:
 
 
 def shape_advice(words: str, biased: bool = False) -> str:
-    """What a complaint about shapes suggests. Only a `biased` exercise hears of the bias."""
+    """Say what a complaint about shapes suggests. Only a `biased` exercise hears of the bias."""
     if inner := INNER_SIZES.search(words):
         a, b = (int(size) for size in inner.groups() if size)
         if biased and abs(a - b) == 1:
@@ -158,12 +162,12 @@ def shape_advice(words: str, biased: bool = False) -> str:
 
 
 def about_shapes(error: BaseException) -> bool:
-    """Whether the error is one of NumPy's complaints that two shapes do not fit."""
+    """Return whether the error is one of NumPy's complaints that two shapes do not fit."""
     return bool(shape_advice(words_of(error)))
 
 
 def general_advice(error: BaseException, exercise: Exercise) -> str:
-    """What an error usually means, in any exercise."""
+    """Say what an error usually means, in any exercise."""
     words, signature = words_of(error), exercise.signature
     if isinstance(error, NameError) and error.name in MODULES:
         line = MODULES[str(error.name)]

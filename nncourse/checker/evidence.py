@@ -15,18 +15,18 @@ WITH_WEIGHTS = {"layer_sizes", "lam"}
 
 
 def entrywise(trial: Trial) -> bool:
-    """Whether the exercise maps one array to another of its shape, as a neuron does."""
+    """Return whether the exercise maps one array to another of its shape, as a neuron does."""
     given = [getattr(arg, "shape", None) for arg in trial.run.args]
     return not trial.exercise.through and len(given) == 1 and given == shapes_of(trial.want)
 
 
 def has_bias(exercise: Exercise) -> bool:
-    """Whether the exercise deals in weights with biases. The primer has not met the word."""
+    """Return whether the exercise deals in weights with biases. The primer has not met the word."""
     return any("theta" in name or name in WITH_WEIGHTS for name in exercise.parameters)
 
 
 def call_of(trial: Trial) -> str:
-    """The arguments, such as "`X` (13, 5), `lam = 0`"."""
+    """Describe a trial's arguments, as in "`X` (13, 5), `lam = 0`"."""
 
     def show(name: str, value: Any) -> str:
         if isinstance(value, np.ndarray):

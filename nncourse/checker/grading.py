@@ -25,7 +25,7 @@ from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, enum
 
 
 def not_attempted(exercise: Exercise) -> Verdict:
-    """The verdict on an answer that is still the stub."""
+    """Return the verdict on an answer that is still the stub."""
     task = (
         "Put your answer in place of the dots" if exercise.by_hand else f"Write `{exercise.name}`"
     )
@@ -34,7 +34,7 @@ def not_attempted(exercise: Exercise) -> Verdict:
 
 
 def still_standing(findings: list[Finding], first: Trial, location: Location) -> list[Finding]:
-    """The findings that the search for the line has not explained away."""
+    """Return the findings that the search for the line has not explained away."""
     if location.findings and (location.lines or first.exercise.judge):
         return []  # what was seen at a glance comes first, and the rest may be its symptoms
     names = {mistake.name for mistake in first.exercise.mistakes}
@@ -47,7 +47,9 @@ def still_standing(findings: list[Finding], first: Trial, location: Location) ->
 def explain(
     findings: list[Finding], stages: list[list[Trial]], first: Trial, location: Location = NOWHERE
 ) -> Verdict:
-    """A verdict that gives what is right so far, the causes, the line, and then the evidence."""
+    """Return a verdict that gives what is right so far, the causes, the line, and then the
+    evidence.
+    """
     findings = still_standing(findings, first, location)
     if first.run.error is not None:
         blocks = account_of_error(first.run.error, findings, first, location)
@@ -62,7 +64,10 @@ def explain(
 def account_of_error(
     error: BaseException, findings: list[Finding], first: Trial, location: Location
 ) -> list[Block]:
-    """The line that stops is often innocent, so a line that is known to be at fault comes first."""
+    """Explain an error.
+
+    The line that stops is often innocent, so a line that is known to be at fault comes first.
+    """
     call = f"Called with {evidence.call_of(first)}, your function stops here:"
     stop = [Prose(call), *errors.location(error)]
     if not (location.lines and location.blocks):
@@ -91,7 +96,7 @@ def account_of_result(
 
 
 def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
-    """The verdict on an answer that takes its data from the notebook's variables."""
+    """Return the verdict on an answer that takes its data from the notebook's variables."""
     names = enumerated([leak.name for leak in leaked])
     text = (
         f"Your function reads {names} from the notebook, and not from its arguments. That may "

@@ -10,7 +10,7 @@ from nncourse.checker.verdict import Finding
 
 
 def exercise_of(name: str, helper: Function) -> Exercise | None:
-    """The exercise that a helper answers. One with other arguments only shares the name."""
+    """Return the exercise that a helper answers. One with other arguments only shares the name."""
     exercise = EXERCISES.get(name)
     if exercise and len(inspect.signature(helper).parameters) == len(exercise.parameters):
         return exercise
@@ -28,7 +28,10 @@ def passes_its_check(helper: Function) -> bool:
 
 
 def mended_by(other: Exercise, answer: Function, trial: Trial) -> bool:
-    """Whether the answer is right with the course's helper. The learner's may have another job."""
+    """Return whether the answer is right with the course's helper.
+
+    The learner's may have another job.
+    """
     names = getattr(unwrapped(answer), "__globals__", {})
     if (helper := names.get(other.name)) is None:
         return False
@@ -40,7 +43,7 @@ def mended_by(other: Exercise, answer: Function, trial: Trial) -> bool:
 
 
 def failing_helpers(answer: Function, trial: Trial) -> list[Finding]:
-    """A finding for each answer to another exercise that this one calls, and that fails."""
+    """Return a finding for each answer to another exercise that this one calls, and that fails."""
     findings, itself = [], getattr(answer, "__code__", None)
     for name, helper in namespace(answer).items():
         if name not in EXERCISES or name == trial.exercise.name:

@@ -25,7 +25,9 @@ class Leak(NamedTuple):
 
 
 def stand_ins(answer: Function, names: Iterable[str]) -> set[str]:
-    """Those that resemble an argument which it never reads, as `lmbda` resembles `lam`."""
+    """Return the names that resemble an argument which the answer never reads, as `lmbda` resembles
+    `lam`.
+    """
     if (tree := tree_of(answer)) is None:
         return set()
     read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
@@ -44,7 +46,7 @@ def place_of(op: dis.Instruction, code: CodeType) -> Marked:
 
 
 def withheld_reads(error: BaseException | None) -> list[Leak]:
-    """The lesson's data that a function mentions, if it raised because that was withheld."""
+    """Return the lesson's data that a function mentions, if it raised because that was withheld."""
     if not isinstance(error, NameError):
         return []
     *_, (frame, number) = traceback.walk_tb(error.__traceback__)
@@ -59,7 +61,7 @@ def withheld_reads(error: BaseException | None) -> list[Leak]:
 
 
 def leaks(answer: Function, first: Trial) -> list[Leak]:
-    """Those in the code that this trial reached."""
+    """Return the notebook's variables that are read by the code that this trial reached."""
     if withheld := withheld_reads(first.run.error):
         return withheld
     exercise, outside, found = first.exercise, namespace(answer), dict[str, Leak]()

@@ -20,14 +20,16 @@ UNEXPLAINED = Prose("It does not pass, and looking for the reason ended in this 
 def grade_within_limits(
     exercise: Exercise, answer: Any, locate: bool = True, withhold: runner.Withhold | None = None
 ) -> Verdict:
-    """As `grading.grade`, but nothing that the answer does reaches this process or its folder."""
+    """Grade as `grading.grade` does, but let nothing that the answer does reach this process or its
+    folder.
+    """
     if is_stub(answer):
         return not_attempted(exercise)
     return best_of(runner.results(surely, verdicts, exercise, answer, locate, withhold=withhold))
 
 
 def surely(job: runner.Job, *args: Any) -> Iterator[Verdict]:
-    """The verdicts of `job(*args)`, but there is always at least one, and never an error."""
+    """Yield the verdicts of `job(*args)`. There is always at least one, and never an error."""
     given = False
     try:
         for verdict in job(*args):
@@ -39,7 +41,7 @@ def surely(job: runner.Job, *args: Any) -> Iterator[Verdict]:
 
 
 def best_of(found: Iterator[Verdict]) -> Verdict:
-    """The last verdict that a child gave before it finished or was stopped."""
+    """Return the last verdict that a child gave before it finished or was stopped."""
     best = None
     try:
         for verdict in found:

@@ -108,7 +108,7 @@ class Form(NamedTuple):
 
     @property
     def free(self) -> bool:
-        """Whether it has a factor that is still to be found."""
+        """Return whether it has a factor that is still to be found."""
         return any_factor in self.changes.values()
 
     def excludes(self, other: Form) -> bool:
@@ -161,7 +161,9 @@ def layer_of(variables: Variables, otherwise: int | None) -> int | None:
 
 
 def matches(pattern: Any, code: Any) -> bool:
-    """Whether two syntax trees are the same, where `...` in the pattern matches any expression."""
+    """Return whether two syntax trees are the same, where `...` in the pattern matches any
+    expression.
+    """
     if isinstance(pattern, ast.Constant) and pattern.value is ...:
         return True
     if type(pattern) is not type(code):

@@ -51,7 +51,7 @@ class Packer(cloudpickle.Pickler):
 
 
 def is_tied_to_this_process(obj: Any) -> bool:
-    """Whether it is something like an open file, a lock or a widget."""
+    """Return whether it is something like an open file, a lock or a widget."""
     holds_code = callable(obj) or inspect.ismodule(obj) or isinstance(obj, CellType)
     if holds_code or type(obj).__module__.startswith(("__main__", "nncourse")):
         return False
@@ -63,7 +63,9 @@ def is_tied_to_this_process(obj: Any) -> bool:
 
 
 def dummy() -> Any:
-    """It accepts any use and does nothing, so a test writes nothing to the user's open log."""
+    """Return an object that accepts any use and does nothing, so that a test writes nothing to the
+    user's open log.
+    """
     from unittest.mock import MagicMock
 
     return MagicMock()

@@ -59,7 +59,7 @@ class Port:
     conventions: Sequence[Convention] = ()
 
     def takes_the_arguments_of(self, function: Function) -> bool:
-        """Whether the function has as many arguments without a default as this one has."""
+        """Return whether the function has as many arguments without a default as this one has."""
         given = inspect.signature(function).parameters.values()
         return sum(p.default is p.empty for p in given) == len(self.parameters)
 
@@ -122,7 +122,7 @@ def count_right(stages: list[Stage]) -> int:
 
 
 def how_far(stages: list[Stage]) -> list[Prose]:
-    """Which stages are right, for a function that is written in stages."""
+    """Say which stages are right, for a function that is written in stages."""
     right = [stage.label for stage in stages if stage.state == "right"]
     if not right:
         return []
@@ -130,7 +130,9 @@ def how_far(stages: list[Stage]) -> list[Prose]:
 
 
 def failing_helper(stage: Stage, answer: Function) -> Finding | None:
-    """Another function of the same homework, if this answer calls it and it is wrong."""
+    """Return a finding if this answer calls another function of the same homework, and that one is
+    wrong.
+    """
     for name in stage.part.needs:
         helper = namespace(answer).get(name)
         code = getattr(unwrapped(helper), "__code__", None)
@@ -146,7 +148,7 @@ def failing_helper(stage: Stage, answer: Function) -> Finding | None:
 
 
 def about(stage: Stage, answer: Function) -> Iterator[Verdict]:
-    """Ever better verdicts on one stage."""
+    """Yield verdicts on one stage, each fuller than the last."""
     error = next((t.run.error for t in stage.trials if isinstance(t.run.error, Misshapen)), None)
     finding = Finding("wrong-shape", str(error)) if error else failing_helper(stage, answer)
     if finding and stage.state != "right":
@@ -174,7 +176,7 @@ def best_reading(port: Port, answer: Function) -> tuple[list[Stage], Sequence[Fi
 
 
 def stage_to_discuss(stages: list[Stage]) -> tuple[Stage, list[Prose]]:
-    """The stage whose verdict the learner gets, and the words that lead up to it."""
+    """Return the stage whose verdict the learner gets, and the words that lead up to it."""
     left = [stage for stage in stages if stage.state != "right"]
     if not left:  # it may still overwrite an argument, or call the course's own function
         return stages[-1], []
@@ -201,7 +203,10 @@ def in_our_words(port: Port, answer: Function) -> Iterator[Verdict]:
 
 
 def reworded(block: Block, words: Mapping[str, str]) -> Block:
-    """Quoted code is the learner's own, so only our sentences and labels are changed."""
+    """Put a block of a verdict into the other course's words.
+
+    Quoted code is the learner's own, so only our sentences and labels are changed.
+    """
     if isinstance(block, Differences):
         return Differences({words.get(label, label): a for label, a in block.wrong.items()})
     if isinstance(block, Prose):
@@ -212,7 +217,9 @@ def reworded(block: Block, words: Mapping[str, str]) -> Block:
 
 
 def verdicts(port: Port, answer: Function) -> Iterator[Verdict]:
-    """Ever better verdicts, as `grading.verdicts` gives for one of our own exercises."""
+    """Yield verdicts on another course's function, each fuller than the last, as `grading.verdicts`
+    does.
+    """
     signature = f"{port.name}({', '.join(port.parameters)})"
     ours = (replace(EXERCISES[part.exercise], name=port.name) for part in port.parts)
     words = {exercise.signature: signature for exercise in ours} | dict(port.words)

@@ -97,7 +97,7 @@ def differs(got: Array, want: Array, tolerance: float, scale: float = USUAL_SIZE
 
 
 def same(got: Parts, want: Parts, tolerance: float, scale: float = USUAL_SIZE) -> bool:
-    """Whether the arrays have the same shapes, and no entry `differs`."""
+    """Return whether the arrays have the same shapes, and no entry `differs`."""
     return shapes_of(got) == shapes_of(want) and not any(
         differs(a, b, tolerance, scale).any() for a, b in zip(got, want, strict=True)
     )
@@ -122,7 +122,8 @@ def decimals_of(array: Array) -> int | None:
 
 
 def is_rounding(got: Array, want: Array) -> bool:
-    """Whether `got` is `want`, rounded to one decimal or more, and with at least two digits left.
+    """Return whether `got` is `want`, rounded to one decimal or more, and with at least two digits
+    left.
 
     One digit, as in 0.5, would agree with too many other numbers to mean anything.
     """

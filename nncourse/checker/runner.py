@@ -50,7 +50,9 @@ def warm_up() -> None:
 def results(
     job: Job, *args: Any, folder: Path = Path(), withhold: Withhold | None = None
 ) -> Iterator[Any]:
-    """What the generator `job(*args)` yields in the child. Raises `Stopped` at a limit.
+    """Run the generator `job(*args)` in the child, and yield its results.
+
+    Raise `Stopped` at a limit.
 
     The job works in a scratch copy of `folder`. The user's functions arrive without the global
     variables that `withhold` picks.

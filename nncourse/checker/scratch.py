@@ -26,7 +26,7 @@ Listing = dict[str, tuple[int, int] | None]  # each file's size and date, and No
 
 
 def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
-    """The nearest first, without hidden files and notebooks."""
+    """Yield what is under a folder, the nearest first, without hidden files and notebooks."""
     waiting = [str(folder)]
     for place in waiting:
         with suppress(OSError), os.scandir(place) as found:
@@ -39,7 +39,7 @@ def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
 
 
 def listing(folder: Path) -> Listing:
-    """The modules and data in a folder, as far as the limits go."""
+    """Return the modules and data in a folder, as far as the limits go."""
     found: Listing = {}
     room = MOST_BYTES
     for entry in islice(entries(folder), MOST_FILES):
@@ -55,7 +55,7 @@ def listing(folder: Path) -> Listing:
 
 @contextmanager
 def working_in(folder: Path) -> Iterator[None]:
-    """Code finds the folder's data and modules, as they are now, as it would in a notebook."""
+    """Let code find the folder's data and modules, as they are now, as it would in a notebook."""
 
     def remove_its_modules() -> dict[str, Any]:
         inside = [m for m in own_modules() if Path(m.__file__).is_relative_to(folder)]
@@ -111,7 +111,7 @@ class Scratch:
         self.copied, self.as_copied = (folder, wanted), listing(self.place)
 
     def guard(self, event: str, args: tuple[Any, ...]) -> None:
-        """A full path leads past the copy, so refuse to change anything by that way."""
+        """Refuse a change that is made by a full path, since that leads past the copy."""
         if event not in CHANGES or (event == "open" and not args[2] & WRITING):
             return
         for given in args[CHANGES[event]]:
@@ -122,7 +122,10 @@ class Scratch:
                 )
 
     def protects(self, path: Path) -> bool:
-        """Not hidden files: libraries keep their caches in the hidden folders of a home."""
+        """Return whether a path must not be changed.
+
+        Hidden files may be, since libraries keep their caches in the hidden folders of a home.
+        """
         path = path.resolve()
         if not self.original or not path.is_relative_to(self.original):
             return False

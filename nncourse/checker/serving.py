@@ -23,7 +23,10 @@ PULSE = 0.25  # seconds between reports of the line that is running
 
 
 def serve(hard_limits: dict[str, int] | None = None) -> None:
-    """`hard_limits` names resources as `setrlimit` does, without the prefix."""
+    """Run the parent's jobs until there are no more.
+
+    `hard_limits` names resources as `setrlimit` does, without the prefix.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt ends
     requests, replies, log = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -86,7 +89,10 @@ def report_lines(busy: threading.Event, log: int) -> None:
 
 
 def set_limits(hard_limits: dict[str, int]) -> None:
-    """A MemoryError names its line, which the parent's watch cannot. Only Linux raises one."""
+    """Set this process's own limits.
+
+    A MemoryError names its line, which the parent's watch cannot. Only Linux raises one.
+    """
     if sys.platform == "linux":
         import resource
 

@@ -36,17 +36,20 @@ class Text:
 
 @cache
 def is_own(filename: str) -> bool:
-    """Whether this is a cell or a file of the user's, and no part of a library."""
+    """Return whether this is a cell or a file of the user's, and no part of a library."""
     return not (filename.startswith((*LIBRARIES, "<frozen", "<worked>")) or "-packages" in filename)
 
 
 def unwrapped(function: Any) -> Any:
-    """The plain function inside a decorator, a partial or `np.vectorize`."""
+    """Return the plain function inside a decorator, a partial or `np.vectorize`."""
     return inspect.unwrap(getattr(function, "pyfunc", getattr(function, "func", function)))
 
 
 def is_stub(answer: Any) -> bool:
-    """Whether a value, a function or a function's code is still to be written. Nothing is run."""
+    """Return whether a value, a function or a function's code is still to be written.
+
+    Nothing is run.
+    """
     code = answer if inspect.iscode(answer) else getattr(unwrapped(answer), "__code__", None)
     if not inspect.iscode(code):
         return answer is ...
@@ -64,7 +67,7 @@ def withhold(names: dict[str, Any], name: str) -> None:
 
 
 def namespace(function: Function) -> dict[str, Any]:
-    """The names that the function can see outside itself."""
+    """Return the names that the function can see outside itself."""
     plain = unwrapped(function)
     names = dict(getattr(plain, "__globals__", {}))
     if inspect.isfunction(plain):
@@ -75,7 +78,10 @@ def namespace(function: Function) -> dict[str, Any]:
 
 
 def parse_file(filename: str) -> ast.Module:
-    """Empty where the source cannot be had. A cell's magics become blank lines."""
+    """Return the syntax tree of a file or a cell, which is empty if the source cannot be had.
+
+    A cell's magics become blank lines.
+    """
     lines = linecache.getlines(filename)
     for text in (lines, ["\n" if line.startswith(("%", "!")) else line for line in lines]):
         with suppress(SyntaxError):
@@ -84,7 +90,10 @@ def parse_file(filename: str) -> ast.Module:
 
 
 def tree_of(function: Function) -> ast.FunctionDef | None:
-    """Its definition, numbered as in its cell or file. A lambda is given as a `def`."""
+    """Return a function's syntax tree, numbered as in its cell or file.
+
+    A lambda is given as a `def`.
+    """
     code: CodeType | None = getattr(unwrapped(function), "__code__", None)
     for node in ast.walk(parse_file(code.co_filename)) if code else ():
         assert code
@@ -112,6 +121,6 @@ def undress(tree: ast.FunctionDef) -> None:
 
 
 def own_modules() -> list[Any]:
-    """The modules that come from the user's own files."""
+    """Return the modules that come from the user's own files."""
     files = ((m, getattr(m, "__dict__", {}).get("__file__")) for m in list(sys.modules.values()))
     return [m for m, file in files if isinstance(file, str) and file[-3:] == ".py" and is_own(file)]

@@ -74,13 +74,16 @@ def replaced(module: Any, **values: Any) -> Iterator[None]:
 
 
 def display(*things: object, **options: object) -> None:
-    """What a notebook would show is printed."""
+    """Print what a notebook would display."""
     for thing in things:
         print(repr(thing))
 
 
 def with_rubbish(make: Function) -> Function:
-    """`np.empty` gives whatever was in memory. If that were zeros, an answer could pass by luck."""
+    """Wrap a function such as `np.empty`, so that it fills its array with rubbish.
+
+    `np.empty` gives whatever was in memory. If that were zeros, an answer could pass by luck.
+    """
 
     def filled(*args: Any, **options: Any) -> Any:
         array = make(*args, **options)
@@ -124,7 +127,10 @@ def bare_run(exercise: Exercise, answer: Function, args: Args) -> Run:
 
 
 def building_blocks(exercise: Exercise) -> set[Function]:
-    """The package's answers to earlier exercises. What they call is not the learner's doing."""
+    """Return the package's answers to earlier exercises.
+
+    What they call is not the learner's doing.
+    """
     earlier = takewhile(lambda name: name != exercise.name, EXERCISES)
     functions = {getattr(nc, name) for name in earlier if name in nc.__all__}
     return functions - {*exercise.shortcuts}
@@ -135,7 +141,9 @@ def run(exercise: Exercise, answer: Function, args: Args) -> Run:
 
 
 def watched_run(exercise: Exercise, answer: Function, args: Args, blocks: set[Function]) -> Run:
-    """Notes the functions that it calls, but for those that the building `blocks` call."""
+    """Run an answer, and note the functions that it calls, except those that the building `blocks`
+    call.
+    """
     reached, calls = set[CodeType](), count()
     before, allowed, inside = sys.getprofile(), {block.__code__ for block in blocks}, False
 
@@ -165,7 +173,9 @@ def watched_run(exercise: Exercise, answer: Function, args: Args, blocks: set[Fu
 
 
 def intact(before: Any, after: Any) -> bool:
-    """Up to rounding, as an entry may be nudged and put back."""
+    """Return whether an argument is unchanged up to rounding, as an entry may be nudged and put
+    back.
+    """
     is_list = isinstance(before, list)
     if not isinstance(before, list | np.ndarray) or (given := as_parts(before, is_list)) is None:
         return True
@@ -189,7 +199,9 @@ class Trial:
             self.rights = rights
 
     def again(self, result: Run) -> "Trial":
-        """Another run on these arguments, which saves running the worked solution again."""
+        """Return the trial of another run on these arguments, without running the worked solution
+        again.
+        """
         return Trial(self.exercise, result, self.rights)
 
     @cached_property
@@ -200,7 +212,9 @@ class Trial:
 
     @cached_property
     def changed(self) -> list[str]:
-        """The arguments that it wrote into, and the worked solution leaves alone."""
+        """Return the arguments that the answer wrote into, and that the worked solution leaves
+        alone.
+        """
         names = [] if self.exercise.through else self.exercise.parameters
         arguments = enumerate(zip(names, self.run.args, self.run.after, strict=False))
         return [
@@ -211,7 +225,7 @@ class Trial:
 
     @property
     def overwritten(self) -> Args:
-        """The arguments with the values that the learner wrote into them."""
+        """Return the arguments with the values that the learner wrote into them."""
         pairs = zip(self.run.args, self.run.after, strict=True)
         return tuple(
             after if layout(after) == layout(before) else before for before, after in pairs

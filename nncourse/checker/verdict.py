@@ -38,7 +38,7 @@ class Prose(str):
 
 
 def enumerated(names: list[str]) -> str:
-    """Names as code in a sentence, such as "`a`, `b` and `c`"."""
+    """List names as code in a sentence, such as "`a`, `b` and `c`"."""
     *others, last = (f"`{name}`" for name in names)
     return f"{', '.join(others)} and {last}" if others else last
 

@@ -25,7 +25,7 @@ class Watcher:
         self.places: list[Any] = []
 
     def wants(self, node: ast.AST) -> bool:
-        """Whether to watch this statement or expression."""
+        """Return whether to watch this statement or expression."""
         raise NotImplementedError
 
     def before(self, statement: ast.stmt, frame: FrameType) -> None:
@@ -57,7 +57,7 @@ class Watcher:
         return call
 
     def rewritten(self, node: Any) -> Any:
-        """A copy of a syntax tree, with hooks at the places that are wanted."""
+        """Return a copy of a syntax tree, with hooks at the places that are wanted."""
         if isinstance(node, list):
             if node and isinstance(node[0], ast.stmt):
                 return [new for statement in node for new in self.with_hooks(statement)]

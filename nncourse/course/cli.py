@@ -132,7 +132,7 @@ def parser() -> argparse.ArgumentParser:
 
 
 def expanded(patterns: list[str]) -> list[Path]:
-    """Windows' shells leave `*` and `?` to the program."""
+    """Expand `*` and `?` in paths, which Windows' shells leave to the program."""
     paths = []
     for pattern in patterns:
         if Path(pattern).exists() or not {"*", "?"} & set(pattern):
@@ -151,7 +151,10 @@ def work_folder(given: Path | None) -> Path:
 
 
 def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
-    """Each command imports only what it needs, so that it starts quickly."""
+    """Run the command that the arguments name.
+
+    Each command imports only what it needs, so that it starts quickly.
+    """
     match arguments.command:
         case "lab":
             from nncourse.course.lab import start

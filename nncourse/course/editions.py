@@ -42,7 +42,10 @@ YOUR_TURN = "...  # your turn"
 def edition(
     notebook: NotebookNode, kind: Edition, exercises: Exercises = EXERCISES
 ) -> NotebookNode:
-    """A new notebook. One for students is refused if a cell would give an answer away."""
+    """Return an edition as a new notebook.
+
+    One for students is refused if a cell would give an answer away.
+    """
     if kind in ("homework", "handout"):
         refuse_giveaways({Path("The notebook"): notebook}, exercises)
     return Editor(kind, exercises).edit_all(notebook)
@@ -60,7 +63,7 @@ class Editor:
         return made
 
     def edit(self, cell: NotebookNode) -> list[NotebookNode]:
-        """What stands in the cell's place."""
+        """Return what stands in the cell's place."""
         if self.is_made_anew(cell):
             return []
         if is_task(cell):
@@ -79,13 +82,18 @@ class Editor:
         return [with_source(cell, source)] if source.strip() else []
 
     def is_made_anew(self, cell: NotebookNode) -> bool:
-        """A folded answer comes from its exercise. A key keeps one that a teacher has edited."""
+        """Return whether this edition writes a folded answer afresh.
+
+        A folded answer comes from its exercise. A key keeps one that a teacher has edited.
+        """
         if "solution_of" not in notes(cell):
             return False
         return self.kind == "learner" or (self.kind == "key" and is_released(cell))
 
     def report(self, notebook: NotebookNode) -> list[str]:
-        """A line for each cell that the teacher has added or changed, and what becomes of it."""
+        """Return a line for each cell that the teacher has added or changed, and what becomes of
+        it.
+        """
         return [
             f'cell {index + 1} ("{first_line(cell)}") {self.fate(cell)}'
             for index, cell in enumerate(notebook.cells)
@@ -128,7 +136,10 @@ class Editor:
 
 
 def on_a_page(cell: NotebookNode) -> str:
-    """Its source. Of a `notebook-only` cell, a page shows only what `<!-- page: ... -->` holds."""
+    """Return a cell's source for a page.
+
+    Of a `notebook-only` cell, a page shows only what `<!-- page: ... -->` holds.
+    """
     if "notebook-only" not in tags(cell):
         return cell.source
     texts = PAGE_TEXT.findall(cell.source) if cell.cell_type == "markdown" else []
@@ -136,7 +147,7 @@ def on_a_page(cell: NotebookNode) -> str:
 
 
 def heading(source: str) -> str:
-    """The stub of an exercise that the checker does not know: its last function, emptied."""
+    """Return the stub of an exercise that the checker does not know: its last function, emptied."""
     statements = [s for s in split_cell(source) if s.kind in ("stub", "definition")]
     nodes = [ast.parse(s.text).body[0] for s in statements]
     functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]

@@ -34,14 +34,20 @@ UNANSWERED = (
 
 
 def run(path: Path, kind: Edition | None = None) -> NotebookNode:
-    """The notebook, or that edition of it, with new outputs. A widget gives a still."""
+    """Run a notebook, or that edition of it, and return it with new outputs.
+
+    A widget gives a still picture.
+    """
     notebook = notebooks.read(path)
     notebook.cells = [cell for _, cell in complete(run_cells(path, notebook, kind, {**EXERCISES}))]
     return notebook
 
 
 def complete(work: Coroutine[Any, Any, Result]) -> Result:
-    """Ctrl-C cancels the work, and is raised once the kernels have been stopped."""
+    """Run asynchronous work to its end.
+
+    Ctrl-C cancels the work, and is raised once the kernels have been stopped.
+    """
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:  # as ZMQ needs
         return runner.run(work)
 
@@ -73,7 +79,10 @@ async def run_cells(
 
 
 def runs_unseen(cell: NotebookNode, kind: Edition) -> bool:
-    """A teacher's exercises exist only once the cell that defines or imports them has run."""
+    """Return whether a cell must be run though this edition does not show it.
+
+    A teacher's exercises exist only once the cell that defines or imports them has run.
+    """
     tags = notebooks.tags(cell)
     return defines_exercise(cell) or (
         kind == "handout" and "worked" in tags and "exercise" not in tags
@@ -103,7 +112,7 @@ async def execute(client: NotebookClient, cell: NotebookNode, seen: bool = True)
 
 
 def unpacked(packed: str, sources: dict[str, list[str]]) -> Exercise:
-    """A teacher's exercise, as their notebook's kernel has sent it."""
+    """Return a teacher's exercise, as their notebook's kernel has sent it."""
     linecache.cache.update({name: (0, None, lines, name) for name, lines in sources.items()})
     _, (exercise,) = pickle.loads(base64.b64decode(packed))
     return exercise

@@ -28,7 +28,9 @@ def fresh_copy(lesson: Path) -> NotebookNode:
 
 
 def lessons_among(works: list[Work]) -> dict[str, Work]:
-    """The one file that is each lesson. Other copies are the learner's own, and are left alone.
+    """Return the one file that is each lesson.
+
+    Other copies are the learner's own, and are left alone.
 
     It is the file of that name, or else the latest copy that still has the lesson's title.
     """
@@ -52,7 +54,7 @@ def is_old(work: Work) -> bool:
 
 
 def outdated(works: list[Work]) -> list[Work]:
-    """The lessons of earlier versions, under whatever names."""
+    """Return the lessons of earlier versions, under whatever names."""
     return [work for work in lessons_among(works).values() if is_old(work)]
 
 

@@ -41,7 +41,7 @@ TELLING = 30  # characters of a solution's body that no cell would hold by chanc
 
 
 def set_in(notebook: NotebookNode, exercises: Exercises) -> list[str]:
-    """The exercises that its cells set, in order."""
+    """Return the exercises that a notebook's cells set, in order."""
     tasks = filter(is_task, notebook.cells)
     return [name for cell in tasks for name in exercises_in(cell, exercises)]
 
@@ -62,7 +62,7 @@ def refuse_giveaways(made: dict[Path, NotebookNode], exercises: Exercises) -> No
 
 
 def secrets(made: Collection[NotebookNode], exercises: Exercises) -> list[Exercise]:
-    """The exercises that these notebooks set, and all the teacher's own."""
+    """Return the exercises that these notebooks set, and all the teacher's own."""
     names = {name for notebook in made for name in set_in(notebook, exercises)}
     return [exercise for name, exercise in exercises.items() if name in names or not exercise.stock]
 
@@ -76,7 +76,7 @@ def module_gives_away(source: str, secret: list[Exercise], folder: Path) -> str 
 
 
 def contradiction(cell: NotebookNode, exercises: Exercises) -> str | None:
-    """Why a cell could be meant in two ways."""
+    """Say why a cell could be meant in two ways, if it could."""
     if "shown" in tags(cell) and (others := sorted({"worked", "exercise"} & set(tags(cell)))):
         return f"it is tagged both `shown` and `{others[0]}`. Keep one of them."
     if not is_task(cell) or not (names := exercises_in(cell, exercises)):
@@ -102,7 +102,7 @@ def is_kept_back(cell: NotebookNode) -> bool:
 
 
 def giveaways(cells: list[NotebookNode], secret: list[Exercise], folder: Path) -> dict[int, str]:
-    """What each cell that would give an answer away does, by the cell's index."""
+    """Return what each cell that would give an answer away does, by the cell's index."""
     reasons: dict[int, str] = {}
     answers = list(teachers_answers(cells, secret, folder))
     for statement, _, reason in answers:
@@ -127,7 +127,7 @@ def giveaways(cells: list[NotebookNode], secret: list[Exercise], folder: Path) -
 def teachers_answers(
     cells: list[NotebookNode], secret: list[Exercise], folder: Path
 ) -> Iterator[tuple[Statement, Work, str]]:
-    """Each statement that answers an exercise, the code around it, and what it does."""
+    """Yield each statement that answers an exercise, the code around it, and what it does."""
     sources = [cell.source if cell.cell_type == "code" else "" for cell in cells]
     running = [s for index, source in enumerate(sources) for s in split_cell(source, index)]
     notebook = Work(folder, running)
@@ -149,7 +149,10 @@ def teachers_answers(
 
 
 def is_answer_in_its_cell(statement: Statement, secret: list[Exercise]) -> bool:
-    """An exercise's cell may also hold lines that only try the answer out."""
+    """Return whether a statement in an exercise's cell is part of the answer.
+
+    An exercise's cell may also hold lines that only try the answer out.
+    """
     named = any(exercise.name in statement.binds for exercise in secret)
     return named or statement.kind == "definition" or bool(statement.checks)
 
@@ -174,7 +177,9 @@ def what_it_answers(
 
 
 def quoted_in(cell: NotebookNode, folder: Path) -> Iterator[str]:
-    """The code that a cell shows and does not run, with that of Python files that it links to."""
+    """Yield the code that a cell shows and does not run, with that of Python files that it links
+    to.
+    """
     if cell.cell_type == "code":
         yield from quoted_code.in_code(cell.source)
         return
@@ -185,7 +190,10 @@ def quoted_in(cell: NotebookNode, folder: Path) -> Iterator[str]:
 
 
 def is_teachers_work(statement: Statement, folder: Path) -> bool:
-    """Not a library's function or the course's. A module beside the notebook is the teacher's."""
+    """Return whether a statement is the teacher's, and not a library's or the course's.
+
+    A module beside the notebook is the teacher's.
+    """
     match parse(statement.text):
         case ast.Module(
             body=[ast.ImportFrom(module=str(name)) | ast.Import(names=[ast.alias(name=name)])]
@@ -195,7 +203,10 @@ def is_teachers_work(statement: Statement, folder: Path) -> bool:
 
 
 def quotes_solution(text: str, exercise: Exercise) -> bool:
-    """The body of a solution without its `def` is no statement, so it is looked for as text."""
+    """Return whether a text holds the body of the worked solution.
+
+    The body of a solution without its `def` is no statement, so it is looked for as text.
+    """
     body = squeezed(exercise.solution.split('"""')[-1])
     return len(body) >= TELLING and body in squeezed(text)
 

@@ -14,7 +14,10 @@ QUESTIONS = ["--version", "-V", "--help-all"]  # Jupyter answers these before it
 
 
 def folder_and_options(arguments: list[str]) -> tuple[Path, list[str]]:
-    """The work folder, and JupyterLab's options. Only Jupyter knows which of them take a value."""
+    """Return the work folder, and JupyterLab's options.
+
+    Only Jupyter knows which of them take a value.
+    """
     settings = [argument for argument in arguments if argument not in QUESTIONS]
     reader = KVArgParseConfigLoader(
         settings, serverapp.aliases | LabApp.aliases, serverapp.flags | LabApp.flags

@@ -19,13 +19,19 @@ def restore_tags(notebook: NotebookNode) -> None:
 
 
 def has_our_tags(notebook: NotebookNode) -> bool:
-    """`worked` or `shown` on a teacher's own cell may have been added after the loss."""
+    """Return whether a notebook still has the lessons' tags.
+
+    `worked` or `shown` on a teacher's own cell may have been added after the loss.
+    """
     tagged = [cell for cell in notebook.cells if cell.metadata.get("tags")]
     return any("exercise" in cell.metadata.tags or is_released(cell) for cell in tagged)
 
 
 def tag_answered_exercises(notebook: NotebookNode) -> None:
-    """A stub that has been filled in is known by its last line, the call of `check`."""
+    """Give the exercises' cells their tags back.
+
+    A stub that has been filled in is known by its last line, the call of `check`.
+    """
     from nncourse.exercises import EXERCISES
 
     names = {exercise.stub.splitlines()[-1]: name for name, exercise in EXERCISES.items()}

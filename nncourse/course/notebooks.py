@@ -15,13 +15,15 @@ def lessons() -> list[Path]:
 
 
 def course_order(name: str) -> str:
-    """Sorts a course's files into order: the primer after lesson 00, and the review after 10."""
+    """Return a key that sorts a course's files: the primer after lesson 00, and the review after
+    10.
+    """
     follows = {"primer": "00~", "review": "10~"}
     return follows.get(name.partition("_")[0], "") + name
 
 
 def read(path: Path) -> NotebookNode:
-    """The notebook without the traces of an earlier run."""
+    """Read a notebook, without the traces of an earlier run."""
     if path.is_dir():
         raise CourseError(f"{path} is a folder. Name its notebooks, as in {path / '*.ipynb'}")
     try:
@@ -57,7 +59,7 @@ def first_line(cell: NotebookNode) -> str:
 
 
 def tags(cell: NotebookNode) -> list[str]:
-    """In lower case, so that a cell tagged `Worked` is kept back too."""
+    """Return a cell's tags in lower case, so that a cell tagged `Worked` is kept back too."""
     return [tag.strip().lower() for tag in cell.metadata.get("tags", [])]
 
 

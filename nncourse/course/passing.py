@@ -25,13 +25,15 @@ RESULT = "its_result"
 
 
 def rests_on(statement: Statement, work: Work) -> list[Statement]:
-    """The statement and all that it needs, when it is used at the end of its cell."""
+    """Return the statement and all that it needs, when it is used at the end of its cell."""
     end = max(work.place[other] for other in work.statements if other.cell == statement.cell)
     return work.needed_by(statement, end + 1)
 
 
 def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]) -> list[str]:
-    """The exercises that pass with something that the statement defines, works out or prints."""
+    """Return the exercises that pass with something that the statement defines, works out or
+    prints.
+    """
     if not makes_function(statement):  # a function is tried where it is made, and only there
         exercises = [exercise for exercise in exercises if exercise.by_hand]
     shown = list(shown_by(statement))
@@ -53,7 +55,9 @@ def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]
 
 
 def makes_function(statement: Statement) -> bool:
-    """Even inside an `if`, or a call such as `np.vectorize(lambda z: ...)`."""
+    """Return whether a statement makes a function, even inside an `if` or a call such as
+    `np.vectorize(lambda z: ...)`.
+    """
     return any(isinstance(n, ast.FunctionDef | ast.Lambda) for n in nodes_in(statement.text))
 
 
@@ -81,7 +85,10 @@ def shown_by(statement: Statement) -> Iterator[str]:
 
 
 def trials(recipe: Recipe, exercises: list[Exercise]) -> Iterator[str]:
-    """This runs in the checker's own process, under its limits."""
+    """Yield the exercises that the recipe's values pass.
+
+    This runs in the checker's child, under its limits.
+    """
     try:
         values = recipe.load()
     except Exception:  # code that does not run answers nothing

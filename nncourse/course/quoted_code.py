@@ -17,7 +17,7 @@ LONGEST = 200  # lines of one statement
 
 
 def in_code(source: str) -> Iterator[str]:
-    """The statements that are written in a cell's comments and strings."""
+    """Yield the statements that are written in a cell's comments and strings."""
     comments = (COMMENT.search(line) for line in source.splitlines() if line.strip())
     yield from in_text("\n".join(comment[1] if comment else "." for comment in comments))
     for node in nodes_in(source):
@@ -26,7 +26,7 @@ def in_code(source: str) -> Iterator[str]:
 
 
 def in_text(text: str) -> Iterator[str]:
-    """The statements that are written in Markdown or plain text, fenced or not."""
+    """Yield the statements that are written in Markdown or plain text, fenced or not."""
     text = html.unescape(QUOTES.sub("\n.\n", MARGIN.sub("", text))).replace("\xa0", " ")
     lines = [line for line in text.expandtabs(4).splitlines() if line.strip()]
     start = 0
@@ -42,7 +42,7 @@ def in_text(text: str) -> Iterator[str]:
 
 
 def block_at(lines: list[str], start: int) -> list[str]:
-    """A line, with the lines that are indented under it or close its brackets."""
+    """Return a line, with the lines that are indented under it or close its brackets."""
     block = [lines[start]]
     for line in lines[start + 1 : start + LONGEST]:
         if indentation(line) <= indentation(block[0]) and line.lstrip()[0] not in ")]}":
@@ -56,7 +56,10 @@ def indentation(line: str) -> int:
 
 
 def does_something(code: str) -> bool:
-    """A word or a number is Python too, and so is a line such as "Note: this"."""
+    """Return whether code is more than prose that happens to parse.
+
+    A word or a number is Python too, and so is a line such as "Note: this".
+    """
     match parse(code):
         case ast.Module(body=[ast.Expr(value=value)]):
             return isinstance(value, ast.Call | ast.BinOp)

@@ -12,7 +12,7 @@ from nncourse.support.files import write_atomically
 
 
 def refresh(path: Path) -> bool:
-    """Whether the file changed."""
+    """Return whether the file changed."""
     before = path.read_bytes()
     refuse_answers(path)
     notebook = run(path, "learner")

@@ -21,7 +21,7 @@ EARLIER = Path(__file__).with_suffix(".json")
 
 
 def digest(source: str) -> str:
-    """The same for two cells that differ only in their line ends and trailing spaces."""
+    """Return a digest of a cell that ignores its line ends and trailing spaces."""
     text = "\n".join(line.rstrip() for line in source.strip().splitlines())
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
@@ -39,12 +39,15 @@ def cells_in(folder: Path) -> Release:
 
 @cache
 def releases() -> list[Release]:
-    """The present lessons first."""
+    """Return the cells of every release, with the present lessons first."""
     return [cells_in(NOTEBOOKS), *json.loads(EARLIER.read_bytes()).values()]
 
 
 def is_released(cell: NotebookNode) -> bool:
-    """Whether a lesson has this cell. A worked answer without its tag is the teacher's copy."""
+    """Return whether a lesson has this cell.
+
+    A worked answer without its tag is the teacher's copy.
+    """
     key, tagged = digest(cell.source), "worked" in cell.metadata.get("tags", [])
     versions = [release[key] for release in releases() if key in release]
     return any(tagged or "worked" not in version.get("tags", []) for version in versions)

@@ -19,28 +19,28 @@ LINK = re.compile(r"""\]\(<([^>]+)>|\]\(([^)\s]+)|\b(?:src|href)=["']([^"']+)"""
 
 
 def is_task(cell: NotebookNode) -> bool:
-    """Whether it is an exercise's cell, in which the learner writes."""
+    """Return whether it is an exercise's cell, in which the learner writes."""
     return cell.cell_type == "code" and "exercise" in tags(cell)
 
 
 def notes(cell: NotebookNode) -> dict[str, Any]:
-    """What an edition has recorded about a cell."""
+    """Return what an edition has recorded about a cell."""
     return cell.metadata.get("nncourse", {})
 
 
 def links_in(cell: NotebookNode) -> list[str]:
-    """The addresses of a Markdown cell's links and pictures."""
+    """Return the addresses of a Markdown cell's links and pictures."""
     found = LINK.findall(cell.source) if cell.cell_type == "markdown" else []
     return [unquote("".join(link)) for link in found]
 
 
 def checked(source: str) -> list[str]:
-    """The exercises that the calls of `check` in this code name."""
+    """Return the exercises that the calls of `check` in this code name."""
     return [name for node in nodes_in(source) for name, _ in checked_by(node)]
 
 
 def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[str]:
-    """The known exercises that a cell sets, whatever has been typed into it since.
+    """Return the known exercises that a cell sets, whatever has been typed into it since.
 
     Its calls of `check` say which. Without one, it is what the cell set before, or else defines.
     """
@@ -55,12 +55,15 @@ def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[s
 
 
 def defines_exercise(cell: NotebookNode) -> bool:
-    """Whether it holds a teacher's `@exercise`, and so a worked solution."""
+    """Return whether it holds a teacher's `@exercise`, and so a worked solution."""
     return cell.cell_type == "code" and any(map(makes_exercise, nodes_in(cell.source)))
 
 
 def makes_exercise(node: ast.AST) -> bool:
-    """`exercise` is known by its name, or as a decorator under another name by its options."""
+    """Return whether a node makes an exercise.
+
+    `exercise` is known by its name, or as a decorator under another name by its options.
+    """
     match node:
         case ast.Call(func=ast.Name(id="exercise") | ast.Attribute(attr="exercise")):
             return True

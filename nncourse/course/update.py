@@ -36,7 +36,10 @@ Answers = dict[str, list[Answer]]  # each exercise's answer, and then any attemp
 
 
 def update(folder: Path) -> None:
-    """Each file is backed up and then replaced whole, so this can be stopped and run again."""
+    """Bring a folder's lessons up to date.
+
+    Each file is backed up and then replaced whole, so this can be stopped and run again.
+    """
     require_notebooks(folder)
     if is_homework(folder):
         raise CourseError(f"{folder.resolve()} is homework, and stays as your teacher set it.")
@@ -88,13 +91,16 @@ def renew(folder: Path, works: list[Work], present: dict[str, Work]) -> None:
 
 
 def learners_cells(work: Work) -> dict[int, str]:
-    """The cells that are not as any release of the lessons has them."""
+    """Return the cells that are not as any release of the lessons has them."""
     cells = dict(enumerate(work.code)) | work.prose
     return {i: text for i, text in cells.items() if text.strip() and not is_stock(text)}
 
 
 def is_project(work: Work) -> bool:
-    """Whether it only began as a lesson. Then it stays, and the new lesson goes beside it."""
+    """Return whether it only began as a lesson.
+
+    Then it stays, and the new lesson goes beside it.
+    """
     if work.path.name in [lesson.name for lesson in notebooks.lessons()] or not is_old(work):
         return False
     added = learners_cells(work).keys() - work.exercise_cells.keys()
@@ -102,7 +108,7 @@ def is_project(work: Work) -> bool:
 
 
 def left_behind(work: Work, notebook: NotebookNode) -> str:
-    """The numbers of the cells with a line of the learner's that the new lesson lacks."""
+    """Return the numbers of the cells with a line of the learner's that the new lesson lacks."""
 
     def lines(*texts: str) -> set[str]:
         return {line.strip() for text in texts for line in text.splitlines()} - {""}
@@ -116,7 +122,7 @@ def left_behind(work: Work, notebook: NotebookNode) -> str:
 
 
 def answers_in(saved: Saved, present: dict[str, Work]) -> Answers:
-    """The attempt that passes. If none does, a lesson keeps the one that it has."""
+    """Return the attempt that passes. If none does, a lesson keeps the one that it has."""
     found: Answers = {}
     for name, exercise in EXERCISES.items():
         if (attempt := saved.get(name)) is None or attempt.saved is None:
@@ -157,7 +163,7 @@ def back_up_and_write(work: Work, notebook: NotebookNode) -> None:
 
 
 def with_answers(lesson: Path, answers: Answers) -> tuple[NotebookNode, list[str]]:
-    """A fresh copy with answers in place of its stubs, and their names."""
+    """Return a fresh copy with answers in place of its stubs, and their names."""
     notebook, fresh, carried = fresh_copy(lesson), read(lesson), []
     answered = answers.keys() & fresh.checks.keys()
     # The lesson's own names are not free for a helper, even where it binds them only later.
@@ -190,7 +196,7 @@ def source_of(statements: list[Statement]) -> str:
 
 
 def with_all_it_needs(answer: Answer) -> list[Statement]:
-    """Its own code, and the other answers that it borrows under names of its own."""
+    """Return an answer's own code, and the other answers that it borrows under names of its own."""
     return [
         statement
         for statement in answer.statements

@@ -112,7 +112,7 @@ def bad_cell(values: Series, wrong: Array, expected: str) -> ValueError:
 
 
 def features_of(values: Series, column: Column) -> Array:
-    """(m,) for numbers, or one-hot (m, categories) for words."""
+    """Return a column's features: (m,) for numbers, or one-hot (m, categories) for words."""
     if column.categories:
         codes, distinct = values.factorize()  # a gap gets the code -1
         found = np.array([*places(distinct, column.categories), -1])[codes]
@@ -129,7 +129,7 @@ def features_of(values: Series, column: Column) -> Array:
 
 
 def encode(table: DataFrame, columns: Columns) -> Array:
-    """X with a row for each of the table's, from the columns of those names."""
+    """Return X with a row for each of the table's, from the columns of those names."""
     names = [column.name for column in columns]
     found = places(names, table.columns)
     # Two columns that differ only in case must not both be read from one.
@@ -146,7 +146,7 @@ def encode(table: DataFrame, columns: Columns) -> Array:
 
 
 def decode(X: Array, columns: Columns) -> DataFrame:
-    """The reverse of `encode`."""
+    """Turn X back into a table, as the reverse of `encode`."""
     import pandas as pd
 
     ends = np.cumsum([len(column.features) for column in columns])
@@ -159,7 +159,8 @@ def decode(X: Array, columns: Columns) -> DataFrame:
 def arranged(
     X: Any, columns: Columns, label: str = "", classes: Iterable[object] = (), ranges: Ranges = ()
 ) -> Any:
-    """Examples (m, n), or one (n,), laid out as `columns`: by name where both sides have names.
+    """Return examples (m, n), or one (n,), laid out as `columns`: by name where both sides have
+    names.
 
     `label` and `classes` describe the column that is to be predicted, which may be blank.
     `ranges` help to tell such rows from those of a file that was misread.

@@ -76,7 +76,9 @@ def read_variables(path: str | PathLike[str], names: list[str]) -> list[Array]:
 
 
 def load_course_digits(path: str | PathLike[str]) -> tuple[Array, Array]:
-    """X (m, 400) and y (m,) from ex3data1.mat or ex4data1.mat, laid out as `load_digits` does."""
+    """Return X (m, 400) and y (m,) from ex3data1.mat or ex4data1.mat, laid out as `load_digits`
+    does.
+    """
     X, y = read_variables(path, ["X", "y"])
     if X.shape[1:] != (SIDE * SIDE,) or y.shape not in [(len(X), 1), (1, len(X))]:
         raise ValueError(
@@ -90,7 +92,10 @@ def load_course_digits(path: str | PathLike[str]) -> tuple[Array, Array]:
 
 
 def load_course_weights(path: str | PathLike[str]) -> list[Array]:
-    """thetas from ex3weights.mat or ex4weights.mat, for our pixels. Output k is the digit k."""
+    """Return thetas from ex3weights.mat or ex4weights.mat, for our pixels.
+
+    Output k is the digit k.
+    """
     first, second = read_variables(path, ["Theta1", "Theta2"])
     if first.shape[1:] != (SIDE * SIDE + 1,) or second.shape != (10, len(first) + 1):
         raise ValueError(

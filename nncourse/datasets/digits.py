@@ -12,14 +12,14 @@ SIDE = 20
 
 
 def keys_cubic(distance: Array) -> Array:
-    """Keys' interpolation kernel, with a = -0.5."""
+    """Return Keys' interpolation kernel, with a = -0.5."""
     d = abs(distance)
     near, far = (1.5 * d - 2.5) * d**2 + 1, ((-0.5 * d + 2.5) * d - 4) * d + 2
     return np.select([d <= 1, d < 2], [near, far])
 
 
 def resize_matrix() -> Array:
-    """R (20, 28), such that R @ image @ R.T is the course's antialiased bicubic resize."""
+    """Return R (20, 28), such that R @ image @ R.T is the course's antialiased bicubic resize."""
     stretch = MNIST_SIDE / SIDE
     centres = (np.arange(SIDE) + 0.5) * stretch - 0.5
     sources = np.arange(-3, MNIST_SIDE + 3)
@@ -29,13 +29,15 @@ def resize_matrix() -> Array:
 
 
 def shrink(images: Array) -> Array:
-    """MNIST images (m, 28, 28), 0 to 255 -> the course's pixels (m, 400), about 0 to 1."""
+    """Turn MNIST images (m, 28, 28), 0 to 255, into the course's pixels (m, 400), about 0 to 1."""
     R = resize_matrix()
     return (R @ (images @ (R.T / 255))).reshape(len(images), SIDE * SIDE)
 
 
 def load_mnist(split: str = "train") -> tuple[Array, Array]:
-    """The same digits as `load_digits`, as MNIST stores them: (m, 28, 28) `uint8`, and labels."""
+    """Return the same digits as `load_digits`, as MNIST stores them: (m, 28, 28) `uint8`, and
+    labels.
+    """
     if split not in ("train", "test"):
         raise ValueError(f'split should be "train" or "test", but it is {split!r}.')
     with np.load(DATA / f"digits_{split}.npz") as file:

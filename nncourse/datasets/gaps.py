@@ -21,7 +21,7 @@ REAL_VALUE = (
 
 
 def hardest_hit(labels: Series, lost: Series) -> list[str]:
-    """The classes that would lose too many of their rows, each with its loss."""
+    """Return the classes that would lose too many of their rows, each with its loss."""
     classes = lost.groupby(labels, observed=True).agg(["sum", "size"])
     hit = classes[classes["sum"] > MOST_OF_A_CLASS * classes["size"]]
     if len(hit):  # a label that is a measurement has a class for each row, and a plainer refusal
@@ -34,7 +34,7 @@ def hardest_hit(labels: Series, lost: Series) -> list[str]:
 
 
 def complete_rows(table: DataFrame, labels: Series, notes: list[str]) -> Series:
-    """True for each row that has a label and no gap. A wholly blank row is no loss."""
+    """Return True for each row that has a label and no gap. A wholly blank row is no loss."""
     complete = table.notna().all(axis=1) & labels.notna()
     if complete.all():
         return complete

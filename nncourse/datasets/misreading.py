@@ -38,7 +38,10 @@ def has_a_name(name: object) -> bool:
 
 
 def may_be_shifted(table: DataFrame, expected: Expected) -> bool:
-    """A shift moves each column to the left: the first becomes the index, and the last is blank."""
+    """Return whether pandas may have shifted the table's names.
+
+    A shift moves each column to the left: the first becomes the index, and the last is blank.
+    """
     if any(name is not None for name in table.index.names) or not is_blank(table.iloc[:, -1]):
         return False
     label, last = expected.label, table.shape[1] - 1
@@ -55,7 +58,7 @@ def may_be_shifted(table: DataFrame, expected: Expected) -> bool:
 
 
 def misfits(table: DataFrame, expected: Expected) -> int:
-    """How many of the network's columns mostly hold values unlike any that it was trained on."""
+    """Count the network's columns that mostly hold values unlike any that it was trained on."""
     import pandas as pd
 
     count, feature = 0, 0
@@ -74,7 +77,10 @@ def misfits(table: DataFrame, expected: Expected) -> int:
 
 
 def check_not_shifted(table: DataFrame, expected: Expected = NOTHING) -> None:
-    """When rows end in a comma, pandas makes the first column the index, and shifts the names."""
+    """Refuse a table whose names may be shifted.
+
+    When rows end in a comma, pandas makes the first column the index, and shifts the names.
+    """
     while table.shape[1] and not has_a_name(table.columns[-1]) and is_blank(table.iloc[:, -1]):
         table = table.iloc[:, :-1]  # the header ends in a comma too
     if not table.empty and may_be_shifted(table, expected):
@@ -88,7 +94,10 @@ def check_not_shifted(table: DataFrame, expected: Expected = NOTHING) -> None:
 
 
 def check_no_header_among_rows(table: DataFrame) -> None:
-    """Files that were joined end to end, and exports in pages, repeat their header."""
+    """Refuse a table that has its header among its rows.
+
+    Files that were joined end to end, and exports in pages, repeat their header.
+    """
     names = list(filter(has_a_name, table.columns))
     if len(names) < 2 or any(table[name].dtype.kind in "biuf" for name in names):
         return

@@ -13,7 +13,7 @@ from nncourse.support.inputs import Array, Seed
 def split(
     X: ArrayLike, y: ArrayLike, held_out: float = 0.2, seed: Seed = 0
 ) -> tuple[Array, Array, Array, Array]:
-    """X_train, y_train, X_val, y_val: shuffled, with the same share of every class held out.
+    """Return X_train, y_train, X_val, y_val: shuffled, with the same share of every class held out.
 
     The classes are evenly mixed, so the first rows of X_train are a fair smaller training set.
     A DataFrame becomes arrays as in `from_table`, and they keep its names.

@@ -28,14 +28,16 @@ READ = "pd.read_csv(path, index_col=False"  # how each piece of advice starts th
 
 
 def load_penguins() -> DataFrame:
-    """344 penguins of three species, with their measurements. A few values are missing."""
+    """Return 344 penguins of three species, with their measurements. A few values are missing."""
     import pandas as pd
 
     return pd.read_csv(DATA / "penguins.csv", index_col=False)
 
 
 def find_label(table: DataFrame, label: Hashable) -> Hashable:
-    """The label's column, whatever its case and spaces; or why the table has none."""
+    """Return the label's column, whatever its case and spaces, or raise an error that says why
+    there is none.
+    """
     names, wanted = list(table.columns), plain(label)
     matches = [n for n in names if n == label] or [n for n in names if plain(n) == wanted]
     numbers = [n for i, n in enumerate(names) if re.fullmatch(NUMBER, str(n)) and str(n) != str(i)]
@@ -90,7 +92,9 @@ def check_words(column: Series, keys: Series, example: str) -> None:
 
 
 def tidy(column: Series, notes: list[str]) -> Series:
-    """Numbers, booleans or words, with NaN for whatever stands for a missing value."""
+    """Return a column as numbers, booleans or words, with NaN for whatever stands for a missing
+    value.
+    """
     import pandas as pd
 
     if column.dtype.kind in "biuf" or column.dtype == "category":
@@ -165,7 +169,7 @@ def tidy_columns(table: DataFrame, notes: list[str]) -> DataFrame:
 
 
 def complete_examples(table: DataFrame, labels: Series, notes: list[str]) -> tuple[Array, Array]:
-    """X and y from the rows that have no gap. Both arguments number their rows from 0."""
+    """Return X and y from the rows that have no gap. Both arguments number their rows from 0."""
     tidied = tidy_columns(table, notes)
     complete = complete_rows(tidied, labels, notes)
     columns = tuple(column_for(values, notes) for _, values in tidied[complete].items())
@@ -180,7 +184,7 @@ def say(notes: list[str]) -> None:
 
 
 def examples_of(X: Any, y: Any) -> tuple[Array, Array]:
-    """Checked X (m, n) and y (m,). A DataFrame is treated as `from_table` treats it."""
+    """Return checked X (m, n) and y (m,). A DataFrame is treated as `from_table` treats it."""
     inputs.check_paired(X, y)
     if not is_table(X):
         examples = named(inputs.as_examples(X), columns_of(X), label_of(X))
@@ -202,7 +206,9 @@ def examples_of(X: Any, y: Any) -> tuple[Array, Array]:
 
 
 def from_table(dataframe: DataFrame, label: Hashable) -> tuple[Array, Array]:
-    """X (m, n) from every column but `label`, in order, and y (m,) from it. Prints what it did.
+    """Return X (m, n) from every column but `label`, in order, and y (m,) from it.
+
+    Print what it did.
 
     Text becomes one 0/1 feature for each value, and rows with a missing value are dropped,
     unless that would lose over a tenth of the table, or over a fifth of a class.

@@ -11,7 +11,7 @@ SHAPES = ("xor", "circles", "spirals")
 
 
 def toy_data(shape: str, m: int = 200, noise: float = 0.1, seed: Seed = 0) -> tuple[Array, Array]:
-    """Points X (m, 2) in two classes y (m,), within ±2 before Gaussian noise shakes them."""
+    """Return points X (m, 2) in two classes y (m,), within ±2 before Gaussian noise shakes them."""
     if shape not in SHAPES:
         raise ValueError(f"shape should be one of {list(SHAPES)}, but it is {shape!r}.")
     m, noise = inputs.as_count(m, "m"), inputs.as_number(noise, "noise", zero_allowed=True)
@@ -31,7 +31,8 @@ def toy_data(shape: str, m: int = 200, noise: float = 0.1, seed: Seed = 0) -> tu
 
 
 def bars() -> tuple[Array, Array, Array]:
-    """5x5 images: X (6, 25) with labels y (0 vertical, 1 horizontal), and a test image (25,).
+    """Return 5x5 images: X (6, 25) with labels y (0 vertical, 1 horizontal), and a test image
+    (25,).
 
     The test image is the middle row, which none of the three horizontal bars touches.
     """

@@ -13,12 +13,12 @@ def trimmed(value: object) -> str:
 
 
 def plain(value: object) -> str:
-    """The same for every way to type a word."""
+    """Return a form of a word that is the same however it was typed."""
     return unicodedata.normalize("NFKC", trimmed(value)).casefold().rstrip(".")
 
 
 def meaning(value: object) -> str | float:
-    """As `plain`, but 1, 1.0, "01" and "True" are all the number 1."""
+    """Return what `plain` does, except that 1, 1.0, "01" and "True" are all the number 1."""
     word = plain(value)
     try:
         return float({"true": "1", "false": "0"}.get(word, word))
@@ -27,7 +27,10 @@ def meaning(value: object) -> str | float:
 
 
 def places(values: Iterable[object], known: Iterable[object]) -> list[int]:
-    """Where each value stands in `known`: as typed, or else by meaning. -1 unless just once."""
+    """Find where each value stands in `known`: as typed, or else by meaning.
+
+    The place is -1 unless there is exactly one.
+    """
     typed, meant = defaultdict(list), defaultdict(list)
     for place, word in enumerate(known):
         typed[str(word)].append(place)

@@ -30,7 +30,7 @@ class Secant(NamedTuple):
 
 
 def downhill(gradient: Array, history: deque[Secant]) -> Array:
-    """The step to the bottom of the bowl that the last few steps suggest."""
+    """Return the step to the bottom of the bowl that the last few steps suggest."""
     direction, shares = -gradient, []
     if not history:
         return direction / (np.linalg.norm(gradient) + np.float32(1e-30))
@@ -47,7 +47,8 @@ def downhill(gradient: Array, history: deque[Secant]) -> Array:
 def line_search(
     moved: Callable[[Point, Array], Point], here: Point, direction: Array
 ) -> tuple[Point, float]:
-    """A point along `direction` that is lower and flatter (Wolfe's conditions), and how far it is.
+    """Return a point along `direction` that is lower and flatter (Wolfe's conditions), and how far
+    it is.
 
     Failing that, the lowest one that it found, which may be `here`.
     """

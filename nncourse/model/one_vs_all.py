@@ -35,7 +35,7 @@ def own_whitening(X: Array, scaling: Scaling, decay: float, z: Array) -> Array:
 
 
 def one_vs_all(X: ArrayLike, y: ArrayLike, num_classes: int, lam: float) -> Array:
-    """all_theta (K, n + 1), where row k is trained to tell class k from all the others."""
+    """Return all_theta (K, n + 1), where row k is trained to tell class k from all the others."""
     inputs.check_paired(X, y)
     X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
     Y, lam = network.one_hot(inputs.as_labels(y, K, len(X)), K), inputs.as_lam(lam)

@@ -14,7 +14,9 @@ WORTH_SHARING = 12_000_000  # examples times weights: about a millisecond
 
 
 def blocks_of(m: int, weights: int) -> list[slice]:
-    """Rows 0 to m, in equal blocks of at most BLOCK: an even number, unless the work is slight."""
+    """Split rows 0 to m into equal blocks of at most BLOCK: an even number, unless the work is
+    slight.
+    """
     count = -(-m // BLOCK)
     if m * weights > WORTH_SHARING:
         count = min(m, count + count % 2)
@@ -23,7 +25,7 @@ def blocks_of(m: int, weights: int) -> list[slice]:
 
 @contextmanager
 def parallel_map(tasks: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A function like `map`, for `tasks` pieces of work at a time."""
+    """Yield a function like `map`, for `tasks` pieces of work at a time."""
     threads = min(tasks, os.cpu_count() or 1, MOST_THREADS)
     with one_blas_thread(), ThreadPoolExecutor(threads, initializer=limit_this_thread) as pool:
         yield pool.map if threads > 1 else map

@@ -51,7 +51,9 @@ class GradientCheck:
 
 
 def probes(shape: tuple[int, ...], part: str, rng: np.random.Generator) -> Iterator[Array]:
-    """Unit steps in one part of a matrix: single entries, then directions that move every entry."""
+    """Yield unit steps in one part of a matrix: single entries, then directions that move every
+    entry.
+    """
     entries = np.arange(np.prod(shape)).reshape(shape)[PARTS[part]].ravel()
     singles = [[entry] for entry in rng.choice(entries, min(ENTRIES, len(entries)), replace=False)]
     for moved in singles + [entries] * DIRECTIONS:
@@ -63,7 +65,9 @@ def probes(shape: tuple[int, ...], part: str, rng: np.random.Generator) -> Itera
 def compare(
     J: Callable[[Array], float], theta: Array, gradient: Array, steps: list[Array], epsilon: float
 ) -> tuple[Array, Array, float]:
-    """Slopes along `steps`, claimed and measured, and the size below which they count as zero."""
+    """Return slopes along `steps`, claimed and measured, and the size below which they count as
+    zero.
+    """
     here = J(theta)
     up, down = np.array([[J(theta + e * step) for step in steps] for e in (epsilon, -epsilon)])
     claimed = np.array([np.vdot(gradient, step) for step in steps])

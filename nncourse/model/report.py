@@ -28,7 +28,7 @@ class Report:
 
     @property
     def baseline(self) -> float:
-        """The accuracy of always guessing the commonest label in y."""
+        """Return the accuracy of always guessing the commonest label in y."""
         return max(self.examples.values()) / sum(self.examples.values())
 
     def __repr__(self) -> str:

@@ -19,7 +19,7 @@ class Scaling(NamedTuple):
     gain: Array | None = None
 
     def inputs(self, X: Array) -> Array:
-        """The scaled examples as float32, with their bias column."""
+        """Return the scaled examples as float32, with their bias column."""
         A1 = np.empty((len(X), X.shape[1] + 1), np.float32)
         A1[:, 0] = 1
         if self.gain is None:
@@ -29,7 +29,7 @@ class Scaling(NamedTuple):
         return A1
 
     def fold(self, thetas: list[Array]) -> list[Array]:
-        """Weights for the scaled features -> the same network for X as given, in float64."""
+        """Turn weights for the scaled features into the same network for X as given, in float64."""
         first, *rest = (theta.astype(np.float64) for theta in thetas)
         if self.gain is not None:
             first[:, 1:] *= self.gain
@@ -37,7 +37,9 @@ class Scaling(NamedTuple):
         return [first, *rest]
 
     def unfold(self, thetas: list[Array]) -> list[Array]:
-        """The reverse of `fold`."""
+        """Turn weights for X as given into weights for the scaled features, as the reverse of
+        `fold`.
+        """
         first, *rest = (np.array(theta, np.float64) for theta in thetas)
         first[:, 0] += first[:, 1:] @ self.shift
         if self.gain is not None:
@@ -46,7 +48,10 @@ class Scaling(NamedTuple):
 
 
 def sample_of(X: Array, size: int = 1250) -> Array:
-    """Some rows, enough for a rough statistic. At random, because data often comes sorted."""
+    """Return enough rows for a rough statistic.
+
+    They are drawn at random, because data often comes sorted.
+    """
     return X if len(X) <= size else X[np.random.default_rng(0).choice(len(X), size, replace=False)]
 
 
@@ -55,7 +60,7 @@ def centring(X: Array) -> Scaling:
 
 
 def centre_and_spread(X: Array) -> tuple[Array, Array]:
-    """Each column's mean and deviation, as they would be without its few wildest values."""
+    """Return each column's mean and deviation, as they would be without its few wildest values."""
     m = len(X)
     ordered = np.sort(X.T.astype(np.float64, order="C"))
     tail = int(np.ceil(TAIL * m)) if m > 4 else 0
@@ -71,7 +76,10 @@ def centre_and_spread(X: Array) -> tuple[Array, Array]:
 
 
 def standardising(X: Array) -> Scaling:
-    """The same for any unit and offset of any column. A constant one gets no weight."""
+    """Return the scaling that standardises each column, whatever its unit and offset.
+
+    A constant column gets no weight.
+    """
     step = max(1, 1_000_000 // len(X))  # columns at a time, to bound the memory
     parts = [centre_and_spread(X[:, j : j + step]) for j in range(0, X.shape[1], step)]
     centre, spread = np.hstack(parts)
@@ -79,13 +87,13 @@ def standardising(X: Array) -> Scaling:
 
 
 def is_smooth(rows: Array) -> bool:
-    """Whether each column is much like the next, as neighbouring pixels are."""
+    """Return whether each column is much like the next, as neighbouring pixels are."""
     rows = rows - rows.mean(axis=0)
     return bool(np.sum(rows[:, 1:] * rows[:, :-1]) > ALIKE * np.sum(rows**2))
 
 
 def has_twins(rows: Array) -> bool:
-    """Whether most columns are much like some other, as pixels are in any order."""
+    """Return whether most columns are much like some other, as pixels are in any order."""
     rows = rows[:, np.ptp(rows, axis=0) > 0]
     rows = (rows - rows.mean(axis=0)) / rows.std(axis=0)
     correlations = rows[:, :: 1 + rows.shape[1] // 50].T @ rows / len(rows)
@@ -93,7 +101,8 @@ def has_twins(rows: Array) -> bool:
 
 
 def for_pictures(X: Array) -> Scaling | None:
-    """One gain for all the columns, if they are many, share a scale and vary together, like pixels.
+    """Return one gain for all the columns, if they are many, share a scale and vary together, like
+    pixels.
 
     Standardising each would magnify the corner pixels, which say next to nothing.
     """

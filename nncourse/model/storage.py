@@ -30,7 +30,7 @@ def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
 
 
 def read(path: str | PathLike[str]) -> dict[str, Any]:
-    """The fields of a `Network`."""
+    """Read the fields of a `Network` from its file."""
     return archives.read(path, "a network that net.save wrote", FORMAT_VERSION, fields_of)
 
 

@@ -48,25 +48,25 @@ class Network:
         return sizes_of(self.thetas)
 
     def outputs(self, X: ArrayLike) -> Array:
-        """h(x): (m, K) for examples (m, n), or (K,) for one example (n,)."""
+        """Return h(x): (m, K) for examples (m, n), or (K,) for one example (n,)."""
         X = arranged(X, self.columns, self.label, self.classes, self.ranges)
         if np.ndim(X) == 1:
             return self.outputs(np.asarray(X)[None])[0]
         return network.feedforward(self.thetas, X, self.activation)
 
     def predict(self, X: ArrayLike) -> Array:
-        """Labels (m,) for examples (m, n), or one label for one example (n,)."""
+        """Return labels (m,) for examples (m, n), or one label for one example (n,)."""
         X = arranged(X, self.columns, self.label, self.classes, self.ranges)
         if np.ndim(X) == 1:
             return self.predict(np.asarray(X)[None])[0]
         return self.classes[network.predict(self.thetas, X, self.activation)]
 
     def accuracy(self, X: ArrayLike, y: ArrayLike) -> float:
-        """The share of the examples that it labels correctly, from 0 to 1."""
+        """Return the share of the examples that it labels correctly, from 0 to 1."""
         return self.report(X, y).accuracy
 
     def report(self, X: ArrayLike, y: ArrayLike) -> Report:
-        """The accuracy for each class, beside that of always guessing the commonest."""
+        """Return the accuracy for each class, beside that of always guessing the commonest."""
         inputs.check_paired(X, y)
         predicted = np.atleast_1d(self.predict(X))
         y = inputs.as_any_labels(y, len(predicted))
@@ -101,5 +101,5 @@ class Network:
 
 
 def load_network(path: str | PathLike[str]) -> Network:
-    """The network that `Network.save` wrote."""
+    """Load the network that `Network.save` wrote."""
     return Network(**storage.read(path))

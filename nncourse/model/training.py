@@ -28,7 +28,7 @@ FEW_ROWS = 100  # below this, lam = 1 would outweigh a table's examples
 
 
 def outputs_for(y: Array, classes: Array) -> Array:
-    """Each label's place among the classes of a network that exists already."""
+    """Return each label's place among the classes of a network that exists already."""
     distinct, codes = np.unique(y, return_inverse=True)
     found = np.array(places(distinct, classes))
     if (found < 0).any():

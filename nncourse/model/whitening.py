@@ -16,7 +16,9 @@ WIDEST = 1100  # beyond this, a features-by-features matrix costs more than it s
 
 
 def whitening(A: Array, damping: Array | float) -> Any:
-    """P such that A @ P.T has uncorrelated columns of equal size, where they exceed `damping`."""
+    """Return P such that A @ P.T has uncorrelated columns of equal size, where they exceed
+    `damping`.
+    """
     from scipy import linalg, sparse  # SciPy takes longer to import than all the rest
 
     if A.shape[1] > WIDEST:
@@ -29,7 +31,7 @@ def whitening(A: Array, damping: Array | float) -> Any:
 
 
 def whitenings(thetas: list[Array], A1: Array, neuron: Neuron, decay: float) -> list[Any]:
-    """One P for each matrix, from the activations that it reads. `decay` is lam / m."""
+    """Return one P for each matrix, from the activations that it reads. `decay` is lam / m."""
     Ps = []
     for l, A in enumerate(forward(thetas, A1, neuron)[0]):
         # Hidden activations will change as the network learns, so trust their moments less.

@@ -23,7 +23,10 @@ HOW_TO_WAKE = (
 
 
 def saved_picture(data: dict[str, Any], metadata: dict[str, Any]) -> dict[str, str]:
-    """The output, from a picture as `Picture.still` gives it. There may be none yet."""
+    """Return a widget's saved output, from a picture as `Picture.still` gives it.
+
+    There may be no picture yet.
+    """
     image = ""
     if data:
         about = metadata["image/png"]

@@ -68,7 +68,7 @@ def curves(
     log: str = "",
     points: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> Picture:
-    """Named curves over the same x. `log` is "x", "y" or "xy"; `points` are drawn as dots."""
+    """Draw named curves over the same x. `log` is "x", "y" or "xy"; `points` are drawn as dots."""
     picture = Picture(alt, height=2.7, width=PANEL)
     (axes,) = picture.panels()
     label(axes, x=xlabel, y=ylabel, log=log)
@@ -88,7 +88,7 @@ def curves(
 def side_by_side(
     x: ArrayLike, ys: Mapping[str, ArrayLike], xlabel: str, ylabel: str, alt: str
 ) -> Picture:
-    """One small panel for each curve."""
+    """Draw one small panel for each curve."""
     picture = Picture(alt, height=2.1)
     panels = picture.panels("abcdef"[: len(ys)])
     for axes, (name, y) in zip(panels, ys.items(), strict=True):
@@ -99,7 +99,7 @@ def side_by_side(
 
 
 def bars(values: Mapping[str, float], xlabel: str, alt: str, style: str = "{:.1f}") -> Picture:
-    """One horizontal bar for each name, with its value written in `style`."""
+    """Draw one horizontal bar for each name, with its value written in `style`."""
     picture = Picture(alt, height=0.7 + 0.45 * len(values), width=PANEL)
     (axes,) = picture.panels()
     drawn = axes.barh(range(len(values)), list(values.values()), color=BLUE, height=0.42)
@@ -113,7 +113,7 @@ def bars(values: Mapping[str, float], xlabel: str, alt: str, style: str = "{:.1f
 
 
 def confusion(counts: ArrayLike, alt: str) -> Picture:
-    """counts[true, predicted], with the mistakes shaded by how often they happen."""
+    """Draw counts[true, predicted], with the mistakes shaded by how often they happen."""
     counts = np.asarray(counts)
     mistakes = counts * (1 - np.eye(len(counts)))
     shade = 0.4 * mistakes / max(mistakes.max(), 1)
@@ -129,7 +129,7 @@ def confusion(counts: ArrayLike, alt: str) -> Picture:
 
 
 def spikes(trains: Mapping[str, ArrayLike], alt: str) -> Picture:
-    """A row of ticks for each named train of 0s and 1s."""
+    """Draw a row of ticks for each named train of 0s and 1s."""
     picture = Picture(alt, height=0.7 + 0.35 * len(trains), width=PANEL)
     (axes,) = picture.panels()
     axes.eventplot([np.flatnonzero(t) for t in trains.values()], linelengths=0.7, color=BLUE)

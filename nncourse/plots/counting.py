@@ -12,7 +12,7 @@ MOST_PLACES = 5
 
 
 def balls_and_walls(n: int, degree: int) -> Picture:
-    """Every term in n inputs up to `degree`, as that many balls among n walls."""
+    """Draw every term in n inputs up to `degree`, as that many balls among n walls."""
     places = n + degree
     if min(n, degree) < 1 or places > MOST_PLACES:
         raise ValueError(f"n and degree should be at least 1, and add up to at most {MOST_PLACES}.")
@@ -41,7 +41,7 @@ def balls_and_walls(n: int, degree: int) -> Picture:
 
 
 def term(factors: list[str]) -> str:
-    """Such as x₁²x₂."""
+    """Write a product of inputs, such as x₁²x₂."""
     powers = Counter(factor for factor in factors if factor != "1")
     raised = (
         name + str(power).translate(SUPERSCRIPTS) if power > 1 else name

@@ -105,7 +105,10 @@ class Diagram:
 
 
 def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool = True) -> Picture:
-    """A small network. `names` label the units after the inputs; `numbered` writes the weights."""
+    """Draw a small network.
+
+    `names` label the units after the inputs; `numbered` writes the weights.
+    """
     matrices = inputs.as_thetas(thetas)
     sizes = sizes_of(matrices)
     if max(sizes) > 8:
@@ -120,7 +123,7 @@ def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool 
 
 
 def neuron_sketch() -> Picture:
-    """A nerve cell beside the unit that stands in for it."""
+    """Draw a nerve cell beside the unit that stands in for it."""
     picture = Picture(
         "Left: a nerve cell, whose dendrites lead to a cell body and whose axon carries spikes "
         "away. Right: three inputs, each with a weight, are summed into z, which gives the output.",

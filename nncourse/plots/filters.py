@@ -13,7 +13,7 @@ from nncourse.support.inputs import Array
 
 
 def draw_numbers(axes: Axes, numbers: Array, left: float, top: float, name: str) -> None:
-    """A grid of unit squares, tinted by the numbers in them, with its name above."""
+    """Draw a grid of unit squares, tinted by the numbers in them, with its name above."""
     largest = abs(numbers).max() or 1
     for (row, column), number in np.ndenumerate(numbers):
         x, y, tint = left + column, top + row, SOFT(0.5 + 0.3 * number / largest)
@@ -23,7 +23,7 @@ def draw_numbers(axes: Axes, numbers: Array, left: float, top: float, name: str)
 
 
 def sliding(image: ArrayLike, weights: ArrayLike, place: tuple[int, int], alt: str) -> Picture:
-    """A small image, a square filter and its map, as numbers.
+    """Draw a small image, a square filter and its map, as numbers.
 
     The patch whose top left corner is at `place`, a row and a column, is outlined. So are the
     filter, and the entry of the map that the two make.

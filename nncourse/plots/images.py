@@ -31,7 +31,7 @@ def side_of(pixels: int) -> int:
 
 
 def mosaic(tiles: Array, columns: int, gap: int, below: int = 0) -> Array:
-    """RGBA tiles (count, side, side, 4) in a grid, with clear gaps and room `below` each."""
+    """Return RGBA tiles (count, side, side, 4) in a grid, with clear gaps and room `below` each."""
     spare = -len(tiles) % columns
     padded = np.pad(tiles, [(0, spare), (0, gap + below), (0, gap), (0, 0)])
     rows = padded.reshape(-1, columns, *padded.shape[1:]).swapaxes(1, 2)
@@ -39,7 +39,10 @@ def mosaic(tiles: Array, columns: int, gap: int, below: int = 0) -> Array:
 
 
 def signed_colours(values: Array, darkest: float | None = None) -> Array:
-    """Blue below zero and orange above. By default the largest value is the darkest."""
+    """Colour values blue below zero and orange above.
+
+    By default the largest value is the darkest.
+    """
     return SIGNED(0.5 + values / (2 * (darkest or abs(values).max()) + 1e-300), bytes=True)
 
 
@@ -167,7 +170,7 @@ def digits(
     columns: int = 10,
     alt: str = "Handwritten digits.",
 ) -> Picture:
-    """Each row of X as a square image, with its label beneath."""
+    """Draw each row of X as a square image, with its label beneath."""
     X = inputs.as_examples(np.atleast_2d(X))
     return gallery(X / max(1, X.max() / 1.15), labels, columns, False, alt)
 
@@ -178,12 +181,14 @@ def weights(
     columns: int = 5,
     alt: str = "Weights drawn as images: orange is positive and blue is negative.",
 ) -> Picture:
-    """Each row of W (without its bias) as a square image."""
+    """Draw each row of W (without its bias) as a square image."""
     return gallery(inputs.as_examples(np.atleast_2d(W)), labels, columns, True, alt)
 
 
 def stages(images: dict[str, Array], alt: str) -> Picture:
-    """A photo's brightness (0 to 1) and then images of its ink, side by side under their titles."""
+    """Draw a photo's brightness (0 to 1) and then images of its ink, side by side under their
+    titles.
+    """
     picture = Picture(alt, height=WIDTH / len(images) + 0.4)
     for axes, (title, image) in zip(picture.subplots(1, len(images)), images.items(), strict=True):
         axes.imshow(image, INKED if title != next(iter(images)) else "gray", vmin=0, vmax=1)

@@ -21,7 +21,7 @@ class Listing(str):
 
 
 def source(*functions: Callable[..., Any], folded: bool = False) -> Listing:
-    """The source of the functions, highlighted. If `folded`, it opens with a click."""
+    """Show the source of the functions, highlighted. If `folded`, it opens with a click."""
     listing = Listing("\n\n".join(inspect.getsource(function) for function in functions))
     if folded:
         names = ", ".join(f"<code>{function.__name__}</code>" for function in functions)

@@ -24,7 +24,7 @@ CORNERS = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
 
 
 def grid(low: float, high: float, side: int) -> Array:
-    """(side², 2) points that cover a square, in the order of an image's pixels."""
+    """Return (side², 2) points that cover a square, in the order of an image's pixels."""
     ticks = np.linspace(low, high, side)
     return np.stack(np.meshgrid(ticks, ticks[::-1]), axis=-1).reshape(-1, 2)
 
@@ -45,7 +45,7 @@ class Plane:
         axes.set(xlim=(low, high), ylim=(low, high), xlabel="x₁", ylabel="x₂")
 
     def show(self, values: ArrayLike) -> None:
-        """`values` are the function at each point of `self.grid`."""
+        """Colour the plane by `values`, which are the function at each point of `self.grid`."""
         square = np.reshape(values, (self.side, self.side)).astype(float)
         x1, x2 = self.grid.T.reshape(2, self.side, self.side)
         self.image.set_data(SOFT(square.clip(0, 1), bytes=True))
@@ -76,7 +76,10 @@ class UnitMaps:
         axes.set_axis_off()
 
     def show(self, thetas: Sequence[Array], hidden: Sequence[Array]) -> None:
-        """`hidden` holds each hidden layer's activations on `self.grid`, from -1 or 0 up."""
+        """Draw the units' maps.
+
+        `hidden` holds each hidden layer's activations on `self.grid`, from -1 or 0 up.
+        """
         (across, down), width = self.pitch, len(thetas[0])
         maps = np.hstack(hidden).T.reshape(-1, self.SIDE, self.SIDE)
         shade = 0.5 + maps / (2 * abs(maps).max(axis=(1, 2), keepdims=True).clip(1))

@@ -45,7 +45,7 @@ HEADINGS = {0.25: "input", 1.55: "hidden", 3.2: "output", 4.15: "cost"}
 
 
 def backprop_rule(rule: int, thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Picture:
-    """Rule 1, 2 or 3, worked out on a 2-2-2 sigmoid network for the example x with targets y.
+    """Draw rule 1, 2 or 3, worked out on a 2-2-2 sigmoid network for the example x with targets y.
 
     The steps that the rule multiplies are orange. Those that a known delta stands for are blue.
     """

@@ -29,7 +29,7 @@ def counter() -> list[Array]:
 
 
 def chances(shape: Glyph, ink: Array) -> Array:
-    """The chances (4,) that the shape is one digit, two, three, or more."""
+    """Return the chances (4,) that the shape is one digit, two, three, or more."""
     if shape.width < NARROWEST * shape.height:
         return np.array([1.0, 0, 0, 0])
     (outputs,) = feedforward(counter(), shrink(255 * like_mnist(shape, ink)[None]), "relu")
@@ -37,7 +37,10 @@ def chances(shape: Glyph, ink: Array) -> Array:
 
 
 def digits_in(shape: Glyph, ink: Array, enough: float) -> list[Glyph]:
-    """The shape itself, or the digits that it can be cut into. Empty if their number is unsure."""
+    """Return the shape itself, or the digits that it can be cut into.
+
+    The list is empty if their number is unsure.
+    """
     whole = chances(shape, ink)
     if whole[0] > enough:
         return [shape]
@@ -47,7 +50,9 @@ def digits_in(shape: Glyph, ink: Array, enough: float) -> list[Glyph]:
 
 
 def separated(shapes: list[Glyph], ink: Array) -> list[Glyph]:
-    """The digits in shapes that are in reading order, or a ValueError that names the unsure one."""
+    """Return the digits in shapes that are in reading order, or raise a ValueError that names the
+    unsure one.
+    """
     gaps = box_gaps(shapes)
     np.fill_diagonal(gaps, max(ink.shape))
     digits = []

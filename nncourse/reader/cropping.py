@@ -11,7 +11,7 @@ from nncourse.support.inputs import Array
 
 
 def border(image: Array) -> Array:
-    """The outermost pixels, in order round the image."""
+    """Return the outermost pixels, in order round the image."""
     return np.concatenate([image[0], image[:, -1], image[-1, ::-1], image[::-1, 0]])
 
 
@@ -21,12 +21,15 @@ def box_of(marked: Array) -> tuple[slice, slice]:
 
 
 def areas(marked: Array) -> Array:
-    """Of its connected pieces."""
+    """Return the area of each connected piece of what is marked."""
     return np.bincount(ndimage.label(marked)[0][marked])[1:]
 
 
 def inkiness(strokes: Array) -> float:
-    """Ink is in one piece, and leaves the corners and most of the border to the paper."""
+    """Score how much the strokes look like ink.
+
+    Ink is in one piece, and leaves the corners and most of the border to the paper.
+    """
     height, width = strokes.shape
     if width < 0.3 * height:  # a 1, with next to no paper
         off_centre = np.average(abs(np.linspace(-1, 1, width)), weights=strokes.sum(axis=0))
@@ -36,7 +39,9 @@ def inkiness(strokes: Array) -> float:
 
 
 def cropped_writing(grey: Array) -> tuple[Array, bool] | None:
-    """The darkness, and whether the ink is light. None if this cannot be such a picture."""
+    """Return the darkness, and whether the ink is light, or None if this cannot be tightly cropped
+    writing.
+    """
     height, width = grey.shape
     low, high = np.quantile(grey, [0.01, 0.99])
     in_between = np.mean(abs(grey - (low + high) / 2) < 0.1 * (high - low))

@@ -25,7 +25,7 @@ CHUNK = 125  # digits at a time, so that the work stays in the processor's cache
 
 
 def bumps() -> Array:
-    """B (20, 7). If N is noise, B @ N @ B.T is smooth noise, as in Simard et al. (2003)."""
+    """Return B (20, 7). If N is noise, B @ N @ B.T is smooth noise, as in Simard et al. (2003)."""
     distances = np.arange(SIDE)[:, None] - np.linspace(0, SIDE - 1, 7)
     B = np.exp(-0.5 * (distances / BEND_REACH) ** 2)
     return (B / np.linalg.norm(B, axis=1, keepdims=True)).astype(np.float32)
@@ -37,7 +37,7 @@ SLOPE = (np.eye(SIDE, k=1, dtype=np.float32) - np.eye(SIDE, k=-1, dtype=np.float
 
 
 def sample(images: Array, rows: Array, columns: Array) -> Array:
-    """Each image's values at places between its pixels."""
+    """Return each image's values at places between its pixels."""
     # Straight lines between whole pixels would blur the strokes. Go bicubic to half pixels first.
     fine, n = ENLARGE @ images @ ENLARGE.T, len(FINE)
     rows, columns = (2 * rows + 2).clip(0, n - 1.001), (2 * columns + 2).clip(0, n - 1.001)
@@ -57,7 +57,7 @@ def change_pen(images: Array, extra: Array) -> Array:
 
 
 def distorted_groups(images: Array, strength: float, rng: np.random.Generator) -> Array:
-    """Images (groups, alike, 20, 20), with one random distortion for each group."""
+    """Distort images (groups, alike, 20, 20), with one random distortion for each group."""
     groups, middle = len(images), (SIDE - 1) / 2
     amounts = strength * rng.standard_normal((7, groups, 1, 1, 1), np.float32)
     turn, slant, taller, wider, down, right, pen = amounts
@@ -71,7 +71,10 @@ def distorted_groups(images: Array, strength: float, rng: np.random.Generator) -
 
 
 def distorted(X: Array, strength: float, rng: np.random.Generator, alike: int = 1) -> Array:
-    """`distort`, for clean arrays. It is quicker if `alike` rows at a time share a distortion."""
+    """Do what `distort` does, for clean arrays.
+
+    It is quicker if `alike` rows at a time share a distortion.
+    """
     if strength == 0:
         return X.copy()
     images, step = X.reshape(-1, alike, SIDE, SIDE), CHUNK // alike
@@ -96,6 +99,6 @@ def as_strength(value: float, name: str) -> float:
 
 
 def distort(X: ArrayLike, strength: float = 1.0, seed: Seed = 0) -> Array:
-    """A randomly distorted copy of each digit in X (m, 400). Strength 0 changes nothing."""
+    """Return a randomly distorted copy of each digit in X (m, 400). Strength 0 changes nothing."""
     X, strength = as_digits(X), as_strength(strength, "strength")
     return distorted(X, strength, np.random.default_rng(seed))

@@ -38,7 +38,10 @@ def digit_strokes(ink: Array) -> Array:
 
 
 def digit_ink(dark: Array) -> Array:
-    """The darkness of the digit alone, without specks. All zeros if nothing is dark enough."""
+    """Return the darkness of the digit alone, without specks.
+
+    It is all zeros if nothing is dark enough.
+    """
     few = max(dark.shape) // 20 + 2
     darkest = np.sort(dark, axis=None)[-few]
     if darkest < FAINTEST:
@@ -51,13 +54,15 @@ def digit_ink(dark: Array) -> Array:
 
 
 def slenderness(strokes: Array) -> float:
-    """Their height, in widths of the pen."""
+    """Return the strokes' height, in widths of the pen."""
     digit = np.pad(strokes[box_of(strokes)], 1)
     return len(digit) / (2 * ndimage.distance_transform_cdt(digit, "taxicab").max())
 
 
 def likeness(ink: Array, grey: Array) -> float:
-    """How much this looks like writing, and not like a shadow or the paper between the strokes."""
+    """Score how much this looks like writing, and not like a shadow or the paper between the
+    strokes.
+    """
     if not ink.any():
         return 0.0
     strokes = ink > full_strength(ink) / 2
@@ -76,7 +81,10 @@ def likeness(ink: Array, grey: Array) -> float:
 
 
 def guesses(grey: Array) -> Iterator[tuple[float, Array, bool]]:
-    """For dark and for light ink, and pens of each width: our trust, the darkness, and if light."""
+    """Yield a guess for dark and for light ink, and for pens of each width.
+
+    Each is our trust in it, the darkness, and whether the ink is light.
+    """
     pens = {0.33: 1.2, None: 1.0}
     if max(grey.shape) > 300:
         pens[0.04] = 1.0  # there is room for a small digit on a large page
@@ -92,19 +100,19 @@ def guesses(grey: Array) -> Iterator[tuple[float, Array, bool]]:
 
 
 def margins(ink: Array) -> list[float]:
-    """The least paper above or below it, and beside it, as shares of the picture."""
+    """Return the least paper above or below the ink, and beside it, as shares of the picture."""
     return [min(s.start, n - s.stop) / n for s, n in zip(box_of(ink), ink.shape, strict=True)]
 
 
 def stands_clear(ink: Array) -> bool:
-    """Whether these are fine strokes with paper all round them."""
+    """Return whether these are fine strokes with paper all round them."""
     strokes = ink > full_strength(ink) / 2
     narrower, wider = sorted(margins(strokes))
     return narrower > 0.04 and wider > 0.12 and slenderness(strokes) > 4.5
 
 
 def is_writing(ink: Array, score: float, grey: Array) -> bool:
-    """Whether the best guess is good enough."""
+    """Return whether the best guess is good enough."""
     if score == 0 or min(grey.shape) <= 20:  # in so few pixels, a digit too can be blot and grain
         return score > 0
     grain = np.quantile(abs(np.diff(grey[::2].ravel())), 0.2)
@@ -115,7 +123,9 @@ def is_writing(ink: Array, score: float, grey: Array) -> bool:
 
 
 def find_sample(grey: Array) -> tuple[Array, Array, bool]:
-    """Where some of the writing is, the whole picture's darkness, and whether the ink is light."""
+    """Return where some of the writing is, the whole picture's darkness, and whether the ink is
+    light.
+    """
     scored = []
     for trust, dark, is_light in guesses(grey):
         ink = digit_ink(dark)

@@ -10,7 +10,10 @@ MUCH = 0.1  # of the number of digits
 
 
 def looks_written(mark: Glyph, size: float, dark: Array) -> bool:
-    """Whether a mark that was left out might be a digit all the same. A digit is `size` high."""
+    """Return whether a mark that was left out might be a digit all the same.
+
+    A digit is `size` high.
+    """
     if mark.margin(dark.shape) == 0 or not mark.is_curved:  # as edges of paper and ruled lines are
         return False
     darkest = dark[mark.rows, mark.columns].max()
@@ -30,7 +33,7 @@ def check_little_is_left(unread: int, digits: int) -> None:
 
 
 def sign_of(mark: Glyph, digits: list[Glyph]) -> str | None:
-    """The name of a small stroke that stands where a sign would, just before a digit."""
+    """Return the name of a small stroke that stands where a sign would, just before a digit."""
     row, column = mark.rows.mean(), mark.columns.mean()
     # How far down each neighbour the mark lies, from 0 to 1.
     before, after = list[float](), list[float]()
@@ -51,7 +54,7 @@ def sign_of(mark: Glyph, digits: list[Glyph]) -> str | None:
 
 
 def check_for_signs(strokes: list[Glyph], digits: list[Glyph]) -> None:
-    """Without its sign, 3.5 would be read as 35."""
+    """Refuse a picture with a sign among its digits, or 3.5 would be read as 35."""
     size = np.median([digit.height for digit in digits])
     pen = np.median([digit.pen for digit in digits])
     for mark in strokes:

@@ -16,12 +16,15 @@ FINE = 4  # strokes are thickened at this many times MNIST's resolution
 
 
 def stroke_width(ink: Array) -> float:
-    """A long stroke's area is its width times half its outline."""
+    """Estimate the width of the pen. A long stroke's area is its width times half its outline."""
     return 2 * ink.sum() / np.hypot(*np.gradient(np.pad(ink, 2))).sum()
 
 
 def thickened(digit: Array) -> Array:
-    """Solid strokes, at least as wide as MNIST's. A thin pen would fade away on shrinking."""
+    """Return a digit in solid strokes, at least as wide as MNIST's.
+
+    A thin pen would fade away on shrinking.
+    """
     solid = ((digit - EDGE + 0.1) / 0.3).clip(0, 1)
     scale = FINE * BOX / max(digit.shape)
     radius = (FINE * PEN - scale * stroke_width(solid)) / 2
@@ -33,7 +36,7 @@ def thickened(digit: Array) -> Array:
 
 
 def fitted(ink: Array) -> Array:
-    """Cropped to the ink, and scaled without stretching to fit the box."""
+    """Crop a digit to its ink, and scale it without stretching to fit the box."""
     digit = ink[box_of(ink)]
     if BOX - 2 <= max(digit.shape) <= BOX:  # it fits already, and resizing would only blur it
         return digit
@@ -45,7 +48,9 @@ def fitted(ink: Array) -> Array:
 
 
 def centred(digit: Array) -> Array:
-    """28x28, with the centre of mass within half a pixel of row 14 and column 14, as in MNIST."""
+    """Pad a digit to 28x28, with its centre of mass within half a pixel of row 14 and column 14, as
+    in MNIST.
+    """
     corner = np.rint(MNIST_SIDE / 2 - np.array(ndimage.center_of_mass(digit))).astype(int)
     room = MNIST_SIDE - np.array(digit.shape)
     before = corner.clip(0, room)
@@ -53,7 +58,7 @@ def centred(digit: Array) -> Array:
 
 
 def like_mnist(digit: Glyph, ink: Array) -> Array:
-    """One digit of the page, in 28x28 pixels."""
+    """Return one digit of the page, in 28x28 pixels."""
     top, left = max(digit.top - 1, 0), max(digit.left - 1, 0)
     patch = ink[top : digit.bottom + 1, left : digit.right + 1]
     alone = ink_of([Glyph(digit.rows - top, digit.columns - left)], patch)

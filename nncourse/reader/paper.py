@@ -13,12 +13,16 @@ def negative(grey: Array) -> Array:
 
 
 def smoothed(grey: Array) -> Array:
-    """Without its grain, which would pass for the brightest paper."""
+    """Return a picture without its grain, which would pass for the brightest paper."""
     return ndimage.gaussian_filter(grey, 0.6) if min(grey.shape) > 75 else grey
 
 
 def darker_than(paper: Array, grey: Array) -> Array:
-    """As a share of the light, since a shadow dims the ink too. But near black, that is noise."""
+    """Return how much darker than the paper each pixel is.
+
+    It is a share of the light, since a shadow dims the ink too, except near black, where that is
+    noise.
+    """
     return (paper - grey).clip(0) / (0.8 * paper + 0.2)
 
 
@@ -54,7 +58,7 @@ def without_lines(dark: Array) -> Array:
 
 
 def darkness(grey: Array, widest: float | None) -> Array:
-    """How much darker than the paper around it each pixel is, from 0 to 1.
+    """Return how much darker than the paper around it each pixel is, from 0 to 1.
 
     What is wider than `widest`, a share of the picture, is a shadow or a desk and not a stroke.
     With None the paper is plain, as it must be when the digit is cropped so that little shows.

@@ -37,13 +37,13 @@ def check_size(width: int, height: int) -> None:
 
 
 def reduction(width: int, height: int) -> int:
-    """How many times smaller each side may become."""
+    """Return how many times smaller each side may become."""
     return max(1, math.isqrt(width * height // ENOUGH))
 
 
 @contextmanager
 def in_plain_words() -> Iterator[None]:
-    """Pillow's complaints about a file, as ValueErrors that say what to do."""
+    """Turn Pillow's complaints about a file into ValueErrors that say what to do."""
     try:
         with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
             yield
@@ -87,7 +87,7 @@ def decoded(file: IO[bytes]) -> Array:
 
 
 def as_pixels(picture: Photo) -> Array:
-    """(rows, columns, channels), on any scale."""
+    """Return a picture's pixels (rows, columns, channels), on any scale."""
     if isinstance(picture, str | PathLike):
         with Path(picture).expanduser().open("rb") as file:
             return decoded(file)
@@ -118,7 +118,9 @@ def resized(image: Array, scale: float) -> Array:
 
 
 def brightness(colours: Array) -> Array:
-    """As the eye sees it, unless one channel tells ink from paper much better: yellow on white."""
+    """Return the brightness as the eye sees it, unless one channel tells ink from paper much
+    better, as for yellow on white.
+    """
     if len(colours) == 1:
         return colours[0]
     seen = 0.3 * colours[0] + 0.59 * colours[1] + 0.11 * colours[2]
@@ -127,7 +129,7 @@ def brightness(colours: Array) -> Array:
 
 
 def is_sheet(grey: Array, solid: Array) -> bool:
-    """Whether the solid part is a picture, turned or trimmed, and not itself the writing."""
+    """Return whether the solid part is a picture, turned or trimmed, and not itself the writing."""
     spans = [np.maximum.accumulate(side, axis=1) for side in (solid, solid[:, ::-1])]
     convex = solid.sum() > 0.95 * np.sum(spans[0] & spans[1][:, ::-1])
     broad = solid.sum() > 0.45 * max(solid.any(axis=0).sum(), solid.any(axis=1).sum()) ** 2
@@ -145,7 +147,7 @@ def without_transparency(grey: Array, alpha: Array) -> Array:
 
 
 def grey_levels(picture: Photo) -> Array:
-    """(rows, columns), from 0 for black to at most 1."""
+    """Return a picture's grey levels (rows, columns), from 0 for black to at most 1."""
     planes = np.moveaxis(as_pixels(picture), 2, 0)
     if planes.dtype != np.uint8:  # which needs no check, and would grow eightfold in it
         planes = inputs.as_finite(planes, "The picture")

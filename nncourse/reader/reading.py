@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def found_in(picture: Photo, drawn: bool = False) -> tuple[Writing, Array]:
-    """The writing, and its digits (k, 28, 28) as MNIST would have them."""
+    """Return the writing, and its digits (k, 28, 28) as MNIST would have them."""
     # These load SciPy and Pillow, which take longer to import than all the rest.
     from nncourse.reader import counting, leftovers, mnist, pictures, writing
 
@@ -30,7 +30,7 @@ def found_in(picture: Photo, drawn: bool = False) -> tuple[Writing, Array]:
 
 
 def stages(picture: Photo) -> dict[str, Array]:
-    """What `read_digits` makes of a picture, step by step: a 2-D array under each title.
+    """Return what `read_digits` makes of a picture, step by step: a 2-D array under each title.
 
     In the last two, several digits stand side by side.
     """
@@ -44,7 +44,7 @@ def stages(picture: Photo) -> dict[str, Array]:
 
 
 def read_digits(picture: Photo) -> Array:
-    """The pixels (k, 400) of every digit in a picture, prepared like those of `load_digits`.
+    """Return the pixels (k, 400) of every digit in a picture, prepared like those of `load_digits`.
 
     They come in reading order: line after line, each from left to right. `picture` is a path,
     a file or its bytes, a PIL image, or an array, of up to 120 megapixels.
@@ -57,13 +57,15 @@ def read_digits(picture: Photo) -> Array:
 
 
 def read_drawing(picture: Photo) -> Array:
-    """Like `read_digits`, for black strokes on plain white, all of which are meant as writing."""
+    """Do what `read_digits` does, for black strokes on plain white, all of which are meant as
+    writing.
+    """
     _, mnist = found_in(picture, drawn=True)
     return shrink(255 * mnist)
 
 
 def read_digit(picture: Photo) -> Array:
-    """The pixels (400,) of the one digit in a picture. For several, use `read_digits`."""
+    """Return the pixels (400,) of the one digit in a picture. For several, use `read_digits`."""
     X = read_digits(picture)
     if len(X) > 1:
         raise ValueError(

@@ -47,19 +47,19 @@ class Glyph:
 
     @property
     def is_stem(self) -> bool:
-        """Whether it is one straight stroke, more or less upright."""
+        """Return whether it is one straight stroke, more or less upright."""
         spread = np.std(self.columns - self.slant * self.rows)
         return abs(self.slant) < 1 and spread < 0.04 * self.height + 0.3 * np.mean(self.mask.sum(1))
 
     @cached_property
     def pen(self) -> float:
-        """The width of its strokes, from its area and its outline."""
+        """Return the width of the glyph's strokes, from its area and its outline."""
         outline = sum(np.diff(np.pad(self.mask, 1), axis=axis).sum() for axis in (0, 1))
         return float(2 * len(self.rows) / outline)
 
     @cached_property
     def is_curved(self) -> bool:
-        """Whether it bends, as every digit but 1 does, and is neither a line nor a blot."""
+        """Return whether it bends, as every digit but 1 does, and is neither a line nor a blot."""
         if self.length < 6:
             return False
         across, along = np.linalg.eigvalsh(np.cov(self.rows, self.columns))
@@ -67,7 +67,7 @@ class Glyph:
         return bool(across > 0.01 * along and len(self.rows) < 0.85 * ellipse)
 
     def margin(self, shape: tuple[int, ...]) -> int:
-        """How far it is from the nearest border of a picture of that shape."""
+        """Return how far the glyph is from the nearest border of a picture of that shape."""
         return min(self.top, self.left, shape[0] - self.bottom, shape[1] - self.right)
 
     def holds(self, stroke: Glyph) -> bool:
@@ -80,7 +80,7 @@ def strokes_in(inked: Array) -> list[Glyph]:
 
 
 def ink_of(glyphs: list[Glyph], ink: Array) -> Array:
-    """The ink of these marks alone, with its soft edges."""
+    """Return the ink of these marks alone, with its soft edges."""
     chosen = np.zeros(ink.shape, bool)
     for glyph in glyphs:
         chosen[glyph.rows, glyph.columns] = True
@@ -88,7 +88,10 @@ def ink_of(glyphs: list[Glyph], ink: Array) -> Array:
 
 
 def box_gaps(glyphs: list[Glyph]) -> Array:
-    """(n, n): how far apart their boxes are. Below zero where they overlap."""
+    """Return how far apart the glyphs' boxes are, (n, n).
+
+    A gap is below zero where they overlap.
+    """
     starts = np.array([(glyph.top, glyph.left) for glyph in glyphs])
     stops = np.array([(glyph.bottom, glyph.right) for glyph in glyphs])
     gaps = (starts[:, None] - stops).max(axis=2)
@@ -103,7 +106,7 @@ def gap_between(a: Glyph, b: Glyph) -> float:
 
 
 def surrounds(outer: Glyph, inner: Glyph) -> bool:
-    """Whether `outer` is a box or a ring drawn round `inner`."""
+    """Return whether `outer` is a box or a ring drawn round `inner`."""
     within = outer.top < inner.top and inner.bottom < outer.bottom
     if not within or not outer.left < inner.left < inner.right < outer.right:
         return False
@@ -112,7 +115,7 @@ def surrounds(outer: Glyph, inner: Glyph) -> bool:
 
 
 def belong_together(a: Glyph, b: Glyph, gap: float, tallest: float) -> bool:
-    """Whether they are parts of one digit, which is no taller than `tallest`."""
+    """Return whether they are parts of one digit, which is no taller than `tallest`."""
     both = a | b
     short, tall = sorted([a, b], key=lambda glyph: glyph.height)
     left, right = sorted([a, b], key=lambda glyph: glyph.columns.mean())
@@ -138,7 +141,7 @@ def belong_together(a: Glyph, b: Glyph, gap: float, tallest: float) -> bool:
 
 
 def overlap(a: Glyph, b: Glyph) -> float:
-    """The share of the narrower one's width that lies above or below the other."""
+    """Return the share of the narrower one's width that lies above or below the other."""
     # Slanted digits share columns too, so measure along their slant.
     slant = np.clip((a.slant + b.slant) / 2, -0.6, 0.6)
     one, other = (glyph.columns - slant * glyph.rows for glyph in (a, b))
@@ -167,7 +170,7 @@ def assembled(strokes: list[Glyph], size: float) -> list[Glyph]:
 
 
 def parted(glyph: Glyph) -> list[Glyph]:
-    """Digits that touch, cut where there is least ink. A shape that is not wide is left whole."""
+    """Cut digits that touch where there is least ink. A shape that is not wide is left whole."""
     ink = glyph.mask.sum(axis=0)
     if glyph.width < 1.35 * glyph.height:
         return [glyph]
@@ -183,7 +186,7 @@ def parted(glyph: Glyph) -> list[Glyph]:
 
 
 def in_reading_order(digits: list[Glyph]) -> list[Glyph]:
-    """Line after line, each from left to right. The lines may slope."""
+    """Sort digits line after line, each from left to right. The lines may slope."""
     places = np.array([complex(d.left + d.right, d.top + d.bottom) / 2 for d in digits])
     size = np.median([digit.height for digit in digits])
     steps = places - places[:, None]

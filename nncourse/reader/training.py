@@ -63,14 +63,14 @@ class Squeeze(NamedTuple):
         return with_bias((X - self.mean) @ self.directions)
 
     def fold(self, thetas: list[Array]) -> list[Array]:
-        """The same network, for all 400 pixels."""
+        """Return the same network, for all 400 pixels."""
         first, *rest = (theta.astype(np.float64) for theta in thetas)
         W = first[:, 1:] @ self.directions.T
         return [np.column_stack([first[:, 0] - W @ self.mean, W]), *rest]
 
 
 def principal_components(X: Array) -> Squeeze:
-    """The directions in which the digits X vary most."""
+    """Return the directions in which the digits X vary most."""
     _, directions = np.linalg.eigh(np.cov(X.T))
     return Squeeze(X.mean(axis=0), directions[:, -DIRECTIONS:].astype(np.float32))
 

@@ -45,7 +45,10 @@ def is_digit(glyph: Glyph, size: float, dark: Array) -> bool:
 
 
 def usual_height(glyphs: list[Glyph], tall: int) -> float:
-    """That of a `tall` one, unless it has a long tail: most of the writing is then far shorter."""
+    """Return the writing's usual height.
+
+    That is `tall`, unless that digit has a long tail and most of the writing is far shorter.
+    """
     heights = [glyph.height for glyph in glyphs if glyph.is_curved and glyph.height > 0.2 * tall]
     return (
         float(np.median(heights)) if len(heights) > 3 and np.median(heights) < 0.6 * tall else tall
@@ -53,7 +56,7 @@ def usual_height(glyphs: list[Glyph], tall: int) -> float:
 
 
 def writing_like(sample: Array, view: Array, dark: Array, ink: Array) -> Writing:
-    """The writing in `dark`, where ink of full strength is 1. `sample` marks some of it."""
+    """Return the writing in `dark`, where ink of full strength is 1. `sample` marks some of it."""
 
     def tallest_in_sample(glyphs: list[Glyph]) -> Glyph:
         sampled = [glyph for glyph in glyphs if sample[glyph.rows, glyph.columns].mean() > 0.3]
@@ -73,7 +76,10 @@ def writing_like(sample: Array, view: Array, dark: Array, ink: Array) -> Writing
 
 
 def drawn_writing(grey: Array) -> Writing:
-    """Black strokes on a white pad. There is no paper to take away, and nothing is passed over."""
+    """Return the writing in black strokes on a white pad.
+
+    There is no paper to take away, and nothing is passed over.
+    """
     ink = 1 - grey
     strokes = strokes_in(ink > EDGE)
     if not strokes:

@@ -21,7 +21,7 @@ DAMAGE = (*BAD_ZIP, TokenError, TypeError, LookupError, AttributeError, ImportEr
 
 
 def declared_bytes(archive: ZipFile, name: str) -> int:
-    """What an array would take in memory, going by its header."""
+    """Return what an array would take in memory, going by its header."""
     with archive.open(name) as file:
         short = npy.read_magic(file) == (1, 0)
         shape, _, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(file)

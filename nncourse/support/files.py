@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """An interruption or a full disk leaves the file that was there before."""
+    """Write a file so that an interruption or a full disk leaves the one that was there before."""
     target = path.resolve()  # through a link, not over it
     if not target.parent.is_dir():
         raise FileNotFoundError(f"Cannot save {path}: there is no folder {target.parent}.")

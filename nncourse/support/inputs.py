@@ -29,7 +29,10 @@ def check_size(rows: int, columns: int, name: str) -> None:
 
 
 def as_floats(values: ArrayLike, name: str) -> Array:
-    """`values` as float64, unless they are float32 already. Trained weights keep their neuron."""
+    """Return `values` as float64, unless they are float32 already.
+
+    Trained weights keep their neuron.
+    """
     try:
         array = values if isinstance(values, Theta) else np.asarray(values)
         if array.dtype.kind not in "biufO" or values is None:
@@ -43,7 +46,10 @@ def as_floats(values: ArrayLike, name: str) -> Array:
 
 
 def as_plain_array(values: Any) -> Array:
-    """Real numbers in their own type. Arrays that have an arithmetic of their own are refused."""
+    """Return real numbers in their own type.
+
+    Arrays that have an arithmetic of their own are refused.
+    """
     if isinstance(values, np.matrix | np.ma.MaskedArray):
         raise TypeError(
             "Nodes work with plain arrays, and a np.matrix or a masked array computes differently. "
@@ -73,14 +79,14 @@ def as_vector(values: ArrayLike, name: str) -> Array:
 
 
 def flat(array: Array, name: str) -> Array:
-    """An (m,) array, from one of shape (m,) or (m, 1)."""
+    """Return an (m,) array, from one of shape (m,) or (m, 1)."""
     if array.shape[1:] not in [(), (1,)] or array.ndim == 0:
         raise ValueError(f"{name} should be a vector, but it has shape {array.shape}.")
     return array.reshape(len(array))
 
 
 def as_examples(X: ArrayLike, n: int | None = None) -> Array:
-    """X as (m, n). Pass `n` when weights already fix the number of features."""
+    """Return X as (m, n). Pass `n` when weights already fix the number of features."""
     X = as_finite(X, "X")
     if X.shape[:1] == (0,):
         raise ValueError(f"X has no examples (its shape is {X.shape}). It needs at least one row.")
@@ -118,7 +124,7 @@ def check_paired(X: Any, y: Any) -> None:
 
 
 def one_per_example(y: Array, m: int | None) -> Array:
-    """Labels of any type as (m,)."""
+    """Return labels of any type as (m,)."""
     if y.ndim == 2 and y.shape[1] > 1:
         raise ValueError(
             f"y should hold one label per example, shape ({m or 'm'},), but it has shape "
@@ -133,7 +139,7 @@ def one_per_example(y: Array, m: int | None) -> Array:
 
 
 def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
-    """y as (m,) integers from 0 to num_classes - 1."""
+    """Return y as (m,) integers from 0 to num_classes - 1."""
     y = one_per_example(as_finite(y, "y"), m)
     wrong = (y != np.round(y)) | (y < 0) | (y >= num_classes)
     if wrong.any():
@@ -148,7 +154,7 @@ def as_labels(y: ArrayLike, num_classes: int, m: int | None = None) -> Array:
 
 
 def as_any_labels(y: ArrayLike, m: int) -> Array:
-    """y as (m,) numbers or words, with none missing."""
+    """Return y as (m,) numbers or words, with none missing."""
     if str(getattr(y, "dtype", "")) == "category":  # the intervals of pd.cut become words
         y = [v if isinstance(v, int | float) else str(v) for v in np.asarray(y).tolist()]
     labels = one_per_example(np.asarray(y), m)
@@ -184,7 +190,7 @@ def check_few(classes: Array, m: int, name: str = "y") -> None:
 
 
 def as_classes(y: ArrayLike, m: int) -> tuple[Array, Array]:
-    """The different labels in y, sorted, and each example's place (m,) among them."""
+    """Return the different labels in y, sorted, and each example's place (m,) among them."""
     classes, places = np.unique(as_any_labels(y, m), return_inverse=True)
     if len(classes) < 2:
         raise ValueError(f"y needs at least two different labels, but all are {classes[0]}.")
@@ -193,7 +199,7 @@ def as_classes(y: ArrayLike, m: int) -> tuple[Array, Array]:
 
 
 def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
-    """Y as an (m, K) matrix of 0s and 1s."""
+    """Return Y as an (m, K) matrix of 0s and 1s."""
     Y = as_finite(Y, "Y")
     if Y.shape == (m,) and K == 1:
         Y = Y[:, None]
@@ -226,7 +232,7 @@ def as_matrices(thetas: Thetas, name: str = "thetas") -> list[Array]:
 
 
 def as_thetas(thetas: Thetas, name: str = "thetas") -> list[Array]:
-    """Weight matrices whose shapes chain into a network."""
+    """Return weight matrices whose shapes chain into a network."""
     matrices = as_matrices(thetas, name)
     for l in range(1, len(matrices)):
         units, shape = len(matrices[l - 1]), matrices[l].shape
@@ -239,7 +245,7 @@ def as_thetas(thetas: Thetas, name: str = "thetas") -> list[Array]:
 
 
 def as_activation(thetas: Iterable[object], chosen: str | None = None) -> str:
-    """The name of the hidden neuron: the chosen one, or else that of the matrices."""
+    """Return the name of the hidden neuron: the chosen one, or else that of the matrices."""
     if chosen is not None:
         return chosen
     found = sorted({theta.activation for theta in thetas if isinstance(theta, Theta)})
@@ -252,7 +258,7 @@ def as_activation(thetas: Iterable[object], chosen: str | None = None) -> str:
 
 
 def as_gradients(given: Thetas, thetas: list[Array]) -> list[Array]:
-    """What a learner's backprop returned. NaN stays in, for a check to fail on."""
+    """Return what a learner's backprop returned. NaN stays in, for a check to fail on."""
     gradients = [as_floats(g, "A gradient") for g in given] if isinstance(given, Iterable) else []
     got, wanted = [g.shape for g in gradients], [theta.shape for theta in thetas]
     if got != wanted:
@@ -264,7 +270,10 @@ def as_gradients(given: Thetas, thetas: list[Array]) -> list[Array]:
 
 
 def as_number(value: Any, name: str, *, zero_allowed: bool = False) -> float:
-    """A finite number above zero. A Python float, so that it leaves float32 arrays float32."""
+    """Return a finite number above zero.
+
+    A Python float, so that it leaves float32 arrays float32.
+    """
     number = as_floats(value, name)
     if number.ndim or not 0 <= number < np.inf or (number == 0 and not zero_allowed):
         expected = "0 or more" if zero_allowed else "greater than 0"

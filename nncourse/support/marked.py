@@ -30,7 +30,7 @@ class Theta(np.ndarray):
 
 
 def marked(matrix: NDArray[Any], activation: str) -> NDArray[Any]:
-    """The same numbers, marked with that neuron. A plain array stands for the sigmoid."""
+    """Return the same numbers, marked with that neuron. A plain array stands for the sigmoid."""
     if activation == "sigmoid":
         return np.asarray(matrix)
     theta = np.asarray(matrix).view(Theta)

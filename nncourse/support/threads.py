@@ -27,7 +27,7 @@ def _controller() -> ThreadpoolController:
 
 
 def limit_this_thread() -> Any:
-    """For a thread that starts and ends inside `one_blas_thread`."""
+    """Hold BLAS to one thread, for a thread that starts and ends inside `one_blas_thread`."""
     return _controller().limit(limits=1, user_api="blas")
 
 
@@ -40,7 +40,10 @@ def _limit_the_process() -> None:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Runs may overlap: the first one in sets the process's limit, and the last out lifts it."""
+    """Hold BLAS to one thread for now.
+
+    Runs may overlap: the first one in sets the process's limit, and the last out lifts it.
+    """
     run = object()
     try:
         with _lock:

@@ -16,7 +16,7 @@ STYLE = """
 
 
 def typed_number(typed: str) -> float:
-    """The number, written as in 0.5, 0,5, 1,000 or 1e-6. Anything else raises a ValueError."""
+    """Read a number written as in 0.5, 0,5, 1,000 or 1e-6. Anything else raises a ValueError."""
     text = typed.strip().replace("−", "-")
     in_thousands = re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text)
     try:
@@ -29,7 +29,7 @@ def typed_number(typed: str) -> float:
 
 
 def number_box(name: str, text: str) -> ipywidgets.Text:
-    """A box whose name is spoken but not shown.
+    """Return a box whose name is spoken but not shown.
 
     It takes text, since a browser's box for numbers drops keys: there, 0,5 becomes 5.
     """

@@ -20,7 +20,7 @@ def sum_of_products(left: Iterable[float], right: Iterable[float]) -> str:
 
 
 def paragraphs(*lines: str) -> str:
-    """`lines` are HTML already."""
+    """Make a paragraph of each of the `lines`, which are HTML already."""
     return "".join(f"<p>{line}</p>" for line in lines if line)
 
 

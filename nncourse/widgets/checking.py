@@ -22,13 +22,16 @@ SIZES = [4, 5, 3]
 
 
 def small_problem() -> tuple[list[Array], Array, Array]:
-    """Weights of order 1, so that no mistake is too small to see."""
+    """Return a small network and its data.
+
+    The weights are of order 1, so that no mistake is too small to see.
+    """
     X = np.random.default_rng(0).normal(size=(7, SIZES[0]))
     return nc.random_weights(SIZES, 1.0, seed=1), X, nc.one_hot(np.arange(7) % 3, 3)
 
 
 def epsilon() -> Live:
-    """The secant through one weight's cost, and its error as ε shrinks."""
+    """Show the secant through one weight's cost, and its error as ε shrinks."""
     thetas, X, Y = small_problem()
     slope = nc.backprop(thetas, X, Y, 0)[1][0, 0]
 

@@ -69,7 +69,9 @@ class Control:
         return nearest, f"This slider {reason}, so it is at the nearest, {self.text(nearest)}."
 
     def build(self, while_dragging: bool = True) -> list[ipywidgets.Widget]:
-        """The selector, followed by the box and any buttons that move it, and the box's note."""
+        """Return the selector, followed by the box and any buttons that move it, and the box's
+        note.
+        """
         common: dict[str, Any] = {
             "options": [(self.text(value), value) for value in self.values],
             "value": self.default,

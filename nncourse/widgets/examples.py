@@ -19,7 +19,7 @@ class Examples(NamedTuple):
         return self._replace(X=self.X[:m], y=self.y[:m])
 
     def accuracies(self, thetas: list[Array], activation: str | None = None) -> tuple[float, float]:
-        """On the training examples, and on the validation examples."""
+        """Return the accuracy on the training examples, and on the validation examples."""
         thetas = [theta.astype(self.X.dtype) for theta in thetas]
         training = np.mean(nc.predict(thetas, self.X, activation) == self.y)
         validation = np.mean(nc.predict(thetas, self.X_val, activation) == self.y_val)
@@ -28,6 +28,8 @@ class Examples(NamedTuple):
 
 @cache
 def course_digits() -> Examples:
-    """The lessons' split of the digits. In float32, which is quicker to score at every frame."""
+    """Return the lessons' split of the digits, in float32, which is quicker to score at every
+    frame.
+    """
     X, y = nc.load_digits()
     return Examples(*nc.split(X.astype(np.float32), y))

@@ -76,7 +76,7 @@ class WeightBoxes(ipywidgets.VBox):
 
 
 def filter_editor() -> Live:
-    """A 3 by 3 filter whose weights can be typed over, and its map of a digit."""
+    """Show a 3 by 3 filter whose weights can be typed over, and its map of a digit."""
     data = course_digits()
     picture = Picture("A digit, a 3 by 3 filter, and the filter's map of the digit.", 2.6)
     left, middle, right = picture.panels("abc")

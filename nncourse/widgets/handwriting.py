@@ -28,7 +28,7 @@ INVITATION = "Draw a digit or a whole number, or upload a picture of one."
 
 
 def distortions() -> Live:
-    """Ten digits, above three random distortions of each."""
+    """Show ten digits, above three random distortions of each."""
     data = course_digits()
     originals = data.X[np.argsort(data.y[:10])]
     picture = Picture("Ten digits in the top row, and three distorted copies below each.", 3.1)
@@ -58,7 +58,7 @@ class Pad(anywidget.AnyWidget):
         self.on_msg(self.receive)
 
     def receive(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
-        """`read` gets the picture's bytes and whether it was drawn, or why there is none."""
+        """Hand `read` the picture's bytes and whether it was drawn, or why there is no picture."""
         if message["kind"] == "clear":
             self.read(INVITATION)
         elif message["kind"] == "unreadable":
@@ -75,7 +75,7 @@ class Pad(anywidget.AnyWidget):
 
 
 def with_pad(picture: Picture, show: Callable[[Array], str]) -> Live:
-    """The pad above any picture. `show(X)` draws the digits X (k, 400) and returns a caption.
+    """Put the pad above any picture. `show(X)` draws the digits X (k, 400) and returns a caption.
 
     With nothing to read, k is 0: `show` then only wipes the picture, and the pad gives the reason.
     """

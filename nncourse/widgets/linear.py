@@ -28,7 +28,7 @@ def ten_templates(alt: str) -> tuple[Picture, Gallery]:
 
 
 def templates() -> Live:
-    """Hinton's voting learner, after more and more examples."""
+    """Show Hinton's voting learner, after more and more examples."""
     picture, gallery = ten_templates("Ten weight images, one per digit, as the learner trains.")
     data, counts = course_digits(), [0, 1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 4000]
     history = {0: np.zeros((10, 400))}
@@ -47,7 +47,7 @@ def templates() -> Live:
 
 
 def memory(size: float) -> str:
-    """A number of bytes, to three digits, in the unit that suits it."""
+    """Return a number of bytes, to three digits, in the unit that suits it."""
     units = ["bytes", "kB", "MB", "GB", "TB", "thousand TB", "million TB"]
     rounded = float(f"{size:.3g}")
     power = min(int(np.log10(rounded) // 3), len(units) - 1)
@@ -55,7 +55,7 @@ def memory(size: float) -> str:
 
 
 def features() -> Live:
-    """How the number of polynomial features grows."""
+    """Show how the number of polynomial features grows."""
     picture = Picture("The number of polynomial features against the number of inputs.", 2.7, PANEL)
     (axes,) = picture.panels()
     label(axes, x="inputs n", y="features", log="xy")
@@ -84,7 +84,7 @@ def features() -> Live:
 
 
 def one_vs_all() -> Live:
-    """Ten logistic classifiers, retrained for each λ."""
+    """Show ten logistic classifiers, retrained for each λ."""
     picture, gallery = ten_templates("The weights of ten one-vs-all classifiers, as images.")
     data = course_digits()
 

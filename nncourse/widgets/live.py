@@ -116,14 +116,14 @@ class Live(ipywidgets.VBox):
         return [dict(zip(self.controls, values, strict=True)) for values in found]
 
     def frames(self) -> Iterator[tuple[Image.Image, str]]:
-        """A picture and a caption for each of the handout's settings."""
+        """Yield a picture and a caption for each of the handout's settings."""
         self.wait()
         for settings in self.handout_settings():
             caption = self._update(Job(settings), **settings)
             yield self.picture.image(), caption
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The latest frame, as a notebook stores a picture."""
+        """Return the latest frame, as a notebook stores a picture."""
         return self.picture.still(self._frame) if self._frame else ({}, {})
 
     def _work(self) -> None:

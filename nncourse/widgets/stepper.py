@@ -30,7 +30,10 @@ class Slide(NamedTuple):
 
 
 def forward_steps(net: rules.Forward, texts: dict[Unit, str]) -> Iterator[Slide]:
-    """Layers count from 1 in `net`, as in the formulas, and from 0 in the diagram."""
+    """Yield a slide for each step of the forward pass.
+
+    Layers count from 1 in `net`, as in the formulas, and from 0 in the diagram.
+    """
     for (l, j), (z, a) in net.units.items():
         texts[l - 1, j] = f"a = {number(a.value)}"
         title = f"Forward: unit {j} of layer {l} weighs its inputs and applies the sigmoid."

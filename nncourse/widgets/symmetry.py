@@ -21,7 +21,7 @@ SIZES, STEPS, LEARNING_RATE = [400, 25, 10], 200, 1.5
 
 
 def init_epsilon() -> Live:
-    """A short run of gradient descent on 500 digits, from weights within ±init_epsilon."""
+    """Show a short run of gradient descent on 500 digits, from weights within ±init_epsilon."""
     data = course_digits().first(500)
     # In float32, rounding alone would soon break the symmetry that this widget is here to show.
     A1, Y = nc.with_bias(data.X.astype(np.float64)), nc.one_hot(data.y, 10)

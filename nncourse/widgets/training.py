@@ -68,7 +68,7 @@ class LabView:
             number_cells(units.xaxis, n)
 
     def begin(self, units: int) -> str:
-        """The starting weights alone, which are quick to draw."""
+        """Draw the starting weights alone, which is quick."""
         (theta,) = nc.random_weights([self.data.X.shape[1], units])
         self.curves.show([], [], [])
         self.units.show(theta[:, 1:], signed=True)
@@ -77,7 +77,10 @@ class LabView:
         return paragraphs("These are the starting weights.")
 
     def show(self, thetas: list[Array], scores: dict[int, tuple[float, float]]) -> str:
-        """The last of the `scores` must be those of `thetas`."""
+        """Draw the run so far, and return its caption.
+
+        The last of the `scores` must be those of `thetas`.
+        """
         X, y = self.data.X_val, self.data.y_val
         self.curves.show(list(scores), *100 * np.transpose(list(scores.values())))
         self.units.show(thetas[0][:, 1:] * self.spread, signed=True)
@@ -95,7 +98,7 @@ class LabView:
 
 
 def table_of_runs(runs: dict[Settings, tuple[float, float]], baseline: Settings) -> str:
-    """The baseline, and under it the latest of the others, newest first."""
+    """Return the baseline, and under it the latest of the others, newest first."""
     latest = [settings for settings in reversed(runs) if settings != baseline][: RUNS_KEPT - 1]
     rows = [
         ("start" if s == baseline else "", *map(Control.text, s), *map("{:.1%}".format, runs[s]))

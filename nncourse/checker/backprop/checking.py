@@ -22,7 +22,7 @@ from nncourse.checker.verdict import Block, Finding, Prose, Verdict, enumerated,
 
 
 def as_exercise(name: str, survey: Survey) -> Exercise:
-    """Case k is the survey's place k."""
+    """Make an exercise out of the learner's network, with a case for each place of the survey."""
 
     def through(answer: Function, k: int) -> Parts:
         result = survey.call(answer, survey.places[k].point.arrays)
@@ -52,7 +52,7 @@ def are(names: list[str]) -> str:
 
 
 def lengths_of(gradients: Function, data: Args) -> dict[int, str]:
-    """Words for the lengths of the data's axes, for a factor that equals one of them."""
+    """Return words for the lengths of the data's axes, for a factor that equals one of them."""
     code = getattr(inspect.unwrap(gradients), "__code__", None)
     parameters = code.co_varnames[1 : code.co_argcount] if code else ()
     lengths: dict[int, str] = {}
@@ -86,7 +86,7 @@ def all_fit(survey: Survey, names: list[str]) -> Verdict:
 def described(
     survey: Survey, results: list[Parts], names: list[str], lengths: dict[int, str]
 ) -> tuple[list[Finding], list[Block]]:
-    """Which arrays are right, and what can be seen in the others."""
+    """Say which arrays are right, and what can be seen in the others."""
     pairs = list(zip(survey.places, results, strict=True))
     wrong = survey.wrong(results)
     alike: dict[Finding, list[str]] = {}
@@ -103,7 +103,7 @@ def described(
 
 
 def only_saturated(gradients: Function, survey: Survey, trials: list[Trial]) -> bool:
-    """Whether the gradients are finite here, and clearly right at small weights."""
+    """Return whether the gradients are finite here, and clearly right at small weights."""
     if not all(np.isfinite(part).all() for trial in trials for part in trial.got or []):
         return False
     fresh = survey.fresh
@@ -156,7 +156,10 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
 
 
 def verdicts(gradients: Function, loss: Function, weights: Any, data: Args) -> Iterator[Verdict]:
-    """Ever better verdicts, so that there is one to give if a limit cuts the search short."""
+    """Yield verdicts on the gradients, each fuller than the last.
+
+    So there is one to give if a limit cuts the search short.
+    """
     with contained(loss), np.errstate(all="ignore"):
         try:
             yield from judged(gradients, Survey(loss, weights, data))

@@ -19,7 +19,7 @@ class Unlike(Exception):
 
 
 def branches(nest: Any) -> dict[Any, Any] | None:
-    """The parts of a list, tuple or dict by index or key, and None for anything else."""
+    """Return the parts of a list, tuple or dict by index or key, and None for anything else."""
     if isinstance(nest, Mapping):
         return dict(nest)
     return dict(enumerate(nest)) if isinstance(nest, list | tuple) else None
@@ -39,7 +39,7 @@ def indexing(path: Path) -> str:
 
 
 def refilled(nest: Any, arrays: Iterator[Array]) -> Any:
-    """A new nest of the same kind, with copies of these arrays in place of its own."""
+    """Return a new nest of the same kind, with copies of these arrays in place of its own."""
     parts = branches(nest)
     if parts is None:
         array = next(arrays)
@@ -53,7 +53,7 @@ def refilled(nest: Any, arrays: Iterator[Array]) -> Any:
 
 
 def arrays_like(weights: Any, gradients: Any, path: Path = ()) -> list[Array]:
-    """The arrays in `gradients`, in the order of those in `weights`."""
+    """Return the arrays in `gradients`, in the order of those in `weights`."""
     it = f"`{indexing(path)}` of your result" if path else "Your result"
     wanted, given = branches(weights), branches(gradients)
     if wanted is None:
@@ -77,7 +77,9 @@ def kind(value: Any) -> str:
 
 
 def names(gradients: Function, weights: Any) -> list[str]:
-    """What the learner calls each array of the result: its variable, or else its key or index."""
+    """Return what the learner calls each array of the result: its variable, or else its key or
+    index.
+    """
     tree = tree_of(gradients)
     returns = [node.value for node in tree.body if isinstance(node, ast.Return)] if tree else []
     found = []

@@ -25,12 +25,15 @@ SAFETY = 3  # the gap between two slopes only estimates their error
 
 
 def typical(values: Array) -> float:
-    """The root mean square."""
+    """Return the root mean square."""
     return float(np.sqrt(np.mean(np.square(values))))
 
 
 def direction_like(array: Array, rng: np.random.Generator) -> Array:
-    """No entry is near 0, which would hide a weight, and no two are equal, which would cancel."""
+    """Draw a random direction of the array's shape.
+
+    No entry is near 0, which would hide a weight, and no two are equal, which would cancel.
+    """
     return rng.uniform(0.5, 1.5, array.shape) * rng.choice([-1, 1], array.shape)
 
 
@@ -48,7 +51,7 @@ class Slopes:
 
     @property
     def precision(self) -> float:
-        """The doubt, as a share of the slopes."""
+        """Return the doubt, as a share of the slopes."""
         return self.doubt / self.size if 0 < self.size < np.inf else np.inf
 
     @property
@@ -88,7 +91,7 @@ class Point:
         return abs(tiny - ordinary) < 0.01 * abs(ordinary)
 
     def change(self, i: int, move: Array) -> float:
-        """How much the loss rises when `move` is added to array i."""
+        """Return how much the loss rises when `move` is added to array i."""
         arrays = self.arrays.copy()
         arrays[i] = arrays[i] + move
         return self.loss(arrays) - self.value

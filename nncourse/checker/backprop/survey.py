@@ -45,7 +45,10 @@ class Place:
         self.slopes = [point.slopes(i) for i in range(len(point.arrays))]
 
     def wrong(self, gradients: Parts, flat: set[int]) -> list[int]:
-        """The arrays that do not fit. One whose slopes are unclear counts only if it is `flat`."""
+        """Return the arrays whose gradients do not fit.
+
+        One whose slopes are unclear counts only if it is `flat`.
+        """
         return [i for i, gradient in enumerate(gradients) if not self.fits(i, gradient, i in flat)]
 
     def fits(self, i: int, gradient: Array, flat: bool) -> bool:
@@ -75,7 +78,10 @@ class Survey:
             raise CannotTell(NOT_FINITE)
 
     def call(self, function: Function, arrays: list[Array]) -> Any:
-        """The function gets copies, so it may write into its arguments."""
+        """Call a function of the learner's at these weights.
+
+        It gets copies, so it may write into its arguments.
+        """
         return function(refilled(self.weights, iter(arrays)), *copied(self.data))
 
     def loss(self, arrays: list[Array]) -> float:
@@ -115,12 +121,14 @@ class Survey:
 
     @cached_property
     def fresh(self) -> Place:
-        """At small random weights, such as training starts from, where no neuron is saturated."""
+        """Return a place at small random weights, such as training starts from, where no neuron is
+        saturated.
+        """
         arrays = [self.rng.normal(0, max(a.shape, default=1) ** -0.5, a.shape) for a in self.given]
         return Place(self.point(arrays))
 
     def wrong(self, results: list[Parts]) -> list[int]:
-        """The arrays that are wrong anywhere, given the learner's result at each place."""
+        """Return the arrays that are wrong anywhere, given the learner's result at each place."""
         pairs = zip(self.places, results, strict=True)
         return sorted({i for place, result in pairs for i in place.wrong(result, self.flat)})
 
@@ -129,7 +137,7 @@ class Survey:
 
     @cached_property
     def unclear(self) -> set[int]:
-        """The arrays whose slopes could not be measured near the learner's weights."""
+        """Return the arrays whose slopes could not be measured near the learner's weights."""
         return {i for i in range(len(self.given)) if not self.clearest(i).clear}
 
     @cached_property

@@ -34,7 +34,7 @@ def mended_by(mend: Mend, seen: list[Sighting]) -> bool:
 
 
 def amount_missing(part: Mend, seen: list[Sighting]) -> float | None:
-    """The number c for which gradient + c * part is right, if there is one."""
+    """Return the number c for which gradient + c * part is right, if there is one."""
     gaps = np.concatenate([s.slopes.measured - s.slopes.predicted_by(s.gradient) for s in seen])
     units = np.concatenate([s.slopes.predicted_by(part(s.gradient, s.weights)) for s in seen])
     c = gaps @ units / (units @ units)  # least squares
@@ -108,7 +108,7 @@ def partly_wrong(seen: list[Sighting]) -> Finding | None:
 
 
 def symptom(seen: list[Sighting], lengths: dict[int, str]) -> Finding:
-    """The rest of a sentence that starts with a wrong array's name.
+    """Describe what is wrong with an array, as the rest of a sentence that starts with its name.
 
     `lengths` names the arguments by their lengths, one of which is the number of examples.
     """

@@ -64,7 +64,7 @@ def blamed(
 
 
 def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[ast.stmt]) -> bool:
-    """Whether an edit proves that its line is at fault."""
+    """Return whether an edit proves that its line is at fault."""
     edit = choice.edit
     if choice.covers_up or edit.resets:
         return False
@@ -84,7 +84,7 @@ def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[a
 
 
 def cause_without_a_line(reading: Reading, repair: list[Choice]) -> Finding | None:
-    """A fault that is not on any one line, since a line is missing or two do not fit."""
+    """Return a fault that is not on any one line, since a line is missing or two do not fit."""
     if repair and (name := repair[0].edit.resets):
         text = (
             f"`{name}` is set only once, before its loop, so each round starts with what the last "
@@ -95,14 +95,16 @@ def cause_without_a_line(reading: Reading, repair: list[Choice]) -> Finding | No
 
 
 def is_only_misshapen(trial: Trial) -> bool:
-    """Whether the result is the right one transposed, say, or as a column."""
+    """Return whether the result is the right one transposed, say, or as a column."""
     if trial.exercise.judge or not (trial.got and trial.misshapen):
         return False
     return any(trial.exercise.same(got, trial.want) for got in readings(trial.got, trial.want))
 
 
 def stop_at_fault(reading: Reading, error: BaseException, repair: list[Choice]) -> Event | None:
-    """The statement that raised, unless a wrong value from elsewhere could have made it raise."""
+    """Return the statement that raised, unless a wrong value from elsewhere could have made it
+    raise.
+    """
     if not reading.trace.unfinished:
         return None
     stop = reading.trace.unfinished[-1]
@@ -117,7 +119,9 @@ def stop_at_fault(reading: Reading, error: BaseException, repair: list[Choice]) 
 
 
 def singled_out(reading: Reading, repair: list[Choice]) -> Event | None:
-    """The first event to go astray, if all that went into it is right, and no repair disagrees."""
+    """Return the first event to go astray, if all that went into it is right, and no repair
+    disagrees.
+    """
     trace = reading.trace
     working = [event for event in trace.events if event.statement in reading.computing]
     straight = not any(isinstance(s, ast.For | ast.While | ast.If) for s in trace.runs)

@@ -36,7 +36,7 @@ COURSE_FUNCTION = re.compile(r"\bnc\.(\w+)")
 
 
 def options_for(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
-    """The edits to one expression, in words that fit where it stands."""
+    """Yield the edits to one expression, in words that fit where it stands."""
     options = list(edits.replacements(slot, value, scope))
     is_target = isinstance(getattr(slot.node, "ctx", None), ast.Store)
     is_callee = slot.key == "func"
@@ -57,7 +57,7 @@ def options_for(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterator[Edit]:
-    """Every single change to one statement."""
+    """Yield every single change to one statement."""
     part, first_run = trace.part_of[statement], trace.snapshots[statement][:1]
     helpers = {p.tree.name: p.code.co_argcount for p in trace.program.parts if p.is_helper}
     scope, extra = Scope(first_run[0], helpers), FAMILIAR if part.familiar else 0
@@ -82,7 +82,7 @@ def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterat
 
 
 def is_for_show(statement: ast.stmt) -> bool:
-    """Whether a statement is a docstring or a `print`, whose contents do not matter."""
+    """Return whether a statement is a docstring or a `print`, whose contents do not matter."""
     match statement:
         case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
             return True
@@ -90,7 +90,7 @@ def is_for_show(statement: ast.stmt) -> bool:
 
 
 def distances(reading: Reading) -> dict[ast.stmt, float]:
-    """How far each statement is from the first sign of trouble, as a cost."""
+    """Return how far each statement is from the first sign of trouble, as a cost."""
     trace = reading.trace
     trouble = reading.astray[:1] or trace.unfinished or reading.unusual[:1]
     if not trouble:
@@ -107,7 +107,7 @@ def distances(reading: Reading) -> dict[ast.stmt, float]:
 
 
 def taught(exercise: Exercise, part: Part) -> set[str]:
-    """The course's functions that an edit may bring in: those that the learner has met."""
+    """Return the course's functions that an edit may bring in: those that the learner has met."""
     if part.function.__globals__.get("nc") is not nc:
         return set()
     earlier = takewhile(lambda name: name != exercise.name, EXERCISES)
@@ -116,7 +116,7 @@ def taught(exercise: Exercise, part: Part) -> set[str]:
 
 
 def candidates(reading: Reading) -> list[Edit]:
-    """Every edit to the statements that ran."""
+    """Return every edit to the statements that ran."""
     trace, exercise = reading.trace, reading.trace.trial.exercise
     singles, moved = list[Edit](), list[Edit]()
     trace.program.allow()

@@ -24,7 +24,7 @@ class Change(NamedTuple):
     new: Any
 
     def built(self) -> Any:
-        """The new piece of the tree."""
+        """Return the new piece of the tree."""
         if not isinstance(self.new, str):
             return self.new
         old = self.slot.node
@@ -52,7 +52,7 @@ class Edit(NamedTuple):
 
     @property
     def only_adds(self) -> bool:
-        """Whether it keeps all of the old code, and puts another step around it."""
+        """Return whether it keeps all of the old code, and puts another step around it."""
         _, _, slot, new = self.changes[0]
         return not self.move and text(slot.node) in new
 
@@ -83,7 +83,7 @@ class Edit(NamedTuple):
 
 
 def evaluated(node: ast.expr, part: Part, snapshots: Sequence[Variables]) -> list[Any]:
-    """What an expression gives with each set of variables, or `[...]` if it raises."""
+    """Return what an expression gives with each set of variables, or `[...]` if it raises."""
     try:
         code, names = compile(ast.Expression(node), "<edit>", "eval"), names_in(node)
         # It gets copies, since a call such as `pop` would spoil them for the next time.

@@ -45,7 +45,7 @@ def operations(tree: ast.AST) -> int:
 
 
 def growth(edit: Edit) -> int:
-    """How many operations an edit adds to the first place that it changes."""
+    """Return how many operations an edit adds to the first place that it changes."""
     change = edit.changes[0]
     added = 0 if edit.move else operations(change.built()) - operations(change.slot.node)
     return max(-MOST_GROWTH, min(added, MOST_GROWTH))
@@ -61,7 +61,7 @@ def bypassed(edit: Edit, before: Reading, after: Reading) -> set[ast.stmt]:
 
 
 def covers_up(edit: Edit, before: Reading, after: Reading) -> bool:
-    """Whether the first value that went astray is still wrong, and is undone or skipped."""
+    """Return whether the first value that went astray is still wrong, and is undone or skipped."""
     if not before.astray or (first := before.astray[0].statement) in edit.statements:
         return False
     edited = [event for event in after.trace.events if event.statement in edit.statements]
@@ -72,7 +72,10 @@ def covers_up(edit: Edit, before: Reading, after: Reading) -> bool:
 
 
 def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:
-    """An edit with its signs added up. Its margin is not known yet."""
+    """Return an edit as a `Choice`, with the evidence for and against it added to its cost.
+
+    Its margin is not known yet.
+    """
     edit, before, exercise = outcome.edit, failure.reading, mender.exercise
     with edit.made(), edit.installed():
         after = mender.read(Trace(mender.program, failure.trial))
@@ -89,7 +92,7 @@ def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:
 
 
 def choose(outcomes: list[Outcome], failure: Failure, mender: Mender) -> Choice:
-    """The likeliest of these edits. Of equals, the first to run is nearest to the source."""
+    """Return the likeliest of these edits. Among equals, prefer the one whose line runs first."""
     by_statement = defaultdict(list)
     for outcome in sorted(outcomes, key=lambda o: o.edit.cost + GROWTH * growth(o.edit)):
         by_statement[outcome.edit.changes[0].statement].append(outcome)

@@ -144,7 +144,7 @@ KEYWORDS = [  # each with the functions that take it
 
 
 def kind_of(value: Any) -> str:
-    """Two values of one kind could be mistaken for each other."""
+    """Name a value's kind. Two values of one kind could be mistaken for each other."""
     if isinstance(value, int | np.integer):
         return "count"
     if isinstance(value, float | np.floating) or is_array(value):
@@ -157,7 +157,7 @@ def shape_of(value: Any) -> tuple[int, ...]:
 
 
 def is_whole(value: Any) -> bool:
-    """Whether it is an array of labels or of truth values."""
+    """Return whether it is an array of labels or of truth values."""
     return isinstance(value, np.ndarray) and value.dtype.kind in "biu"
 
 
@@ -177,7 +177,7 @@ class Scope:
 
     @cached_property
     def items(self) -> dict[str, Any]:
-        """The arrays in the lists and dicts at hand, by the code that fetches each."""
+        """Return the arrays in the lists and dicts at hand, by the code that fetches each."""
         indices = {"0": 0, "1": 1, "-1": -1, "-2": -2}
         for count in self.counts:
             indices |= {count: self.variables[count], f"{count} - 1": self.variables[count] - 1}
@@ -206,7 +206,8 @@ class Scope:
 
 
 def omissions(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
-    """A step was left out, such as a sign, a slice, a call or a term.
+    """Yield edits that put back a step that was left out, such as a sign, a slice, a call or a
+    term.
 
     `value` is what the expression gave, or `...` if that was not seen, as inside a comprehension.
     """
@@ -233,7 +234,9 @@ def omissions(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
-    """The step that was left out needs another variable, or one of the learner's functions."""
+    """Yield edits that put back a step which needs another variable, or one of the learner's
+    functions.
+    """
     for helper in (name for name, arguments in scope.helpers.items() if arguments == 1):
         yield Option(OMISSION, MISSING, f"{helper}({{0}})")
     is_right_side = isinstance(slot.within[-1], ast.stmt)
@@ -258,19 +261,19 @@ def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def slopes(value: Any, scope: Scope) -> Iterator[str]:
-    """The slope of each usual neuron, from each array that has this value's shape."""
+    """Yield the slope of each usual neuron, from each array that has this value's shape."""
     own = [f"{name}({{0}})" for name in scope.helpers if is_a_slope(name)]
     for array in scope.shaped_like(value):
         yield from (slope.replace("{0}", array) for slope in own + SLOPES)
 
 
 def is_a_slope(function: str) -> bool:
-    """Whether a function's name suggests that it is a neuron's derivative."""
+    """Return whether a function's name suggests that it is a neuron's derivative."""
     return bool(re.search("grad|prime|deriv|slope|^d_?(sig|tanh|relu)", function, re.IGNORECASE))
 
 
 def arithmetic(node: ast.BinOp) -> Iterator[Option]:
-    """A wrong operator, a term too many, or brackets in the wrong place."""
+    """Yield edits for a wrong operator, a term too many, or brackets in the wrong place."""
     a, symbol, b = sides(node)
     for other in MEANT_BY_SYMBOL[symbol].split():
         yield Option(SLIP, OPERATOR, f"{a} {other} {b}")
@@ -301,12 +304,12 @@ def arithmetic(node: ast.BinOp) -> Iterator[Option]:
 
 
 def sides(node: ast.BinOp) -> tuple[str, str, str]:
-    """The source of the left side, the operator and the right side."""
+    """Return the source of the left side, the operator and the right side."""
     return text(node.left), SYMBOLS.get(type(node.op), "+"), text(node.right)
 
 
 def products(a: str, b: str) -> Iterator[Option]:
-    """The other ways to multiply two arrays."""
+    """Yield the other ways to multiply two arrays."""
     yield Option(SLIP, PRODUCT, f"np.outer({a}, {b})")
     yield Option(OMISSION, PRODUCT, f"np.outer({b}, {a})")
     yield Option(OMISSION, PRODUCT, f"np.multiply({a}, {b})")  # `*` on an `np.matrix` is `@`
@@ -317,18 +320,18 @@ def products(a: str, b: str) -> Iterator[Option]:
 
 
 def flipped(code: str) -> str:
-    """The code for the transpose of what this code gives."""
+    """Return the code for the transpose of what this code gives."""
     return code.removesuffix(".T") if code.endswith(".T") else f"{code}.T"
 
 
 def call(node: ast.Call, args: list[str], keywords: list[str] | None = None) -> str:
-    """The source of the same call, with other arguments."""
+    """Return the source of the same call, with other arguments."""
     keywords = list(map(ast.unparse, node.keywords)) if keywords is None else keywords
     return f"{text(node.func)}({', '.join([*args, *keywords])})"
 
 
 def swaps(items: list[str]) -> Iterator[list[str]]:
-    """The list with each pair of its items exchanged."""
+    """Yield the list with each pair of its items exchanged."""
     for i, j in combinations(range(len(items)), 2):
         swapped = list(items)
         swapped[i], swapped[j] = items[j], items[i]
@@ -358,7 +361,9 @@ def arguments(node: ast.Call, scope: Scope) -> Iterator[Option]:
 
 
 def calls(node: ast.Call) -> Iterator[Option]:
-    """A call is not needed, or takes in too much, or is not the call that was meant."""
+    """Yield edits for a call that is not needed, takes in too much, or is not the one that was
+    meant.
+    """
     function, args = text(node.func), list(map(text, node.args))
     owner = text(node.func.value) if isinstance(node.func, ast.Attribute) else "np"
     operands = args if owner in ("np", "nc") else [owner, *args]
@@ -391,7 +396,7 @@ def calls(node: ast.Call) -> Iterator[Option]:
 
 
 def subscripts(node: ast.Subscript, scope: Scope) -> Iterator[Option]:
-    """An index or a slice is wrong, on the wrong axis, or not needed."""
+    """Yield edits for an index or a slice that is wrong, on the wrong axis, or not needed."""
     array, parts = (
         text(node.value),
         list(map(ast.unparse, getattr(node.slice, "elts", [node.slice]))),
@@ -417,7 +422,7 @@ def subscripts(node: ast.Subscript, scope: Scope) -> Iterator[Option]:
 
 
 def constants(value: Any, scope: Scope) -> Iterator[Option]:
-    """A number or a setting is wrong, or a size is written out."""
+    """Yield edits for a wrong number or setting, or for a size that is written out."""
     if isinstance(value, bool):
         yield Option(SLIP, "the setting", str(not value))
     elif value in ("C", "F", "A", "K"):
@@ -441,7 +446,9 @@ def constants(value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def stand_ins(value: Any, scope: Scope) -> Iterator[Option]:
-    """Other variables, items of lists and sizes of arrays that could stand where a value does."""
+    """Yield other variables, items of lists and sizes of arrays that could stand where a value
+    does.
+    """
     kind, unseen = kind_of(value), value is ...
     for name, other in scope.variables.items():
         both_single = {kind, kind_of(other)} == {"count", "numbers"} and not (
@@ -458,7 +465,9 @@ def stand_ins(value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def look_alikes(node: ast.Name | ast.Attribute, value: Any, scope: Scope) -> Iterator[Option]:
-    """A function is mistaken for one of a like name or job, or for another of the learner's."""
+    """Yield edits for a function mistaken for one of a like name or job, or for another of the
+    learner's.
+    """
     owner, dot, name = text(node).rpartition(".")
     names = [name, *(other for group in LOOK_ALIKES if name in group for other in group)]
     homes = [owner + dot]
@@ -474,7 +483,10 @@ def look_alikes(node: ast.Name | ast.Attribute, value: Any, scope: Scope) -> Ite
 
 
 def replacements(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
-    """Something is written wrongly. `value` is what it gave, or `...` if that was not seen."""
+    """Yield edits that replace an expression.
+
+    `value` is what it gave, or `...` if that was not seen.
+    """
     match node := slot.node:
         case ast.BinOp():
             yield from arithmetic(node)
@@ -525,7 +537,9 @@ def replacements(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def rewritings(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
-    """A whole calculation stands where a variable belongs, or is the slope of the wrong neuron."""
+    """Yield edits for a calculation that stands where a variable belongs, or is the wrong neuron's
+    slope.
+    """
     if kind_of(value) in ("count", "numbers"):
         for name in scope.of_kind(kind_of(value)):
             if shape_of(scope.variables[name]) == shape_of(value):
@@ -543,7 +557,7 @@ def rewritings(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
 
 
 def restatements(statement: ast.stmt, scope: Scope) -> Iterator[Option]:
-    """The expression is right, and it stands in the wrong kind of statement."""
+    """Yield edits for a right expression that stands in the wrong kind of statement."""
     match statement:
         case ast.Assign([target], value) if not isinstance(target, ast.Tuple):
             for sign in "+-" if names_in(ast.parse(text(target))) <= set(scope.variables) else "":

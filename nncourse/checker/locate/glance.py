@@ -43,7 +43,7 @@ def seen(name: str, part: Part, node: Any, text: str) -> Sight:
 
 
 def slips_of_the_pen(trace: Trace) -> Iterator[Sight]:
-    """Lines that are legal Python, and a character or an indent away from what was meant."""
+    """Find lines that are legal Python, and a character or an indent away from what was meant."""
     for statement in trace.runs:
         part = trace.part_of[statement]
         line = part.line(statement.lineno).strip()
@@ -73,7 +73,7 @@ def slips_of_the_pen(trace: Trace) -> Iterator[Sight]:
 
 
 def returns_after(first: ast.Return, part: Part) -> ast.Return | None:
-    """A `return` straight after this one, with another value."""
+    """Return a `return` straight after this one, with another value."""
     for _, block in blocks(part.tree):
         for one, other in pairwise(block):
             if one is first and isinstance(other, ast.Return) and other.value and first.value:
@@ -93,7 +93,7 @@ def names_overwritten(trace: Trace) -> Iterator[Sight]:
 def overwriting(
     statement: ast.stmt, loop: ast.For, part: Part, variables: Variables
 ) -> Finding | None:
-    """What a statement in a loop overwrites, if that is sure to do harm."""
+    """Say what a statement in a loop overwrites, if that is sure to do harm."""
     own, arguments = set_by(loop), [argument.arg for argument in part.tree.args.args]
     match statement:
         case ast.For(ast.Name(name)) if name in own:  # `for i in ...` inside another
@@ -126,13 +126,13 @@ def overwriting(
 
 
 def has_its_own(name: str, statement: ast.stmt) -> bool:
-    """Whether a statement has its own variable of this name, in a comprehension."""
+    """Return whether a statement has its own variable of this name, in a comprehension."""
     own = (n.target for n in ast.walk(statement) if isinstance(n, ast.comprehension))
     return any(name in ast.unparse(target).strip("()").split(", ") for target in own)
 
 
 def is_read_again(name: str, assignment: ast.stmt, loop: ast.For, part: Part) -> bool:
-    """Whether later code can see what was assigned to a loop's variable."""
+    """Return whether later code can see what was assigned to a loop's variable."""
     for statement in sorted(statements(part.tree), key=lambda statement: statement.lineno):
         if statement.lineno > assignment.lineno:
             if name in read_by(statement):
@@ -160,7 +160,7 @@ def lists_joined(trace: Trace) -> Iterator[Sight]:
 
 
 def are_totals_for(totals: Any, shares: Any) -> bool:
-    """Whether these are two lists of arrays of like shapes, and the first is all zeros."""
+    """Return whether these are two lists of arrays of like shapes, and the first is all zeros."""
     if not (isinstance(totals, list) and totals and isinstance(shares, list | tuple)):
         return False
     arrays = all(isinstance(array, np.ndarray) for array in [*totals, *shares])
@@ -187,7 +187,7 @@ def fractions_lost(trace: Trace) -> Iterator[Sight]:
 
 
 def nothing_returned(trace: Trace) -> Iterator[Sight]:
-    """A helper has no `return`, and the None that it gives is then used."""
+    """Find a helper that has no `return`, and whose None is then used."""
     run = trace.trial.run
     results = run.value if isinstance(run.value, list | tuple) else [run.value]
     if not (
@@ -209,7 +209,7 @@ def nothing_returned(trace: Trace) -> Iterator[Sight]:
 
 
 def function_around(event: Event) -> ast.FunctionDef:
-    """The innermost function that holds an event's statement."""
+    """Return the innermost function that holds an event's statement."""
     functions = [node for node in ast.walk(event.part.tree) if isinstance(node, ast.FunctionDef)]
     return [function for function in functions if event.statement in statements(function)][-1]
 
@@ -222,7 +222,7 @@ def uses_result(statement: ast.stmt, function: str) -> bool:
 
 
 def defaults_filled(trace: Trace) -> Iterator[Sight]:
-    """A default such as `store=[]` has filled up, and is then read."""
+    """Find a default such as `store=[]` that has filled up, and is then read."""
     for part in trace.program.suspects:
         arguments, now = part.tree.args, part.function.__defaults__ or ()
         with_defaults = arguments.args[len(arguments.args) - len(arguments.defaults) :]
@@ -238,7 +238,8 @@ def defaults_filled(trace: Trace) -> Iterator[Sight]:
 
 
 def needed(function: ast.FunctionDef, idle: set[ast.stmt]) -> set[str]:
-    """The variables that can affect a function's outcome, if the `idle` statements do nothing.
+    """Return the variables that can affect a function's outcome, if the `idle` statements do
+    nothing.
 
     An assignment matters only if its variable is needed. Any other statement is taken to matter.
     """
@@ -251,13 +252,15 @@ def needed(function: ast.FunctionDef, idle: set[ast.stmt]) -> set[str]:
 
 
 def only_names(statement: ast.stmt) -> bool:
-    """Whether a statement is an assignment to plain variables."""
+    """Return whether a statement is an assignment to plain variables."""
     plain = all(isinstance(target, ast.Name) for target in targets_of(statement))
     return plain and isinstance(statement, ast.Assign)
 
 
 def arguments_ignored(trace: Trace) -> Iterator[Sight]:
-    """The outcome cannot depend on an argument that the worked solution needs."""
+    """Find an argument that the worked solution needs, and on which the answer's outcome cannot
+    depend.
+    """
     exercise, part = trace.trial.exercise, trace.program.parts[0]
     own, worked = [a.arg for a in part.tree.args.args], source.tree_of(exercise.worked)
     if worked is None or not exercise.stock or len(own) != len(exercise.parameters):
@@ -279,7 +282,7 @@ def arguments_ignored(trace: Trace) -> Iterator[Sight]:
 
 
 def is_thrown_away(event: Event) -> bool:
-    """Whether a statement only works out a value. With `out=`, NumPy keeps it somewhere."""
+    """Return whether a statement only works out a value. With `out=`, NumPy keeps it somewhere."""
     match event.statement:
         case ast.Expr(ast.Call(keywords=keywords)):
             return event.result is not None and all(k.arg != "out" for k in keywords)
@@ -289,7 +292,10 @@ def is_thrown_away(event: Event) -> bool:
 
 
 def column_beside_flat(event: Event, trace: Trace) -> Finding | None:
-    """A column (n, 1) meets a flat (n,). That may be meant, so ask only where values go astray."""
+    """Find a column (n, 1) that meets a flat (n,).
+
+    That may be meant, so ask only where values go astray.
+    """
     variables = trace.snapshots[event.statement][:1]
     for node in reversed(list(ast.walk(right_side(event.statement) or event.statement))):
         if isinstance(node, ast.BinOp) and not isinstance(node.op, ast.MatMult):

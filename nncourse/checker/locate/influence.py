@@ -35,7 +35,9 @@ class Influence(NamedTuple):
 
 
 def worked_out_by(statement: ast.stmt) -> list[ast.expr]:
-    """What a statement sets or returns, the sums inside a tuple of those, or what it appends."""
+    """Return what a statement sets or returns, the sums inside a tuple of those, or what it
+    appends.
+    """
     match statement:
         case ast.Expr(ast.Call(args=[*_, last])):
             return [last]
@@ -63,12 +65,18 @@ def moved_by(statement: ast.stmt, slot: Slot, mender: Mender, trace: Trace) -> s
 
 
 def is_unmoved(old: Array, new: Array) -> bool:
-    """Up to rounding, which is all that is left where the scale cancels, as in a softmax."""
+    """Return whether two arrays are equal up to rounding.
+
+    Rounding is all that is left where the scale cancels, as in a softmax.
+    """
     return old.shape == new.shape and np.allclose(old, new, 1e-5, 1e-12, equal_nan=True)
 
 
 def influence_of(mender: Mender, trace: Trace, wrong: set[int]) -> Influence:
-    """`wrong` has the indices of the result's wrong arrays."""
+    """Find the statements that could have spoiled the result.
+
+    `wrong` has the indices of the result's wrong arrays.
+    """
     suspects, costs = [], {}
     for statement in trace.runs:
         places = [slot for slot in slots(statement) if slot.node in worked_out_by(statement)]

@@ -17,7 +17,7 @@ class Location(NamedTuple):
     changes: int = 0  # how many the repair makes
 
     def opened_by(self, cause: Finding) -> "Location":
-        """The same, with a cause told first."""
+        """Return this location with a cause told first."""
         blocks = [Prose(cause.text), *self.blocks]
         return self._replace(blocks=blocks, findings=(cause, *self.findings))
 
@@ -26,20 +26,20 @@ NOWHERE = Location([])
 
 
 def marked(part: Part, node: Any) -> Marked:
-    """The first line of a node, with as much of the node marked as is on it."""
+    """Return the first line of a node, with as much of the node marked as is on it."""
     line = part.line(node.lineno)
     end = node.end_col_offset if node.end_lineno == node.lineno else len(line.encode())
     return Marked(node.lineno, line, node.col_offset, end)
 
 
 def where(part: Part, node: Any) -> str:
-    """Such as "line 4", or "line 2 of `squash`" in a helper."""
+    """Name a node's place, such as "line 4", or "line 2 of `squash`" in a helper."""
     name = "your lambda" if part.code.co_name == "<lambda>" else f"`{part.tree.name}`"
     return f"line {node.lineno} of {name}" if part.is_helper else f"line {node.lineno}"
 
 
 def located(text: str, *places: Marked) -> Location:
-    """A paragraph, and under it the first two different lines among these places."""
+    """Return a paragraph, and under it the first two different lines among these places."""
     different: dict[tuple[int, str], Marked] = {}
     for place in places:
         different.setdefault((place.number, place.line), place)

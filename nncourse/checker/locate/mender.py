@@ -64,7 +64,7 @@ class Failure:
 
     @cached_property
     def patience(self) -> int:
-        """The steps that an edited copy may take on this case."""
+        """Return the steps that an edited copy may take on this case."""
         spare = SPARE_STEPS_AFTER_AN_ERROR if self.trial.run.error else SPARE_STEPS
         return 3 * self.reading.trace.steps + spare
 
@@ -74,13 +74,13 @@ class Failure:
 
     @cached_property
     def off_by_a_factor(self) -> bool:
-        """Whether one listed mistake accounts for it, with a factor to fit."""
+        """Return whether one listed mistake accounts for it, with a factor to fit."""
         exercise, stage = self.trial.exercise, [(self.trial.run.args, self.trial.got or [])]
         return any(fitted(exercise, (form,), stage) for form in exercise.forms if form.free)
 
 
 def fingerprint(value: Any) -> Any:
-    """A key that is equal for equal values."""
+    """Return a key that is equal for equal values."""
     if isinstance(value, list | tuple):
         return tuple(map(fingerprint, value))
     if isinstance(value, dict):
@@ -93,7 +93,7 @@ def fingerprint(value: Any) -> Any:
 
 
 def digest(result: Parts | None) -> Array:
-    """One number that stands for a result, in whatever layout.
+    """Return one number that stands for a result, in whatever layout.
 
     The arctangent keeps a huge entry from drowning the others. It is an odd function, so without
     the shift, which could be any number, entries of opposite sign would cancel.
@@ -102,17 +102,19 @@ def digest(result: Parts | None) -> Array:
 
 
 def right_entries(trial: Trial) -> int:
-    """How many numbers of the result are somewhere in the right one."""
+    """Count the numbers of the result that are somewhere in the right one."""
     return among(numbers_in(trial.got), np.sort(numbers_in(trial.want))).sum()
 
 
 def lines_reached(trial: Trial) -> list[int]:
-    """The learner's lines that were running when it raised, from the outermost call inwards."""
+    """Return the learner's lines that were running when the trial raised, from the outermost call
+    inwards.
+    """
     return [line for _, line in own_frames(trial.run.error)] if trial.run.error else []
 
 
 def calls_made(function: Function, trial: Trial) -> int:
-    """How many Python functions a run calls, which is many if it trains something."""
+    """Count the Python functions that a run calls. They are many if it trains something."""
     calls, before = 0, sys.getprofile()
 
     def count(frame: Any, event: str, argument: Any) -> None:
@@ -128,7 +130,7 @@ def calls_made(function: Function, trial: Trial) -> int:
 
 
 def preview(edit: Edit, trace: Trace) -> list[Any]:
-    """What the edited right-hand side gives in its first runs, or [] if that cannot be had.
+    """Return what the edited right-hand side gives in its first runs, or [] if that cannot be had.
 
     This is far quicker than a whole run, and it shows most edits to be of no use.
     """
@@ -151,7 +153,9 @@ def has_objects(statement: ast.stmt, trace: Trace) -> bool:
 
 
 def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
-    """Whether it feeds a loop's result back to it enlarged, which would soon fill the memory."""
+    """Return whether it feeds a loop's result back to it enlarged, which would soon fill the
+    memory.
+    """
     statement = edit.changes[0].statement
     if trace.runs[statement] <= SNAPSHOTS:
         return False
@@ -198,12 +202,12 @@ class Mender:
         return trial.again(run)
 
     def cases_passed(self) -> int:
-        """How many cases pass before the first that fails."""
+        """Count the cases that pass before the first that fails."""
         failing = (i for i, trial in enumerate(self.trials) if not self.rerun(trial).right)
         return next(failing, len(self.trials))
 
     def attempt(self, edit: Edit, failure: Failure) -> Outcome | None:
-        """What an edit achieves, or None if it is of no use."""
+        """Try an edit, and return what it achieves, or None if it is of no use."""
         self.program.steps += STEPS_TO_EDIT
         self.program.allow(failure.patience)
         with edit.made():
@@ -242,7 +246,7 @@ class Mender:
         return False
 
     def progress(self, failure: Failure, after: Trial) -> Gain | None:
-        """What can be said for a result that is still wrong."""
+        """Return what an edit has gained, if anything, when the result is still wrong."""
         before = failure.trial
         if after.got is None:
             further = before.run.error and lines_reached(after) > lines_reached(before)
@@ -261,7 +265,7 @@ class Mender:
         return Gain.RUNS_FURTHER if laid_out or before.run.error else None
 
     def is_known(self, trial: Trial) -> bool:
-        """Whether one listed mistake, or the layout alone, accounts for its result."""
+        """Return whether one listed mistake, or the layout alone, accounts for its result."""
         exercise, args = self.exercise, trial.run.args
         if id(args) not in self.known:
             results = [exercise.result(Variation((form,)), args) for form in exercise.forms]

@@ -25,7 +25,7 @@ def move(part: Part, cost: float, moved: Block, whither: str, *blocks: tuple[Blo
 
 
 def moves(part: Part) -> Iterator[Edit]:
-    """Every move within one function."""
+    """Yield every move within one function."""
     for _, block in blocks(part.tree):
         for i, statement in enumerate(block):
             for k in range(max(0, i - FURTHEST), i):
@@ -42,13 +42,13 @@ def moves(part: Part) -> Iterator[Edit]:
 
 
 def could_repeat(branch: ast.If) -> bool:
-    """Whether an `if` could have been meant as a `while`: its body changes what it tests."""
+    """Return whether an `if` could have been meant as a `while`: its body changes what it tests."""
     changed = {variable for statement in statements(branch) for variable in set_by(statement)}
     return not branch.orelse and bool(changed & read_by(branch))
 
 
 def moves_across(part: Part, block: Block, owner: ast.For | ast.While | ast.If) -> Iterator[Edit]:
-    """Moves into and out of the body of a loop or an `if`, which stands in `block`."""
+    """Yield moves into and out of the body of a loop or an `if`, which stands in `block`."""
     i, body = block.index(owner), owner.body
     before, after = block[:i], block[i + 1 :]
     name = f"the `{type(owner).__name__.lower()}` of line {owner.lineno}"

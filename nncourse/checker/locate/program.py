@@ -81,7 +81,7 @@ def tick_of(steps: int) -> ast.stmt:
 
 
 def is_familiar(helper: Function) -> bool:
-    """Whether it would pass as the answer to an exercise that works entry by entry."""
+    """Return whether it would pass as the answer to an exercise that works entry by entry."""
     if helper.__code__.co_argcount != 1:
         return False
     each = np.vectorize(helper, otypes=[float])
@@ -90,7 +90,9 @@ def is_familiar(helper: Function) -> bool:
 
 
 def functions_of(answer: Function, run: Run) -> list[Any]:
-    """The answer, and then the learner's own functions and methods that it called in this run."""
+    """Return the answer, and then the learner's own functions and methods that it called in this
+    run.
+    """
     found, classes, waiting = list[Any](), list[type](), [answer]
     while waiting:
         function = source.unwrapped(waiting.pop())

@@ -42,7 +42,7 @@ class Reading:
             self.matched[event] = bool(exact) or self.is_usual(numbers)
 
     def is_usual(self, numbers: Array) -> bool:
-        """Whether these are all right numbers, and were not repeated by broadcasting."""
+        """Return whether these are all right numbers, and were not repeated by broadcasting."""
         if not (self.right and self.right.has(numbers)):
             return False
         different = len(np.unique(numbers))
@@ -50,18 +50,18 @@ class Reading:
 
     @cached_property
     def made(self) -> Array:
-        """The sizes of the different right numbers that it made, sorted."""
+        """Return the magnitudes of the different right numbers that the answer made, sorted."""
         made = [self.numbers[event] for event, matched in self.matched.items() if matched]
         return np.unique(abs(np.concatenate([np.empty(0), *made])))
 
     def is_news(self, numbers: Array) -> bool:
-        """Whether these are right numbers, which no statement has made so far."""
+        """Return whether these are right numbers, which no statement has made so far."""
         return bool(numbers.size and self.is_usual(numbers)) and not all(
             among(abs(numbers), self.made)
         )
 
     def wrong_events(self, is_right: dict[Event, bool]) -> list[Event]:
-        """The events that are not right, lead to the outcome, and lead to nothing right."""
+        """Return the events that are not right, lead to the outcome, and lead to nothing right."""
         # Fetching a right part out of a list does not show that the rest is right. Nor does a loop
         # over zip(thetas, deltas), which may give a right theta beside a wrong delta.
         good = [e for e in is_right if is_right[e] and e.statement in self.computing]
@@ -70,22 +70,27 @@ class Reading:
 
     @cached_property
     def astray(self) -> list[Event]:
-        """The events whose values are in no usual form, and lead to nothing right."""
+        """Return the events whose values are in no usual form, and lead to nothing right."""
         return self.wrong_events(self.matched)
 
     @cached_property
     def unusual(self) -> list[Event]:
-        """A weaker sign than `astray`: these values may be right ones, scaled or negated."""
+        """Return the events that are not exactly right.
+
+        This is a weaker sign than `astray`: their values may be right ones, scaled or negated.
+        """
         return self.wrong_events(self.exact)
 
     @cached_property
     def right_statements(self) -> set[ast.stmt]:
-        """The statements that made telling numbers, and only exactly right ones."""
+        """Return the statements that made telling numbers, and only exactly right ones."""
         doubtful = {event.statement for event, exact in self.exact.items() if not exact}
         return {event.statement for event in self.exact} - doubtful
 
     def is_sound(self, event: Event) -> bool:
-        """Whether an event is beyond doubt: it is exactly right, or only reads the arguments."""
+        """Return whether an event is beyond doubt: it is exactly right, or only reads the
+        arguments.
+        """
         if event in self.exact:
             return self.exact[event]
         value = right_side(event.statement)
@@ -97,7 +102,9 @@ class Reading:
         return only_reads and all(map(self.is_sound, event.parents))
 
     def right_before(self, statement: ast.stmt | None) -> list[str]:
-        """The answer's own arrays that hold exactly right values when a statement first runs."""
+        """Return the answer's own arrays that hold exactly right values when a statement first
+        runs.
+        """
         is_right: dict[str, bool] = {}
         for event in self.trace.events:
             if event.statement is statement:

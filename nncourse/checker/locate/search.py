@@ -38,7 +38,7 @@ class Search:
         self.for_rivals = steps // 2  # once an edit has proved something, whatever is left
 
     def likeliest_first(self, failure: Failure) -> list[Edit]:
-        """Every edit, in the order in which to try them."""
+        """Return every edit, in the order in which to try them."""
         distance = distances(failure.reading)
         tree = self.program.parts[0].tree
         unused = {argument.arg for argument in tree.args.args} - names_in(tree)
@@ -87,7 +87,9 @@ class Search:
                 yield outcome
 
     def repair(self, failure: Failure, earlier: list[Edit]) -> list[Choice]:
-        """An edit for each fault, as far as they are proved: the last passes at least a stage."""
+        """Return an edit for each fault, as far as they are proved: the last passes at least a
+        stage.
+        """
         outcomes = self.try_each(failure, earlier)
         for lead in leads(outcomes)[:MOST_LEADS]:
             proved = lead[0].gain <= Gain.MENDS_A_STAGE
@@ -118,7 +120,10 @@ class Search:
 
 
 def reworks(edit: Edit, earlier: Edit) -> bool:
-    """Whether it changes just what an earlier edit wrote. Two slips in one spot are a rewriting."""
+    """Return whether it changes just what an earlier edit wrote.
+
+    Two slips in one spot are a rewriting.
+    """
     return any(
         new.slot.holder is old.slot.holder and new.slot.key == old.slot.key
         for new in edit.changes
@@ -127,7 +132,7 @@ def reworks(edit: Edit, earlier: Edit) -> bool:
 
 
 def neighbours(edit: Edit, trace: Trace) -> set[ast.stmt]:
-    """The edited statements, and those that hand them a value or take one from them."""
+    """Return the edited statements, and those that hand them a value or take one from them."""
     near = set(edit.statements)
     for event in trace.events + trace.unfinished:
         sources = {parent.statement for parent in event.parents}
@@ -139,7 +144,7 @@ def neighbours(edit: Edit, trace: Trace) -> set[ast.stmt]:
 
 
 def is_padded(edit: Edit, outcomes: list[Outcome]) -> bool:
-    """Whether one of its changes is known to be enough without the others."""
+    """Return whether one of its changes is known to be enough without the others."""
     if len(edit.changes) == 1 or edit.move:
         return False
     enough = [o.edit.changes for o in outcomes if o.gain is Gain.PASSES]
@@ -147,7 +152,7 @@ def is_padded(edit: Edit, outcomes: list[Outcome]) -> bool:
 
 
 def leads(outcomes: list[Outcome]) -> list[list[Outcome]]:
-    """The edits in groups that achieve the same, with the most promising group first."""
+    """Return the edits in groups that achieve the same, with the most promising group first."""
     groups: dict[Any, list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
         if outcome.gain <= Gain.MENDS_THE_CASE:

@@ -15,7 +15,7 @@ class Slot(NamedTuple):
 
 
 def blocks(tree: ast.AST) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
-    """Each list of statements in a tree, with the statement that owns it."""
+    """Yield each list of statements in a tree, with the statement that owns it."""
     for field in ("body", "orelse", "finalbody", "handlers"):
         if block := getattr(tree, field, None):
             if field != "handlers":
@@ -25,12 +25,12 @@ def blocks(tree: ast.AST) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
 
 
 def statements(tree: ast.AST) -> list[ast.stmt]:
-    """All the statements inside a function or a loop, at any depth."""
+    """Return all the statements inside a function or a loop, at any depth."""
     return [statement for _, block in blocks(tree) for statement in block]
 
 
 def slots(node: ast.AST, within: tuple[ast.AST, ...] = ()) -> Iterator[Slot]:
-    """The place of each expression in a statement, leaving out the blocks that it owns."""
+    """Yield the place of each expression in a statement, leaving out the blocks that it owns."""
     within = (*within, node)
     for name, content in ast.iter_fields(node):
         holder = content if isinstance(content, list) else vars(node)
@@ -50,13 +50,13 @@ def right_side(statement: ast.stmt) -> ast.expr | None:
 
 
 def names_in(tree: ast.AST) -> set[str]:
-    """The variables that any part of a tree reads."""
+    """Return the variables that any part of a tree reads."""
     names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
 def read_by(statement: ast.stmt) -> set[str]:
-    """The variables that a statement reads, leaving out the blocks that it owns."""
+    """Return the variables that a statement reads, leaving out the blocks that it owns."""
     if isinstance(statement, ast.If | ast.While | ast.For):
         return names_in(right_side(statement) or statement)
     if isinstance(statement, ast.AugAssign):
@@ -65,14 +65,14 @@ def read_by(statement: ast.stmt) -> set[str]:
 
 
 def targets_of(statement: ast.stmt) -> list[ast.expr]:
-    """What stands to the left of its `=`, or after its `for`."""
+    """Return what stands to the left of a statement's `=`, or after its `for`."""
     if isinstance(statement, ast.AugAssign | ast.AnnAssign | ast.For):
         return [statement.target]
     return list(getattr(statement, "targets", []))
 
 
 def set_by(statement: ast.stmt) -> list[str]:
-    """The variables that a statement sets. Both `A[0] = 1` and `A.append(1)` set `A`."""
+    """Return the variables that a statement sets. Both `A[0] = 1` and `A.append(1)` set `A`."""
     waiting, names = targets_of(statement), []
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(owner))):
@@ -96,7 +96,7 @@ def computes(statement: ast.stmt) -> bool:
 
 
 def parsed(code: str, place: ast.AST) -> Any:
-    """One statement, numbered as if it stood at `place`."""
+    """Parse one statement, and number it as if it stood at `place`."""
     statement = ast.parse(code).body[0]
     for node in ast.walk(statement):
         ast.copy_location(node, place)
@@ -104,7 +104,7 @@ def parsed(code: str, place: ast.AST) -> Any:
 
 
 def text(node: ast.AST) -> str:
-    """The source of an expression, in brackets if it could need them inside another."""
+    """Return the source of an expression, in brackets if it could need them inside another."""
     if isinstance(node, ast.Name):
         return node.id
     plain = isinstance(node, ast.Call | ast.Attribute | ast.Subscript | ast.Constant)

@@ -40,13 +40,13 @@ class Event:
 
     @property
     def writes(self) -> bool:
-        """Whether it may have changed an array in place."""
+        """Return whether it may have changed an array in place."""
         into_part = any(isinstance(t, ast.Subscript) for t in targets_of(self.statement))
         return into_part or isinstance(self.statement, ast.AugAssign | ast.Expr)
 
 
 def ancestors(events: Iterable[Event], through_loops: bool = True) -> set[Event]:
-    """The events that these depend on, however indirectly."""
+    """Return the events that these depend on, however indirectly."""
     found: set[Event] = set()
     waiting = [parent for event in events for parent in event.parents]
     while waiting:
@@ -68,7 +68,10 @@ def maker_of(name: str, event: Event) -> Event:
 
 
 def snapshot(value: Any) -> Any:
-    """A copy of the arrays in a value, or in a dict of variables. Other objects are shared."""
+    """Return a copy of the arrays in a value, or in a dict of variables.
+
+    Other objects are shared.
+    """
     if type(value) is dict:
         return {
             key: dict(item) if type(item) is dict else copied(item, objects=False)
@@ -83,7 +86,10 @@ def is_watched(statement: ast.stmt) -> bool:
 
 
 def visible(part: Part, frame: FrameType) -> Variables:
-    """A frame's variables. A nested function could also use those of the function around it."""
+    """Return a frame's variables.
+
+    A nested function could also use those of the function around it.
+    """
     outer: FrameType | None = frame
     while outer and outer.f_code is not part.function.__code__:
         outer = outer.f_back
@@ -160,7 +166,7 @@ class Trace(Watcher):
             self.unfinished.append(Event(part, statement, self.parents(statement, frame), caller))
 
     def parents(self, statement: ast.stmt, frame: FrameType) -> list[Event]:
-        """The events that made the values which a statement is about to read."""
+        """Return the events that made the values which a statement is about to read."""
         outer = self.latest[self.part_of[statement]]
         latest = {name: outer[name] for name in frame.f_code.co_freevars if name in outer}
         latest |= self.latest[frame]
@@ -172,7 +178,7 @@ class Trace(Watcher):
         return list(dict.fromkeys(parents))
 
     def in_hand(self, statement: ast.stmt) -> Event | None:
-        """The unfinished event of this statement, if it is being recorded."""
+        """Return the unfinished event of this statement, if it is being recorded."""
         return next((e for e in reversed(self.unfinished) if e.statement is statement), None)
 
     def value(self, expression: ast.expr, value: Any, frame: FrameType) -> Any:
@@ -217,6 +223,6 @@ class Trace(Watcher):
 
     @cached_property
     def feeding(self) -> set[Event]:
-        """The events that lead to the outcome, be it a result or an error."""
+        """Return the events that lead to the outcome, be it a result or an error."""
         last = (self.unfinished or self.events[-1:]) + [e for e in self.events if e.lasting]
         return ancestors(last) | set(last)

@@ -23,7 +23,7 @@ VARIABLE_NAME = re.compile(r"(?<![.\w])(?!np\.|nc\.)[A-Za-z_]\w*")
 
 
 def twins(singles: list[Edit]) -> Iterator[Edit]:
-    """The same change in each of a few like places, such as for Theta1 and for Theta2."""
+    """Yield edits that make one change in a few like places, such as for Theta1 and for Theta2."""
     groups: dict[tuple[Any, ...], dict[ast.AST, Edit]] = defaultdict(dict)
     sources: dict[ast.AST, str] = {}
     for edit in singles:
@@ -42,7 +42,10 @@ def twins(singles: list[Edit]) -> Iterator[Edit]:
 def likenesses(
     statement: ast.stmt, slot: Slot, line: str, old: str, new: str
 ) -> Iterator[tuple[Any, ...]]:
-    """Keys for the ways in which a change can be like another. Changes that share one are twins."""
+    """Yield keys for the ways in which a change can be like another.
+
+    Changes that share one are twins.
+    """
     change = without_layers(old), without_layers(new)
     if isinstance(slot.node, ast.Name | ast.Constant):
         yield "within one line", statement, old, new

@@ -27,12 +27,12 @@ CALCULATION = ast.BinOp | ast.UnaryOp | ast.Call
 
 
 def is_array(value: Any) -> bool:
-    """Whether it is an array of NumPy's, or a table of pandas'."""
+    """Return whether it is an array of NumPy's, or a table of pandas'."""
     return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
 
 
 def float_arrays(value: Any) -> Iterator[Array]:
-    """The arrays of floats in a value, looking inside lists, tuples and dicts."""
+    """Yield the arrays of floats in a value, looking inside lists, tuples and dicts."""
     if isinstance(value, list | tuple | dict):
         parts = list(value.values() if isinstance(value, dict) else value)
         for part in parts[:MOST_NUMBERS]:
@@ -44,20 +44,21 @@ def float_arrays(value: Any) -> Iterator[Array]:
 
 
 def numbers_in(value: Any) -> Array:
-    """The telling numbers in a value, as one vector: all but the whole ones."""
+    """Return the numbers in a value as one vector, without the whole ones, which prove nothing."""
     numbers = np.concatenate([np.empty(0), *float_arrays(value)], axis=None)
     return numbers[np.isinf(numbers) | (numbers != numbers.round())]
 
 
 def among(numbers: Array, known: Array) -> Array:
-    """For each number, whether it is in the sorted vector `known`."""
+    """Tell, for each number, whether it is in the sorted vector `known`."""
     slack = CLOSE * abs(numbers)
     found = known.searchsorted(numbers - slack) < known.searchsorted(numbers + slack)
     return found & np.isfinite(numbers)
 
 
 def signature(array: Array, axis: int | tuple[int, ...] | None = None) -> Array:
-    """One number that stands for the telling numbers along an axis, in whatever order they come.
+    """Return one number that stands for the telling numbers along an axis, in whatever order they
+    come.
 
     It is a sum of a curved function of each, because a plain sum would not change if `h - y` paired
     each h with another's y. Adding pi makes it count the numbers as well.
@@ -66,7 +67,9 @@ def signature(array: Array, axis: int | tuple[int, ...] | None = None) -> Array:
 
 
 def usual_pieces(array: Array) -> Iterator[Array]:
-    """Signatures of the whole and of its entries, rows and columns, with and without the bias."""
+    """Yield signatures of the whole and of its entries, rows and columns, with and without the
+    bias.
+    """
     yield signature(array, ())
     if array.ndim:
         for part in (array, array[..., 1:]):
@@ -75,14 +78,14 @@ def usual_pieces(array: Array) -> Iterator[Array]:
 
 
 def running_totals(array: Array) -> Iterator[Array]:
-    """Every total that a loop over the array might pass through."""
+    """Yield every total that a loop over the array might pass through."""
     for axis in range(array.ndim):
         yield from (array.cumsum(axis), np.flip(array, axis).cumsum(axis), array.sum(axis).cumsum())
     yield from (array.cumsum(), array.T.cumsum())
 
 
 def usual_factors(args: Args) -> Array:
-    """What a value is multiplied by in an average, a half or a penalty, or to undo those."""
+    """Return what a value is multiplied by in an average, a half or a penalty, or to undo those."""
     lengths = {len(a) for a in args if isinstance(a, np.ndarray) and a.ndim} - {0}
     settings = {a for a in args if isinstance(a, float) and a}
     factors = np.array([a * b / c for a in (1, 2) for b in (1, *lengths) for c in (1, *settings)])
@@ -140,12 +143,14 @@ class RightValues(Watcher):
             self.related += [terms, *(t.cumsum(1) for t in (forwards, backwards, without_bias))]
 
     def has_exactly(self, arrays: list[Array]) -> bool:
-        """Whether each array is a value of the solution's, or a row or a column of one."""
+        """Return whether each array is a value of the solution's, or a row or a column of one."""
         found = np.concatenate([np.empty(0), *map(signature, arrays)])
         return bool((among(found, self.signatures) | (found == 0)).all())
 
     def has(self, numbers: Array) -> bool:
-        """Whether each number is the solution's or a related one, up to sign and a usual factor."""
+        """Return whether each number is the solution's or a related one, up to sign and a usual
+        factor.
+        """
         for some in (numbers[:2], numbers):  # two are enough to turn most wrong values away
             others = abs(some[~among(abs(some), self.sizes)])
             if not among(others[:, None] * self.factors, self.sizes).any(axis=1).all():

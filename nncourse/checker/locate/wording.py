@@ -26,18 +26,20 @@ def at_event(event: Event, text: str) -> Location:
 
 
 def right_before(reading: Reading, statement: ast.stmt | None) -> str:
-    """A sentence that names the last three right arrays before a statement, if there are any."""
+    """Return a sentence that names the last three right arrays before a statement, if there are
+    any.
+    """
     names = reading.right_before(statement)[-3:]
     return f"{enumerated(names)} {'are' if names[1:] else 'is'} right. " if names else ""
 
 
 def outermost(event: Event) -> Event:
-    """The answer's own statement that was running during an event."""
+    """Return the answer's own statement that was running during an event."""
     return outermost(event.caller) if event.caller else event
 
 
 def right_so_far(reading: Reading) -> str:
-    """How far the values are right, for a verdict that blames no line."""
+    """Say how far the values are right, for a verdict that blames no line."""
     trouble = reading.astray[:1] or reading.trace.unfinished[:1] or reading.unusual[:1]
     names = reading.right_before(outermost(trouble[0]).statement if trouble else None)[-3:]
     if not names:
@@ -46,7 +48,10 @@ def right_so_far(reading: Reading) -> str:
 
 
 def spot(change: Change) -> ast.expr | ast.stmt:
-    """What to mark. In a sum of several lines, a new operator belongs to its right-hand term."""
+    """Return the node to mark.
+
+    In a sum of several lines, a new operator belongs to its right-hand term.
+    """
     match change.slot.node, change.built():
         case ast.BinOp(left, _, right), ast.BinOp(new) if ast.dump(new) == ast.dump(left):
             return right if right.lineno > left.lineno else change.slot.node
@@ -83,7 +88,7 @@ def with_repair(location: Location, repair: list[Edit]) -> Location:
 
 
 def in_words(edit: Edit) -> str:
-    """An edit as an instruction to the learner."""
+    """Put an edit into words, as an instruction to the learner."""
     if edit.move:
         return edit.move
     ways: Counter[str] = Counter()
@@ -125,7 +130,7 @@ def by_spoiler(write: Event) -> Location:
 
 
 def is_a_would_be_copy(value: ast.expr) -> bool:
-    """Whether it is like `A`, `A[:]` or `np.asarray(A)`, which people take for copies."""
+    """Return whether it is like `A`, `A[:]` or `np.asarray(A)`, which people take for copies."""
     match value:
         case ast.Name() | ast.Subscript(slice=ast.Slice() | ast.Tuple()):
             return True

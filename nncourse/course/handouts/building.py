@@ -38,7 +38,9 @@ HEAD = re.compile(
 def build(
     paths: list[Path], folder: Path | None = None, solutions: bool = False, live: bool = False
 ) -> None:
-    """Nothing is written until every notebook has run. The index keeps earlier pages too.
+    """Write the notebooks' pages into `folder`.
+
+    Nothing is written until every notebook has run. The index keeps earlier pages too.
 
     With `live`, the pages check their exercises, and share a copy of Python for that.
     """
@@ -148,7 +150,10 @@ def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> N
 
 
 def refuse_students_folders(folder: Path) -> None:
-    """Students are given a whole folder, so no key may be anywhere inside theirs."""
+    """Refuse to put a key in a folder for students.
+
+    Students are given a whole folder, so no key may be anywhere inside theirs.
+    """
     for place in [folder, *folder.resolve().parents]:
         ours = place is folder or any((place / name).exists() for name in FRONT_PAGES)
         pages = _pages_in(place) if ours else {}
@@ -160,7 +165,7 @@ def refuse_students_folders(folder: Path) -> None:
 
 
 def refuse_keys(folder: Path) -> None:
-    """The same rule, when the key was there first."""
+    """Refuse to put students' pages in a folder that already holds a key."""
     inside = [page.parent for name in FRONT_PAGES for page in folder.rglob(name)]
     for place in [folder, *inside]:
         if any(page.key for page in _pages_in(place).values()):

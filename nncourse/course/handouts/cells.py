@@ -90,7 +90,10 @@ def _self_contained(html: BeautifulSoup) -> BeautifulSoup:
 
 
 def _keep_light_ground(html: BeautifulSoup) -> None:
-    """An author's own colours were chosen for a white page, so in dark mode they keep one."""
+    """Give a light background to blocks that have their own colours.
+
+    An author's own colours were chosen for a white page, so in dark mode they keep one.
+    """
     styled = any(COLOUR.search(sheet.get_text()) for sheet in html.select("style"))
     for block in html.find_all(recursive=False):
         if block.css.match("style, .widget, .highlight"):

@@ -57,7 +57,9 @@ class Formulas:
 
 
 def in_known_terms(latex: str) -> str:
-    """What Jupyter reads and the converter does not, said in a way that the converter knows."""
+    """Rewrite LaTeX that Jupyter reads and the converter does not, in terms that the converter
+    knows.
+    """
     latex = re.sub(r"\\(begin|end)\{split\}", r"\\\1{aligned}", latex)
     latex = OPERATOR.sub(r"\\newcommand{\2}{\\operatorname\1{\3}}", latex)
     latex = TEXT_COLOUR.sub(r"{\\color{#\1}", latex)
@@ -65,7 +67,10 @@ def in_known_terms(latex: str) -> str:
 
 
 def plain_text(match: re.Match[str]) -> str:
-    """In Jupyter, text may hold a formula between dollars, and a sign such as _ is only a sign."""
+    """Rewrite the text inside a formula for the converter.
+
+    In Jupyter, text may hold a formula between dollars, and a sign such as _ is only a sign.
+    """
     command = "text" if match[1].endswith("box") else match[1]
     parts = re.split(r"(?<!\\)\$", match[2])
     for i in range(0, len(parts), 2):
@@ -81,7 +86,10 @@ def six_digit_colour(match: re.Match[str]) -> str:
 
 
 def steady_marks(math: Tag) -> None:
-    """Each browser has its own way with accents, primes and strokes, so leave it no choice."""
+    """Make a formula's marks look alike in every browser.
+
+    Each browser has its own way with accents, primes and strokes, so leave it no choice.
+    """
     for over in math.select("mover[accent]"):
         mark = over.find_all(recursive=False)[-1]
         if mark.text == "\u20d7":  # \vec's has no width, and would be set beside its letter
@@ -108,7 +116,7 @@ def symbols(parts: list[Tag]) -> int:
 
 
 def in_a_sentence(math: Tag) -> str:
-    """Browsers never break a formula across lines, so cut a long one after each = and +."""
+    """Cut a long formula after each = and +, since browsers never break one across lines."""
     parts = math.find_all(recursive=False)
     if symbols(parts) <= LONG:
         return str(math)
@@ -121,7 +129,7 @@ def in_a_sentence(math: Tag) -> str:
 
 
 def breakable(parts: list[Tag]) -> str:
-    """Boxes within boxes, so that a line breaks at a worse place only if it must."""
+    """Nest the parts in boxes, so that a line breaks at a worse place only if it must."""
     ranks, depth = {}, 0
     for i, part in enumerate(parts):
         kinds = [kind for kind, pattern in enumerate(BREAKS) if re.match(pattern, str(part))]

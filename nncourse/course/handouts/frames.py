@@ -22,7 +22,7 @@ def record_figure(figure: Picture | Live) -> dict[str, Any]:
 
 
 def record_widget(live: Live) -> dict[str, Any]:
-    """A widget's controls, and a frame for each of the settings that a handout holds."""
+    """Record a widget's controls, and a frame for each of the settings that a handout holds."""
     settings, controls, offered = live.handout_settings(), [], {}
     for name, control in live.controls.items():
         offered[name] = [v for v in control.values if any(s[name] == v for s in settings)]
@@ -37,7 +37,7 @@ def record_widget(live: Live) -> dict[str, Any]:
 def record_frames(
     picture: Picture, frames: Iterable[tuple[list[int], tuple[Image, str]]]
 ) -> dict[str, Any]:
-    """Each frame as strips. A strip that several frames share is stored once."""
+    """Record each frame as strips. A strip that several frames share is stored once."""
     edges, height = strips(picture), int(picture.bbox.height)
     images: list[str] = []
     known: dict[bytes, int] = {}

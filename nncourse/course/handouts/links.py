@@ -14,7 +14,10 @@ WAITING = re.compile(r'<a data-later="(([^"#]*)[^"]*)"')  # a link to a page tha
 
 
 def redirect(body: BeautifulSoup, folder: Path, pages: Collection[str]) -> Iterator[str]:
-    """Lead to a notebook's page, and carry any other file along. Yields what leads nowhere."""
+    """Point each link to a notebook at its page, and carry any other file along.
+
+    Yield the links that lead nowhere.
+    """
     anchors = {"", *(tag["id"] for tag in body.select("[id]"))}
     for link in body.select("a[href]"):
         if re.match("(?i)https?:|mailto:", address := str(link["href"])):
@@ -49,5 +52,5 @@ def why_not_carried(path: Path, folder: Path) -> str:
 
 
 def connect(html: str, pages: Collection[str]) -> str:
-    """An earlier page, with its links to those pages that now exist."""
+    """Return an earlier page, with its links to those pages that now exist."""
     return WAITING.sub(lambda m: f'<a href="{m[1]}"' if unquote(m[2]) in pages else m[0], html)

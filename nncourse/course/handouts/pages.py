@@ -29,7 +29,10 @@ class Page:
     cells: list[NotebookNode] = field(default_factory=list)  # of the edition that it shows
 
     def html(self, pages: list["Page"], live: dict[str, Any] | None = None) -> str:
-        """The whole file. `live` is what its script needs in order to check the exercises."""
+        """Return the whole file.
+
+        `live` is what its script needs in order to check the exercises.
+        """
         assert self.body is not None
         place = pages.index(self)
         heading, question = (self.body.select_one(part) for part in ("h1", ".question"))
@@ -45,7 +48,7 @@ class Page:
 
 
 def bad_formulas(path: Path, notebook: NotebookNode, kind: Edition) -> list[str]:
-    """Found without running anything."""
+    """List the formulas that cannot be typeset, without running anything."""
     typesetter, editor = Typesetter(path.parent), Editor(kind, {})
     problems = []
     for index, cell in enumerate(notebook.cells):
@@ -115,7 +118,7 @@ def _box_exercises(body: BeautifulSoup) -> None:
 
 
 def _print_answers_last(body: BeautifulSoup) -> None:
-    """Paper cannot fold, so there the answers to questions go on a sheet of their own."""
+    """Put the answers to questions on a printed sheet of their own, since paper cannot fold."""
     answers = []
     for summary in body.select("details > summary"):
         if summary.text != "Answer" or (fold := summary.parent) is None:
@@ -129,7 +132,7 @@ def _print_answers_last(body: BeautifulSoup) -> None:
 
 
 def _question_before(fold: Tag) -> str:
-    """All that stands between an answer and the heading or the answer before it."""
+    """Return all that stands between an answer and the heading or the answer before it."""
     question = ""
     for part in fold.find_previous_siblings():
         if part.name == "details" or part.name in HEADING_TAGS.split(", "):

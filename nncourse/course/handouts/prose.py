@@ -75,7 +75,7 @@ class Typesetter:
         )
 
     def embedded(self, address: str, attachments: dict[str, dict[str, str]]) -> str:
-        """A pasted or saved picture as a data address. Any other address stays as it is."""
+        """Return a pasted or saved picture as a data address. Any other address stays as it is."""
         name = unquote(address)
         if pasted := attachments.get(name.removeprefix("attachment:")):
             kind, content = next(iter(pasted.items()))

@@ -34,7 +34,10 @@ def longest_word(cell: Tag) -> int:
 
 
 def cells_by_place(table: Tag) -> list[list[Tag]]:
-    """Its cells by row and column. One that spans several places is repeated in each."""
+    """Return a table's cells by row and column.
+
+    One that spans several places is repeated in each.
+    """
     rows = table.select(":scope > tr, :scope > * > tr")
     places: list[dict[int, Tag]] = [{} for _ in rows]
     for top, row in enumerate(rows):

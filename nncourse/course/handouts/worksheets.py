@@ -53,7 +53,10 @@ def worksheets(
 
 
 def papers_page(papers: Sequence[Sequence[Problem]]) -> str:
-    """The weights are printed as matrices, so all the papers can share their drawings."""
+    """Return one page with all the papers.
+
+    The weights are printed as matrices, so all the papers can share their drawings.
+    """
     drawings = {}
     for problem in papers[0]:
         if problem.thetas and problem.sizes not in drawings:

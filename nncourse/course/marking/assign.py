@@ -30,7 +30,7 @@ METADATA = {
 
 
 def drop_import(path: Path, cell: NotebookNode, module: str) -> None:
-    """The teacher's copy loads the exercises file, and students do not get that."""
+    """Take the import of the exercises file out of a cell, since students do not get that file."""
     name = re.escape(module)
     loads = rf"^(import {name}|from {name} import .*[^(\n]|%run .*\b{name}(\.py)?) *(#.*)?$\n?"
     source = re.sub(loads, "", cell.source, flags=re.MULTILINE)
@@ -42,12 +42,15 @@ def drop_import(path: Path, cell: NotebookNode, module: str) -> None:
 
 
 def spoilt(path: Path, cell: NotebookNode, problem: str) -> CourseError:
-    """An edition has lost some cells, so this one is named by its words and not its number."""
+    """Return the error for a problem in a cell.
+
+    An edition has lost some cells, so this one is named by its words and not its number.
+    """
     return CourseError(f'{path.name}, in "{notebooks.first_line(cell)}": {problem}')
 
 
 def strip(node: NotebookNode) -> None:
-    """Leave a notebook or a cell nothing that its teacher cannot see in it."""
+    """Remove from a notebook or a cell all that its teacher cannot see in it."""
     for metadata in (node.metadata, node.metadata.get("nncourse", {})):
         for key in metadata.keys() - METADATA:
             del metadata[key]
@@ -57,7 +60,10 @@ def strip(node: NotebookNode) -> None:
 
 
 def teachers_copy(path: Path) -> NotebookNode:
-    """The notebook to be set. Every exercise in it must be known, so that it can be marked."""
+    """Return the notebook to be set.
+
+    Every exercise in it must be known, so that it can be marked.
+    """
     original = fresh_copy(path) if path.resolve().parent == NOTEBOOKS else notebooks.read(path)
     for index, cell in enumerate(original.cells):
         if is_task(cell) and not exercises_in(cell):
@@ -67,7 +73,7 @@ def teachers_copy(path: Path) -> NotebookNode:
 
 
 def homework(path: Path, original: NotebookNode, exercises_file: Path | None) -> NotebookNode:
-    """The notebook that students get."""
+    """Return the notebook that students get."""
     notebook = Editor("homework", EXERCISES).edit_all(original)
     names = set_in(notebook, EXERCISES)
     strip(notebook)
@@ -84,7 +90,7 @@ def homework(path: Path, original: NotebookNode, exercises_file: Path | None) ->
 
 
 def unlink(notebook: NotebookNode, names: list[str]) -> None:
-    """Links to notebooks other than these would lead nowhere, and become plain text."""
+    """Turn links to notebooks other than these into plain text, since they would lead nowhere."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = NOTEBOOK_LINK.sub(
@@ -93,7 +99,7 @@ def unlink(notebook: NotebookNode, names: list[str]) -> None:
 
 
 def enclosed(made: dict[Path, NotebookNode], exercises_file: Path | None) -> dict[str, bytes]:
-    """The files that go out with these notebooks, by name."""
+    """Return the files that go out with these notebooks, by name."""
     secret = secrets(made.values(), EXERCISES)
     files: dict[str, bytes] = {}
     for path, notebook in made.items():

@@ -19,13 +19,13 @@ def digest(*values: object) -> str:
 
 
 def cases_in(assignment: Assignment) -> dict[str, str]:
-    """A digest of each exercise's cases, and of each written question."""
+    """Return a digest of each exercise's cases, and of each written question."""
     exercises = {name: cases_of(EXERCISES[name]) for name in assignment.names}
     return exercises | {name: digest(text) for name, text in assignment.questions.items()}
 
 
 def cases_of(exercise: Exercise) -> str:
-    """A digest of the cases on which an exercise is marked, and of their right results."""
+    """Return a digest of the cases on which an exercise is marked, and of their right results."""
 
     def plain(value: Any) -> Any:
         if isinstance(value, list | tuple):

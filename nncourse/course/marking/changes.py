@@ -112,7 +112,7 @@ class Changes:
 
 
 def read_sheet(path: Path) -> Sheet:
-    """The numbers in a marks.csv."""
+    """Return the numbers in a marks.csv."""
     table = tables.parse(tables.text_of(path), path)
     if not (header := table.header("student")):
         raise CourseError(f"{path} has lost its column `student`. Move it out of {path.parent}.")

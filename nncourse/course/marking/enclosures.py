@@ -24,7 +24,9 @@ def written_by(call: ast.Call) -> Iterator[str]:
 
 
 def named_in(code: list[str]) -> tuple[set[str], set[str]]:
-    """The strings that may name files for it to read, and the files of the modules it imports."""
+    """Return the strings in code that may name files to read, and the files of the modules that it
+    imports.
+    """
     strings, written, modules = set(), set[str](), set[str]()
     for node in (node for source in code for node in nodes_in(source)):
         match node:

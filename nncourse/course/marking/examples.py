@@ -33,7 +33,7 @@ def without_remarks(code: str) -> str:
 
 
 def anonymous(mark: Mark, grade: Grade) -> Mark | None:
-    """The answer as a lecture hall may see it, or None if it would still name its student.
+    """Return the answer as a lecture hall may see it, or None if it would still name its student.
 
     No line is marked, since the class is to find the fault.
     """
@@ -50,7 +50,7 @@ def anonymous(mark: Mark, grade: Grade) -> Mark | None:
 
 
 def clarity(mark: Mark) -> tuple[int, int]:
-    """The best example has no other mistake in it, and is short."""
+    """Return a key for sorting examples. The best has no other mistake in it, and is short."""
     return len(mark.mistakes), len(mark.source)
 
 

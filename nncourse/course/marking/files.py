@@ -39,7 +39,7 @@ class File:
         return self.suffix in (".ipynb", ".py")
 
     def read(self) -> bytes:
-        """Its content. Raises one of `BAD_ZIP` if that cannot be had."""
+        """Return the file's content, or raise one of `BAD_ZIP` if that cannot be had."""
         if self.size > LARGEST_SUBMISSION:
             raise ValueError(f"a submission may hold {LARGEST_SUBMISSION // 10**6} MB at most")
         if self.members:
@@ -47,7 +47,7 @@ class File:
         return on_disk(self.path).read_bytes()
 
     def inside(self) -> list["File"]:
-        """The files in this zip, as if it were a folder. Raises one of `BAD_ZIP`."""
+        """Return the files in this zip, as if it were a folder. Raise one of `BAD_ZIP`."""
         files = []
         for place, member in enumerate(archive(self.path, self.members, os.getpid()).infolist()):
             name = member.filename.replace("\\", "/")
@@ -75,7 +75,7 @@ def on_disk(path: Path) -> Path:
 
 @lru_cache(maxsize=DEEPEST)
 def archive(path: Path, members: tuple[int, ...], process: int) -> ZipFile:
-    """A zip, opened once in each process, since processes must not share a place in the file."""
+    """Open a zip, once in each process, since processes must not share a place in the file."""
     if not members:
         return ZipFile(on_disk(path))
     size = archive(path, members[:-1], process).infolist()[members[-1]].file_size
@@ -109,7 +109,7 @@ def walk(folder: Path, ours: Collection[Path], above: tuple[str, ...] = ()) -> I
 
 
 def opened(files: list[File], stays_shut: Callable[[File], bool]) -> Iterator[File]:
-    """The files, with what each zip holds in its place. A damaged zip stays as it is."""
+    """Yield the files, with what each zip holds in its place. A damaged zip stays as it is."""
     for file in files:
         inner = []
         if file.suffix == ".zip" and len(file.members) < DEEPEST - 1 and not stays_shut(file):

@@ -37,7 +37,7 @@ class MarksFolder:
             )
 
     def read_changes(self, newcomers: Collection[str]) -> None:
-        """The teacher's changes, and with them whatever they have typed into marks.csv."""
+        """Read the teacher's changes, and with them whatever they have typed into marks.csv."""
         students = [*self.record.entries, *newcomers]
         self.changes = Changes(self.path / CHANGES, students, self.assignment.points)
         for name, before in self.record.sheets.items():

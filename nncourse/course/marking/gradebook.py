@@ -38,7 +38,10 @@ class Gradebook:
     maximum: str  # as it is written, with the language's decimal mark
 
     def lines_of(self, students: Sequence[Student]) -> list[list[Line]]:
-        """Each student's line. A group has several, and someone who is not listed has none."""
+        """Return each student's line.
+
+        A group has several, and someone who is not listed has none.
+        """
         numbered = {line.number: line for line in self.lines}
         named, aliased = defaultdict(list), defaultdict(list)
         for line in self.lines:
@@ -112,18 +115,20 @@ class Gradebook:
 
 
 def letters(name: str) -> str:
-    """Moodle leaves some punctuation out of the names of files."""
+    """Return a name's letters and digits alone, since Moodle leaves some punctuation out of files'
+    names.
+    """
     return re.sub(r"[\W_]", "", folded(name))
 
 
 def is_in(name: str, downloaded: str) -> bool:
-    """Whether a download bears this name, in any order, or after that of a group."""
+    """Return whether a download bears this name, in any order, or after that of a group."""
     same = words(name) == words(downloaded)
     return bool(letters(name)) and (same or letters(downloaded).endswith(letters(name)))
 
 
 def read(text: str, name: object, column: str, homework: str) -> Gradebook:
-    """An export from Moodle or Canvas. `column` is the teacher's choice, and may be empty."""
+    """Read an export from Moodle or Canvas. `column` is the teacher's choice, and may be empty."""
     table = tables.parse(text, name)
     rows = [row for row in table.rows if any(map(str.strip, row))]
     if rows and any(CANVAS_ASSIGNMENT.fullmatch(title.strip()) for title in rows[0]):
@@ -139,7 +144,10 @@ def read(text: str, name: object, column: str, homework: str) -> Gradebook:
 
 
 def moodle(table: Table, rows: list[list[str]], name: object) -> Gradebook:
-    """Moodle translates its headers, so the marks' column is found beside the maximum's."""
+    """Read Moodle's grading worksheet.
+
+    Moodle translates its headers, so the marks' column is found beside the maximum's.
+    """
     header, *people = rows
 
     def is_maximum(place: int) -> bool:
@@ -194,12 +202,12 @@ def canvas(
 
 
 def with_logins(cells: list[str]) -> list[str]:
-    """These cells, and the part before the @ of any address among them."""
+    """Return these cells, and the part before the @ of any address among them."""
     return [*cells, *(text.partition("@")[0] for text in cells)]
 
 
 def feedback_zip(pages: Mapping[Student, bytes]) -> bytes:
-    """The pages under the names by which Moodle gives each to its student."""
+    """Return a zip of the pages, under the names by which Moodle gives each to its student."""
     with ZipFile(content := io.BytesIO(), "w") as archive:
         for student, page in pages.items():
             name = student.name.replace("_", " ")  # Moodle splits the file's name at underscores

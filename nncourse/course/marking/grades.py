@@ -19,7 +19,7 @@ class Task:
 
     @property
     def points(self) -> float | None:
-        """None while a written answer waits for the teacher."""
+        """Return the points earned, or None while a written answer waits for the teacher."""
         if self.change.mark is not None:
             return self.change.mark
         if self.written and self.out_of:
@@ -62,7 +62,7 @@ class Grade:
 def grades_of(
     entries: Mapping[str, Entry], points: Mapping[str, float], changes: Changes
 ) -> list[Grade]:
-    """In the order of the students' names."""
+    """Return every student's grade, in the order of their names."""
     grades = []
     for row in sorted(entries.keys() - changes.removed, key=str.casefold):
         entry = entries[row]

@@ -24,7 +24,7 @@ class Homework:
 
     @cached_property
     def notebooks(self) -> dict[str, bytes]:
-        """The notebooks as students got them."""
+        """Return the notebooks as students got them."""
         paths = [self.folder / name for name in self.assignment.notebooks]
         return {path.name: path.read_bytes() for path in paths if path.is_file()}
 
@@ -34,7 +34,7 @@ class Homework:
 
     @cached_property
     def questions(self) -> dict[str, str]:
-        """Each written question as HTML, with its formulas typeset."""
+        """Return each written question as HTML, with its formulas typeset."""
         questions = {}
         for name, markdown in self.assignment.questions.items():
             from nncourse.course.handouts.prose import Typesetter  # which takes a second to load
@@ -47,12 +47,12 @@ class Homework:
 
     @cached_property
     def handed_out(self) -> set[str]:
-        """The names of all its files."""
+        """Return the names of all the files in the homework's folder."""
         return {path.name for path in self.folder.rglob("*")}
 
     @cached_property
     def lessons(self) -> dict[str, frozenset[str]]:
-        """The exercises of each notebook whose name starts with a number, by that number."""
+        """Return the exercises of each notebook whose name starts with a number, by that number."""
         numbers = {name: name.partition("_")[0] for name in self.notebooks}
         return {
             number: self.exercises_in(self.notebooks[name])
@@ -61,7 +61,9 @@ class Homework:
         }
 
     def exercises_in(self, content: bytes) -> frozenset[str]:
-        """The set exercises that a file defines or checks, at a glance and without parsing it."""
+        """Return the set exercises that a file defines or checks, at a glance and without parsing
+        it.
+        """
         found = re.findall(rb"(?:def |check\()(\w+)", content)
         return frozenset(self.assignment.names).intersection(name.decode() for name in found)
 
@@ -71,12 +73,16 @@ class Homework:
         return frozenset()
 
     def is_own_name(self, name: str) -> bool:
-        """Whether a folder is named after the homework or one of its notebooks, and so nobody."""
+        """Return whether a folder is named after the homework or one of its notebooks, and so
+        nobody.
+        """
         names = {self.folder.resolve().name, *self.lessons}
         return name in names or not self.without_notebook(name)
 
     def without_notebook(self, stem: str) -> str:
-        """What is left of a file's name without that of a set notebook: "ada" of ada_05_nn_cost."""
+        """Return what is left of a file's name without that of a set notebook: "ada" of
+        ada_05_nn_cost.
+        """
         name = stem
         for notebook in sorted(self.assignment.notebooks, key=len, reverse=True):
             name = without(Path(notebook).stem, name)
@@ -84,14 +90,19 @@ class Homework:
 
 
 def without(word: str, name: str) -> str:
-    """The name without this word, and without what Colab and browsers put around a copy's name."""
+    """Return the name without this word, and without what Colab and browsers put around a copy's
+    name.
+    """
     pattern = rf"(?i)(?<![^\W_])(Copy[ _]of[ _])*{re.escape(word)}{AGAIN}(?![^\W_])"
     left = re.sub(pattern, "", name)
     return name if left == name else left.strip(" _-")
 
 
 def read(folder: Path, own: list[str], to_run: bool) -> Homework:
-    """`own` names the exercises that the teacher's file has defined. Only `to_run` needs them."""
+    """Read a folder that `assign` wrote.
+
+    `own` names the exercises that the teacher's file has defined. Only `to_run` needs them.
+    """
     if not is_homework(folder):
         raise CourseError(f"{folder} has no {ASSIGNMENT}. Give the folder that `assign` wrote.")
     try:

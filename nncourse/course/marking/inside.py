@@ -62,7 +62,10 @@ class Task:
 
 
 def guarded(*args: Any, _unless_own: Any, **options: Any) -> Any:
-    """This code takes the place of a shortcut's, so it can use no global name."""
+    """Refuse a call of a shortcut, unless the course itself makes it.
+
+    This code takes the place of a shortcut's, so it can use no global name.
+    """
     return _unless_own(args, options)
 
 
@@ -93,7 +96,7 @@ def refusing(shortcuts: list[Function], calls: list[Function]) -> Iterator[None]
 
 
 def results(task: Any, cases: list[Args]) -> Iterator[dict[str, Any]]:
-    """What the answer gives for each case. Nothing, if it does not load."""
+    """Yield what the answer gives for each case, or nothing if it does not load."""
     names, _ = task.recipe.run()
     if task.recipe.variable not in names:
         return
@@ -122,7 +125,7 @@ def as_json(value: Any) -> Any:
 
 
 def feedback(exercise: Exercise, recipe: Recipe) -> Iterator[dict[str, Any]]:
-    """The verdicts that `check` gives."""
+    """Yield the verdicts that `check` gives."""
     for verdict in saved_verdicts(exercise, recipe, locate=True):
         yield {
             "passed": bool(verdict),

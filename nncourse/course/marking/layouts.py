@@ -21,7 +21,7 @@ def is_late(folder: str) -> bool:
 
 
 def stem(file: File, depth: int = -1) -> str:
-    """One part of a file's path, without the ending of a file or a zip."""
+    """Return one part of a file's path, without the ending of a file or a zip."""
     part = file.parts[depth]
     if depth in (-1, len(file.parts) - 1):
         return os.path.splitext(re.sub(r"\.tar(?=\.\w+$)", "", part))[0]
@@ -29,7 +29,7 @@ def stem(file: File, depth: int = -1) -> str:
 
 
 def name_in(text: str, file: File, homework: Homework) -> str:
-    """The student's part of a file's name: "bob" of bob_05_nn_cost, and of bob_05."""
+    """Return the student's part of a file's name: "bob" of bob_05_nn_cost, and of bob_05."""
     name = homework.without_notebook(text)
     if len(homework.lessons) > 1:  # only then does a student need to number their files
         for number, exercises in homework.lessons.items():
@@ -49,7 +49,7 @@ def check(layout: str) -> None:
 
 
 def owner(file: File, layouts: Sequence[str], homework: Homework) -> tuple[str, int] | None:
-    """The student's name, and the depth in the path at which their own files begin."""
+    """Return the student's name, and the depth in the path at which their own files begin."""
 
     def precision(layout: str) -> tuple[bool, int, int]:
         return "=" in layout, layout.count("/"), len(re.sub(r"STUDENT|GROUP|\*", "", layout))

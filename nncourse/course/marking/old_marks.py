@@ -18,12 +18,12 @@ NO_VERDICT = "<p>The verdict is on your earlier page of feedback.</p>"
 
 
 def share_from(text: str) -> float:
-    """A third was written as 0.333."""
+    """Read a share of a mark as the fraction that was meant, since a third was written as 0.333."""
     return float(Fraction(text).limit_denominator(20))
 
 
 def pages_in(output: Output, start: str) -> list[BeautifulSoup]:
-    """The pages whose names start so. Those that are as they were written come last."""
+    """Return the pages whose names begin with `start`. Those that nobody has edited come last."""
     names = {name for name, _ in output.earlier if name.startswith(start)}
     present = sorted(name for name in names if (output.folder / name).is_file())
     present.sort(key=output.is_edited, reverse=True)
@@ -37,7 +37,7 @@ def pages_in(output: Output, start: str) -> list[BeautifulSoup]:
 
 
 def explanations(output: Output) -> dict[str, dict[str, set[str]]]:
-    """For each exercise, the paragraphs by which a verdict names each mistake.
+    """Return, for each exercise, the paragraphs by which a verdict names each mistake.
 
     Students' pages do not have the names. The checker knows most, and the class page adds those
     that have been worded otherwise since.
@@ -71,7 +71,7 @@ def mark_under(heading: Tag, mistakes: dict[str, set[str]]) -> Mark:
 
 
 def read(output: Output) -> Record:
-    """An empty record, if nothing has been marked into the folder."""
+    """Read 0.2.0's marks as a record, which is empty if nothing has been marked into the folder."""
     written = {name for name, _ in output.earlier}
     if "marks.csv" not in written:
         return Record()

@@ -18,7 +18,7 @@ class Output:
         self.written: set[str] = set()
 
     def is_edited(self, name: str) -> bool:
-        """Whether a file is there that is not as we wrote it."""
+        """Return whether a file is there that is not as we wrote it."""
         path = self.folder / name
         return path.exists() and (name, sha256(path.read_bytes()).hexdigest()) not in self.earlier
 

@@ -47,7 +47,10 @@ def claim_on(file: File) -> Claim | None:
 
 
 def student_in(claim: Claim, claims: Collection[Claim]) -> Student:
-    """`claims` are those of the whole download, if it is Blackboard's."""
+    """Return the student whom a platform's name stands for.
+
+    `claims` are those of the whole download, if it is Blackboard's.
+    """
     name, number = claim("name"), claim("number")
     if claim.platform == "Blackboard":
         # Titles and user names may both hold underscores. The title is what all the names share.
@@ -68,7 +71,10 @@ def students_of(claims: dict[File, Claim]) -> dict[File, Student]:
 
 
 def not_from_canvas(claims: dict[File, Claim]) -> set[File]:
-    """Names such as hw_5_2027_ada and hw_5_2027_bob. Canvas gives each file its own number."""
+    """Return the files that only look like Canvas's, such as hw_5_2027_ada and hw_5_2027_bob.
+
+    Canvas gives each file its own number.
+    """
     names = defaultdict(set)
     for file, claim in claims.items():
         names[claim("number"), claim("attachment")].add(file.parts[-1].replace("_LATE_", "_"))
@@ -82,7 +88,8 @@ def not_from_canvas(claims: dict[File, Claim]) -> set[File]:
 def unsure_of_canvas(
     claims: dict[File, Claim], known: Collection[str], is_set: Callable[[str], bool]
 ) -> list[File]:
-    """The files that only may be Canvas's, since week_5_20261100_Ada.ipynb has the same form.
+    """Return the files that only may be Canvas's, since week_5_20261100_Ada.ipynb has the same
+    form.
 
     `known` has the numbers of Canvas's students so far, and `is_set` tells whether a file has the
     name of one of the homework's notebooks.

@@ -34,14 +34,16 @@ def answers_in_words(content: bytes, homework: Homework) -> dict[str, Written]:
 
 
 def together(versions: list[Written]) -> Written:
-    """The teacher reads every version of an answer, since nothing says which was meant."""
+    """Join every version of a written answer for the teacher to read, since nothing says which was
+    meant.
+    """
     texts = dict.fromkeys(version.text for version in versions)
     pictures = dict.fromkeys(picture for version in versions for picture in version.pictures)
     return Written("\n\n[In another of their files:]\n\n".join(texts), list(pictures))
 
 
 def entry_for(submission: Submission, homework: Homework, confinement: list[str]) -> Entry:
-    """One hand-in's marks, its written answers, and what in it was not marked."""
+    """Return one hand-in's marks, its written answers, and what in it was not marked."""
     script = mark_script(submission, homework.assignment, confinement, homework.folder)
     marked = {mark.file for mark in script.marks.values()}
     versions: dict[str, list[Written]] = {}
@@ -83,7 +85,7 @@ def entries_for(
     confinement: list[str],
     exercises_file: Path | None,
 ) -> Iterator[Entry]:
-    """In the order of the submissions."""
+    """Mark the submissions, and yield their entries in the same order."""
     process = psutil.Process()
     cores = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
     workers = min(cores, len(submissions), 61)  # the most that Windows allows

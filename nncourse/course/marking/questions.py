@@ -85,7 +85,7 @@ def pictures_in(cell: dict[str, Any]) -> list[str]:
 
 
 def cells_in(content: bytes) -> list[Cell]:
-    """A notebook's cells. A file that is no notebook has none."""
+    """Return a notebook's cells. A file that is no notebook has none."""
     try:
         return [
             Cell(str(cell.get("id") or ""), "".join(cell["source"]).strip(), pictures_in(cell))
@@ -98,7 +98,7 @@ def cells_in(content: bytes) -> list[Cell]:
 def written_in(
     cells: list[Cell], name: str, question: str, handed_out: Iterable[Cell]
 ) -> tuple[str, list[str]]:
-    """The text and the pictures with which a notebook answers a question.
+    """Return the text and the pictures with which a notebook answers a question.
 
     Students write in the cell that is meant for it, in the question's own, or in new cells. So
     the answer is all that is new, from the question down to the next cell that was handed out.

@@ -35,7 +35,7 @@ class Entry:
     replaced: list[str] = field(default_factory=list)  # a digest of each answer that has given way
 
     def answers(self) -> dict[str, str]:
-        """A digest of each answer, in code or in words."""
+        """Return a digest of each answer, in code or in words."""
         code = {name: digest(name, mark.source) for name, mark in self.marks.items() if mark.source}
         return code | {name: digest(name, *answer) for name, answer in self.written.items()}
 

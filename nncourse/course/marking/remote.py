@@ -29,7 +29,7 @@ def from_json(kept: Any) -> Any:
 
 
 def run_from(reply: Any, args: Args) -> Run:
-    """One call, with None for each argument that the answer changed."""
+    """Read one call out of a reply, with None for each argument that the answer changed."""
     after = tuple(a if intact else None for a, intact in zip(args, reply["intact"], strict=True))
     error = RuntimeError(text_from(reply["error"])) if reply["error"] else None
     return Run(args, after, from_tree(reply["value"], from_json), error)
@@ -53,7 +53,10 @@ def block_from(kept: Any) -> Block:
 
 
 def verdict_from(reply: Any, exercise: Exercise) -> Verdict:
-    """Its status decides no mark. The names of its mistakes go on the class page."""
+    """Read a verdict out of a reply.
+
+    Its status decides no mark. The names of its mistakes go on the class page.
+    """
     listed = {mistake.name for mistake in exercise.mistakes}
     names = map(text_from, reply["mistakes"][:MOST_BLOCKS])
     return Verdict(

@@ -26,7 +26,9 @@ def page(template: str, **values: Any) -> bytes:
 
 
 def page_names(students: Iterable[str]) -> dict[str, str]:
-    """For each student, a file's name that every file system takes and that is theirs alone."""
+    """Return, for each student, a file's name that every file system takes and that is theirs
+    alone.
+    """
     names, taken = {}, set()
     for student in students:
         stem = re.sub(r'[<>:"/\\|?*]|^\.', "_", student)[:50]
@@ -38,7 +40,10 @@ def page_names(students: Iterable[str]) -> dict[str, str]:
 
 
 def sheet(grades: Sequence[Grade], assignment: Assignment) -> bytes:
-    """The columns `number` and `late` are there only if some student has one, or is."""
+    """Return marks.csv.
+
+    It has the columns `number` and `late` only if some student has a number, or is late.
+    """
     numbered = any(grade.entry.student.number for grade in grades)
     any_late = any(grade.entry.late for grade in grades)
     rows = [["student", *assignment.points, "total", *["number"] * numbered, *["late"] * any_late]]
@@ -64,7 +69,7 @@ def written_answers(grades: Sequence[Grade], homework: Homework) -> bytes:
 
 
 def summary(grades: Sequence[Grade], assignment: Assignment, pages: dict[str, str]) -> bytes:
-    """The class page. `pages` has the file of each student's feedback."""
+    """Return the class page. `pages` has the file of each student's feedback."""
     tallies, means = {}, {}
     for name in assignment.points:
         tasks = [grade.tasks[name] for grade in grades]

@@ -68,14 +68,17 @@ def interpreter() -> str:
 
 
 def shown() -> list[str]:
-    """Python, its libraries and the course. uv's Python lies behind a link: show both ends."""
+    """Return the paths that the sandbox shows: Python, its libraries and the course.
+
+    uv's Python lies behind a link, so both ends are shown.
+    """
     python = [sysconfig.get_path("stdlib"), f"{sys.base_prefix}/lib"]
     ends = [interpreter(), *map(os.path.realpath, python), *python]
     return list(dict.fromkeys([*SYSTEM, *ends, *libraries(), str(PACKAGE), str(DATA)]))
 
 
 def hiding(paths: Collection[Path]) -> Iterator[str]:
-    """The options that cover these up, wherever they lie among what is shown."""
+    """Yield bubblewrap's options to cover these paths up, wherever they lie among what is shown."""
     for path in (path.resolve() for path in paths):
         for name in shown():
             if path.exists() and path.is_relative_to(real := Path(name).resolve()):
@@ -87,7 +90,9 @@ def hiding(paths: Collection[Path]) -> Iterator[str]:
 
 
 def confinement(private: Collection[Path]) -> list[str]:
-    """The command that shows a program Python and its libraries, read-only, and nothing else."""
+    """Return the command that shows a program Python and its libraries, read-only, and nothing
+    else.
+    """
     bwrap = shutil.which("bwrap")
     if not bwrap:
         raise CourseError(NO_SANDBOX)
@@ -112,7 +117,9 @@ def confinement(private: Collection[Path]) -> list[str]:
 
 @cache
 def solution_files() -> Files:
-    """With their bytecode, or every student's sandbox would compile them again."""
+    """Return the exercises' files with their bytecode, or every student's sandbox would compile
+    them again.
+    """
     files = {}
     with TemporaryDirectory() as scratch:
         for path in SOLUTIONS.glob("*.py"):
@@ -152,7 +159,7 @@ class Sandbox(Child):
         raise Stopped("crashed", [])
 
     def start(self) -> None:
-        """Unlike a plain child it waits, so that a failure is told with its cause."""
+        """Start the sandbox and wait for it, so that a failure is told with its cause."""
         super().start()
         self.files, self.has_solutions = {}, False
         try:
@@ -180,7 +187,10 @@ class Sandbox(Child):
         yield from self.results(packed, FILES, searches=self.marks_settled)
 
     def memory(self, family: list[psutil.Process]) -> int:
-        """Its /tmp is held in memory too."""
+        """Return the memory that the sandbox uses.
+
+        That includes its /tmp, which is held in memory.
+        """
         in_files = 0
         if self.confinement and family[1:]:
             with suppress(OSError):
@@ -188,7 +198,10 @@ class Sandbox(Child):
         return super().memory(family) + in_files
 
     def to_kill(self) -> list[psutil.Process]:
-        """Left alone, bubblewrap ends once all that is inside it has, so nothing lingers."""
+        """Return the processes to end.
+
+        Left alone, bubblewrap ends once all that is inside it has, so nothing lingers.
+        """
         family = self.family()
         return family[1:] if self.confinement and family[1:] else family
 

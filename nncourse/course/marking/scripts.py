@@ -87,7 +87,10 @@ class Marker(Choice):
             return None
 
     def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Scored:
-        """Each stage is worth the same. The edge cases count as part of the last."""
+        """Score an answer.
+
+        Each stage is worth the same. The edge cases count as part of the last.
+        """
         stages, edges, _ = unseen_cases(exercise)
         *earlier, last = stages.values()
         groups = [*earlier, last + edges]
@@ -116,7 +119,7 @@ class Marker(Choice):
     def call(
         self, exercise: Exercise, answer: Answer, recipe: Recipe, cases: list[Args]
     ) -> tuple[list[Run], Stopped | Finding | None]:
-        """What the answer gave for the first cases, and what kept it from the rest."""
+        """Return what the answer gave for the first cases, and what kept it from the rest."""
         runs: list[Run] = []
         task, files = task_for(exercise, recipe), self.files[answer.work.shown_as]
         replies = self.sandbox.run(inside.results, task, cases, text=recipe.text, files=files)
@@ -135,7 +138,10 @@ class Marker(Choice):
         return runs, None
 
     def counted(self, name: str) -> Attempt | None:
-        """The answer. If none passes, each file has one, and the one that earns most counts."""
+        """Return the attempt that counts.
+
+        If none passes, each file has one, and the one that earns most counts.
+        """
         if (chosen := self.get(name)) is None or chosen.passed:
             return chosen
         by_file: dict[Any, Attempt] = {}  # each file has a rank of its own
@@ -166,7 +172,7 @@ def task_for(exercise: Exercise, recipe: Recipe) -> inside.Task:
 
 
 def feedback_on(attempt: Attempt, files: Files, sandbox: Sandbox) -> Verdict:
-    """The verdict that `check` gives. It only explains: the mark is settled already."""
+    """Return the verdict that `check` gives. It only explains: the mark is settled already."""
     if not isinstance(attempt, Scored) or attempt.explained:
         return attempt.verdict
     exercise, recipe = as_students_have_it(attempt.exercise), attempt.code
@@ -217,7 +223,7 @@ def beside(work: Work, contents: Files) -> Files:
 
 
 def rivals(answer: Answer, works: list[Work]) -> list[str]:
-    """The other files with a different answer, which the student may have meant."""
+    """Return the other files with a different answer, which the student may have meant."""
     elsewhere = [work for work in works if work.saved_at != answer.work.saved_at]
     others = filter(None, (answer_in(work, EXERCISES[answer.name]) for work in elsewhere))
     return [a.work.shown_as for a in others if a.definition.code != answer.definition.code]
@@ -240,7 +246,10 @@ def mark_for(attempt: Attempt, answer: Answer, verdict: Verdict, remark: str) ->
 def mark_script(
     submission: Submission, assignment: frozen.Assignment, confinement: list[str], homework: Path
 ) -> Script:
-    """`homework` is the folder that was handed out, whose modules and data answers may use."""
+    """Mark one student's submission.
+
+    `homework` is the folder that was handed out, whose modules and data answers may use.
+    """
     problems: list[str] = []
     contents = list(submission.contents(problems))  # a name may come twice, the latest last
     works = read_works(contents, assignment, problems)

@@ -29,19 +29,19 @@ def folded(name: str) -> str:
 
 
 def words(name: str) -> frozenset[str]:
-    """The words of a name, whatever their order, their case, and the marks between them."""
+    """Return the words of a name, whatever their order, their case, and the marks between them."""
     return frozenset(re.findall(r"[^\W_]+", folded(name)))
 
 
 def spelling(name: str) -> str:
-    """What "Ada King" and "ada_king" have in common."""
+    """Return a form of a name that is the same for "Ada King" and "ada_king"."""
     return re.sub(r"[\s_]+", " ", folded(name)).strip()
 
 
 def rows_for(
     students: Collection[Student], earlier: Mapping[str, Student], join_groups: bool
 ) -> dict[Student, str]:
-    """The name of each student's row. `earlier` has the rows so far, which keep their names.
+    """Return the name of each student's row. `earlier` has the rows so far, which keep their names.
 
     With `join_groups`, "ada" and "Monday/ada" are one student, if no other group has an Ada.
     """
@@ -91,7 +91,7 @@ def in_a_group(name: str, rows: Iterable[str]) -> str:
 
 
 def lookalikes(rows: Collection[str]) -> Iterable[tuple[str, str]]:
-    """Pairs such as "ada" and "Ada King", in which the second has every word of the first."""
+    """Yield pairs such as "ada" and "Ada King", in which the second has every word of the first."""
     having = defaultdict(set)
     for row in rows:
         for word in words(row):

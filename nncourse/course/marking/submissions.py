@@ -30,7 +30,7 @@ class Submission:
     late: bool = False
 
     def unpacked(self, problems: list[str]) -> Iterator[File]:
-        """The files, with what each zip holds in its place."""
+        """Yield the files, with what each zip holds in its place."""
         for file in self.files:
             try:
                 inner = file.inside() if file.suffix == ".zip" else [file]
@@ -40,7 +40,10 @@ class Submission:
                 yield from (each for each in inner if each.parts[-1])
 
     def contents(self, problems: list[str]) -> Iterator[tuple[str, bytes]]:
-        """The code, then the data beside it, by name. What cannot be read joins `problems`."""
+        """Yield each file's name and content, with code before data.
+
+        What cannot be read joins `problems`.
+        """
         room = LARGEST_SUBMISSION
         for file in sorted(self.unpacked(problems), key=lambda file: not file.is_code):
             if not file.is_code and file.size > min(room, LARGEST_DATA):
@@ -90,7 +93,7 @@ def by_layout(file: File, given: Sequence[str], homework: Homework) -> Owned | N
 def platform_claims(
     files: list[File], homework: Homework, earlier: Mapping[str, Student], given: Sequence[str]
 ) -> dict[File, platforms.Claim]:
-    """The files that a platform has named."""
+    """Return the files that a platform has named."""
     claims = {file: claim for file in files if (claim := platforms.claim_on(file))}
     if "canvas" in given:
         return claims
@@ -108,7 +111,9 @@ def platform_claims(
 
 
 def without_nobodys(files: list[File], claims: Mapping[File, platforms.Claim]) -> list[File]:
-    """Without an index or a spreadsheet that lies beside the hand-ins, or an empty late/."""
+    """Leave out the files that are nobody's, such as an index beside the hand-ins, or an empty
+    late/.
+    """
     tops = {file.parts[: claim.depth] for file, claim in claims.items()}
     tops |= {(), tuple(os.path.commonprefix([file.parts[:-1] for file in files]))}
 
@@ -153,7 +158,7 @@ def check_rows(
 def share_out(
     files: list[File], homework: Homework, earlier: Mapping[str, Student], given: Sequence[str]
 ) -> tuple[list[Submission], list[File]]:
-    """Each student's submission, and the files that are nobody's. Raises `Doubt`."""
+    """Return each student's submission, and the files that are nobody's. Raise `Doubt`."""
     naming = [layout for layout in given if "=" in layout]
     chosen = [layout for layout in given if "=" not in layout and layout != "canvas"]
     named = {file: own for file in files if (own := by_layout(file, naming, homework))}
@@ -194,7 +199,7 @@ def share_out(
 
 
 def some(names: Sequence[object]) -> str:
-    """The first few, and how many more there are."""
+    """List the first few names, and say how many more there are."""
     more = f" and {len(names) - NAMES_SHOWN} more" if len(names) > NAMES_SHOWN else ""
     return ", ".join(map(str, names[:NAMES_SHOWN])) + more
 
@@ -202,7 +207,7 @@ def some(names: Sequence[object]) -> str:
 def explained(
     doubt: Doubt, files: list[File], homework: Homework, earlier: Mapping[str, Student]
 ) -> str:
-    """What was found, and the students that each way of reading it would give."""
+    """Say what was found, and the students that each way of reading it would give."""
     lines = [f"It is not certain whose files these are, so nothing was written: {doubt}.", ""]
     lines += [f"Found: {some([file for file in files if file.parts[-1]])}", ""]
     offered: list[list[str]] = []
@@ -229,7 +234,7 @@ def find(
     given: Sequence[str] = (),
     ours: Collection[Path] = (),
 ) -> list[Submission]:
-    """Each student's files in a folder or a zip.
+    """Return each student's files in a folder or a zip.
 
     `earlier` has the students who have been marked before, `given` the values of --layout, and
     `ours` the teacher's own paths.

@@ -21,7 +21,7 @@ SECOND_COPY = re.compile(r"( ?\(\d+\)|-Copy\d+)+$")
 
 
 def by_folder(files: Collection[File], depth: int) -> dict[str, list[File]]:
-    """The files in each folder or zip at this depth. Those that lie loose are under ""."""
+    """Return the files in each folder or zip at this depth. Those that lie loose are under ""."""
     folders = defaultdict(list)
     for file in files:
         folders[file.parts[depth] if len(file.parts) > depth + 1 else ""].append(file)
@@ -29,12 +29,12 @@ def by_folder(files: Collection[File], depth: int) -> dict[str, list[File]]:
 
 
 def overlap(answered: Collection[Answered]) -> bool:
-    """Whether two of these answer the same exercise, as the work of two students does."""
+    """Return whether two of these answer the same exercise, as the work of two students does."""
     return sum(map(len, answered)) > len(frozenset().union(*answered))
 
 
 def path_to(file: File, depth: int) -> str:
-    """The folders above this depth, as the start of a layout."""
+    """Return the folders above this depth, as the start of a layout."""
     return "".join(f"{part}/" for part in file.parts[:depth])
 
 
@@ -47,7 +47,7 @@ class Survey:
         self.groups = {spelling(row.rpartition("/")[0]) for row in earlier if "/" in row}
 
     def layouts(self, files: list[File]) -> list[str]:
-        """What --layout would have to say about these files. Raises `Doubt`."""
+        """Return what --layout would have to say about these files. Raise `Doubt`."""
         depth = 0
         while self.is_around_the_class(files, depth):
             depth += 1
@@ -66,11 +66,11 @@ class Survey:
         return layouts
 
     def work(self, files: list[File]) -> list[File]:
-        """The notebooks, and those Python files that are more than helpers."""
+        """Return the notebooks, and those Python files that are more than helpers."""
         return [file for file in files if file.suffix == ".ipynb" or self.homework.work_in(file)]
 
     def label(self, file: File) -> str:
-        """What a file has been called, apart from the name that it was set under."""
+        """Return what a file has been called, apart from the name that it was set under."""
         return name_in(stem(file), file, self.homework)
 
     def labels(self, files: list[File], depth: int) -> dict[str, Answered]:
@@ -87,7 +87,7 @@ class Survey:
         return not all(map(self.label, self.work(files)))
 
     def places(self, files: list[File], depth: int) -> set[tuple[str, ...]]:
-        """The subfolders of a folder in which there is work. The folder itself is ()."""
+        """Return the subfolders of a folder in which there is work. The folder itself is ()."""
 
         def place(file: File) -> tuple[str, ...]:
             inner = (stem(file, i) for i in range(depth + 1, len(file.parts) - 1))
@@ -108,7 +108,7 @@ class Survey:
         return not self.has_a_set_name(files) and overlap(self.labels(files, depth).values())
 
     def are_groups(self, folders: dict[str, list[File]], depth: int) -> bool:
-        """Whether every folder holds students' folders."""
+        """Return whether every folder holds students' folders."""
         places = [found for own in folders.values() if (found := self.places(own, depth))]
         if not places or any(() in found for found in places) or any(map(is_late, folders)):
             return False
@@ -161,7 +161,7 @@ class Survey:
             raise Doubt(f"{path_to(first[0], depth + 1)} {reason}", *readings)
 
     def parting(self, own: list[File], depth: int) -> str:
-        """The folder in which the paths of a hand-in's files part, if they do."""
+        """Return the folder in which the paths of a hand-in's files part, if they do."""
         work = self.work(own)
         shared = len(os.path.commonprefix([file.parts for file in work]))
         parts_there = len(self.places(own, depth)) > 1 or len(self.labels(own, depth)) > 1

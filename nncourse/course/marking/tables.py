@@ -40,7 +40,10 @@ def text_of(path: Path) -> str:
 
 
 def parse(text: str, name: object) -> Table:
-    """The delimiter is the one that gives most rows the same number of cells, two or more."""
+    """Read the text of a CSV file.
+
+    The delimiter is the one that gives most rows the same number of cells, two or more.
+    """
     body = text.removeprefix(SIGNATURE)
 
     def rows(delimiter: str) -> list[list[str]]:
@@ -60,12 +63,15 @@ def parse(text: str, name: object) -> Table:
 
 
 def cell(row: list[str], place: int | None) -> str:
-    """A spreadsheet may leave out the empty cells at the end of a row."""
+    """Return a row's cell, or "" if it is missing.
+
+    A spreadsheet may leave out the empty cells at the end of a row.
+    """
     return row[place].strip() if place is not None and place < len(row) else ""
 
 
 def number(text: str) -> float | None:
-    """Such as 2, 2.5 or 2,5. None if it is anything else."""
+    """Read a number such as 2, 2.5 or 2,5, and return None for anything else."""
     plain = re.fullmatch(r"\+?(\d+[.,]?\d*|[.,]\d+)", text.strip())
     return float(text.replace(",", ".")) if plain else None
 
@@ -75,10 +81,10 @@ def figure(value: float) -> str:
 
 
 def as_text(name: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
+    """Escape a name that starts like a formula, which a spreadsheet would run."""
     return re.sub(r"(^|;)(?=\s*[=+\-@])", r"\1'", name)  # some split their cells at semicolons
 
 
 def from_text(name: str) -> str:
-    """Undoes `as_text`."""
+    """Undo `as_text`."""
     return re.sub(r"(^|;)'(?=\s*[=+\-@])", r"\1", name)
