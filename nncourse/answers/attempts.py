@@ -32,7 +32,7 @@ AS_USED: dict[Any, Any] = {}
 
 
 class Saved(Choice):
-    """The answers in some works. Each is tested in the checker's child, in a copy of `folder`."""
+    """This tests the answers in some works, in the checker's child, in a copy of `folder`."""
 
     def __init__(self, works: list[Work], folder: Path) -> None:
         super().__init__(works)
@@ -80,7 +80,7 @@ class Saved(Choice):
         return LOADED[attempt.code]
 
     def converts(self, attempt: Attempt) -> bool:
-        """Return whether its results need other types before a lesson's cells can use them."""
+        """Return whether an answer's results need other types for the lessons' cells."""
         exercise = attempt.exercise
         if example_result(exercise) is None:
             return False
@@ -114,7 +114,7 @@ class Saved(Choice):
 
 
 class Attempts(Saved):
-    """A folder as it is now. What was checked in this kernel comes before what is saved."""
+    """These are a folder's answers. What was checked in this kernel comes before what is saved."""
 
     def __init__(self, folder: Path) -> None:
         file = folder / ASSIGNMENT

@@ -28,7 +28,7 @@ class Attempt:
 
 
 class Choice:
-    """Chooses among the attempts in some works, and tries no more of them than it must.
+    """This chooses among the attempts in some works, and tries no more of them than it must.
 
     `progress`, `my_answers`, `update` and `mark` differ only in where they `test` one.
     """
@@ -51,7 +51,7 @@ class Choice:
         return self.test(exercise, answer, recipe_for(answer, self.lend))
 
     def get(self, name: str) -> Attempt | None:
-        """The answer to an exercise, right or wrong. None if it has not been attempted."""
+        """Return the answer to an exercise, right or wrong, or None if there is no attempt."""
         if name not in self.tried:
             tried = []
             self.choosing.add(name)

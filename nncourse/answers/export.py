@@ -115,7 +115,7 @@ def without_stars(statements: list[Statement]) -> list[Statement]:
 
 
 def converting(name: str, statements: list[Statement]) -> list[Statement]:
-    """The answer under another name, and a function that converts its result as `use` does."""
+    """Return the answer under another name, and a function to convert its result as `use` does."""
     exercise, own = EXERCISES[name], f"{name}_as_written"
     source = (
         f"import numpy as np\ndef {name}(*args, **options):\n"

@@ -73,7 +73,7 @@ def withholder(work: Work, place: int) -> runner.Withhold:
 
 
 def as_it_stands(answer: Any, exercise: Exercise) -> Any:
-    """A copy of a function that keeps its present helpers, whatever is defined afterwards."""
+    """Copy a function so that it keeps its present helpers, whatever is defined afterwards."""
     if not (isinstance(answer, FunctionType) and is_own(answer.__code__.co_filename)):
         return answer
     outside = answer.__globals__

@@ -28,7 +28,7 @@ DOES_NOT_LOAD = Finding("does-not-load", "It cannot be tested, since this fails 
 
 
 class Step(NamedTuple):
-    """One statement. It runs `code`, or lends an answer, or else withholds the lesson's data."""
+    """A step runs one statement's `code`, or lends an answer, or withholds the lesson's data."""
 
     binds: tuple[str, ...]
     code: str = ""
@@ -37,7 +37,7 @@ class Step(NamedTuple):
 
 
 class Lender:
-    """Stands for `mine` inside an answer, with the other answers that it names."""
+    """This stands for `mine` inside an answer, and holds the other answers that it names."""
 
     def __init__(self, answers: dict[str, Any]) -> None:
         vars(self).update(answers)

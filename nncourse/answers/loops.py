@@ -22,7 +22,7 @@ def loops_over_examples(exercise: Exercise, function: Callable[..., Any]) -> boo
         return False
     few = dict(zip(exercise.parameters, list(exercise.draw(0).stages.values())[-1][0], strict=True))
     many = few | {name: np.concatenate([few[name]] * COPIES) for name in EXAMPLES if name in few}
-    lines_run(function, few)  # a first call may import something
+    lines_run(function, few)  # the first call may import something, so it is not counted
     return lines_run(function, many) - lines_run(function, few) >= len(many["X"]) - len(few["X"])
 
 

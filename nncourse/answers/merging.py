@@ -58,7 +58,7 @@ def meanings(statements: list[Statement]) -> Names:
 
 
 def reserved(names: Iterable[str]) -> Names:
-    """These and Python's own, since other code in the namespace means the real `max`."""
+    """Reserve these names and Python's own, since other code there means the real `max`."""
     return dict.fromkeys([*dir(builtins), *names], ())
 
 

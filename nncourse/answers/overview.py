@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def progress(folder: str | os.PathLike[str] = ".") -> Table:
-    """How every exercise stands, by this kernel's checks and the notebooks saved in `folder`."""
+    """Show how every exercise stands, by this kernel's checks and the notebooks in `folder`."""
     from nncourse.plots.table import Table  # or the checker's child would wait for matplotlib
 
     attempts = Attempts(existing(folder))

@@ -209,7 +209,7 @@ def first_few(answers: list[Answer], seen: set[tuple[object, ...]]) -> list[Answ
 
 
 def answer_in(work: Work, exercise: Exercise) -> Answer | None:
-    """The attempt that counts if none passes: the exercise's own cell, or else the last one."""
+    """Return the attempt that counts if none passes: the exercise's own cell, or else the last."""
     return next(iter(attempts_at([work], exercise)), None)
 
 

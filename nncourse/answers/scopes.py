@@ -78,13 +78,13 @@ def read_by(node: ast.stmt) -> set[str]:
     for name, is_set in mentions_in_order(node):
         set_first.setdefault(name, is_set)
     names = {name for name in set_first if not set_first[name]}
-    if isinstance(node, ast.If):  # it may leave them as they were
+    if isinstance(node, ast.If):  # it may leave the variables that it sets as they were
         names.update(name for part in at_top_level(node) for name in bound_by(part))
     return names
 
 
 def read_at_once(node: ast.AST) -> Iterator[str]:
-    """The names that a definition reads when it is made, as in its defaults and decorators."""
+    """Yield the names that a definition reads as it is made, as in its defaults and decorators."""
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         yield node.id
     parts = list(ast.iter_child_nodes(node))

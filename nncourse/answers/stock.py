@@ -40,7 +40,7 @@ def stock_digests() -> set[str]:
 
 
 def is_stock(text: str) -> bool:
-    """Whether this cell or statement stands in a lesson, of this release or an earlier one."""
+    """Return whether a cell or statement is in a lesson, of this release or an earlier one."""
     return digest(text) in stock_digests()
 
 

@@ -35,13 +35,13 @@ class Unreadable(ValueError):
 class Work:
     path: Path
     statements: list[Statement]
-    exercise_cells: dict[int, str] = field(default_factory=dict)  # and their exercises, if noted
+    exercise_cells: dict[int, str] = field(default_factory=dict)  # cell -> exercise, if noted
     lesson: str = ""  # which of the course's lessons it is a copy of, if any
     version: str = "0.1.0"
     saved_at: float = 0
     run_order: dict[int, int] = field(default_factory=dict)  # Jupyter's count for each cell
     prose: dict[int, str] = field(default_factory=dict)  # the text of each other cell
-    code: list[str] = field(default_factory=list)  # of each cell, with "" for those
+    code: list[str] = field(default_factory=list)  # of each cell; "" for one of prose
     shown_as: str = ""  # in messages, where the name of its file would not be enough
 
     def __post_init__(self) -> None:
@@ -105,7 +105,7 @@ class Work:
             own = [star for star in self.stars_above(place) if not is_of_a_library(star)]
             return own or bindings[:1] or self.stars_above(place) or stars
         found = [nearest]
-        if nearest.text.startswith(f"import {name}"):  # scipy.special, and more
+        if nearest.text.startswith(f"import {name}"):  # it may take several imports
             found = [s for s in bindings if s.text.startswith(f"import {name}")]
         if star and nearest.kind != "import" and self.place[star] > self.place[nearest]:
             found.append(star)  # which may have given the name another meaning
@@ -134,7 +134,7 @@ class Work:
                 wanted += [(name, called_at) for name in statement.needs]
             for name, when in wanted:
                 others = self.meaning(name, when)
-                # What a computation calls, it calls then. What it builds may be called later too.
+                # A computation calls functions where it stands, and what it builds may run later.
                 new = {(other, at) for other in others for at in (when, place)} - seen
                 seen |= new
                 waiting += new

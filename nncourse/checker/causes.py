@@ -80,7 +80,7 @@ def one_at_a_time(answer: Function, stages: Stages, first: Trial) -> list[Findin
 
 
 def numbers_written(answer: Function, trial: Trial) -> set[int]:
-    """The whole numbers that an answer and its helpers spell out, or read from the notebook."""
+    """Return the whole numbers that an answer and its helpers spell out, or read as globals."""
     outside, values = namespace(answer), list(getattr(answer, "__defaults__", None) or ())
     for code in (code for code in trial.run.reached if is_own(code.co_filename)):
         values += [*code.co_consts, *map(outside.get, code.co_names)]

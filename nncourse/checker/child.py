@@ -27,7 +27,7 @@ from nncourse.checker.runner import Stopped
 
 GLANCE = 0.1  # seconds between looks at a busy child
 START_UP = 120  # seconds by the clock, which is enough for however busy a machine
-SEARCH = 4  # times the limit, which a job that has given a result gets for giving better ones
+SEARCH = 4  # once a job has given a result, it gets this many times the limit to give better ones
 PROCESSES = 16
 LONGEST_REPLY = 2**25  # bytes
 SETTINGS = {
@@ -42,11 +42,11 @@ FRAME = re.compile(r'File "(.*)", line (\d+) in ')
 
 
 class DidNotStart(OSError):
-    """Its message is the last thing that the process wrote."""
+    """The child did not start. The message is the last thing that it wrote."""
 
 
 class Child:
-    """It starts when it is first needed, and again after each job that was cut short."""
+    """The child process starts when it is first needed, and again after a job is cut short."""
 
     trusted = True  # whether its replies may be pickles. Otherwise they are JSON
 
@@ -171,7 +171,7 @@ class Child:
 
 
 class Allowance:
-    """So many seconds of the processor's time, counted from the first look."""
+    """An allowance is so many seconds of the processor's time, counted from the first look."""
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
@@ -223,7 +223,7 @@ def keep_last_lines(pipe: IO[bytes], log: deque[str]) -> None:
 
 
 def last_stack(log: str, sources: dict[str, list[str]]) -> list[tuple[str, int]]:
-    """The user's lines in the last of the stacks that `faulthandler` wrote, innermost first."""
+    """Return the user's lines in the last stack that `faulthandler` wrote, innermost first."""
     files = {name.encode("ascii", "backslashreplace").decode(): name for name in sources}
     for dump in reversed(log.split("most recent call first")):
         if stack := [(files[name], int(n)) for name, n in FRAME.findall(dump) if name in files]:

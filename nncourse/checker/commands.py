@@ -39,7 +39,7 @@ def examine(exercise: Exercise, answer: Any) -> Checked:
 
 
 class Shown(Prose):
-    """It has been displayed already, so as a cell's last value it adds nothing."""
+    """This text has been displayed already, so as a cell's last value it adds nothing."""
 
     def _ipython_display_(self) -> None:
         pass
@@ -51,7 +51,7 @@ def notebook() -> Any:
 
 
 def show(*things: object) -> None:
-    """A cell displays only its last value, so first display the verdict that this would hide."""
+    """Display a verdict that the next would hide, since a cell displays only its last value."""
     if shell := notebook():
         hidden = [verdict for run, verdict in _unshown if run == shell.execution_count]
         _unshown.clear()

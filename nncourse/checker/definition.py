@@ -26,7 +26,7 @@ from nncourse.support.inputs import Array
 Args = tuple[Any, ...]
 Draw = Callable[[np.random.Generator], Any]  # one call's arguments, or a list of such tuples
 Worked = TypeVar("Worked", bound=Function)
-DRAWS = 3  # of a stage that gives one call at a time
+DRAWS = 3  # calls are drawn for a stage that gives one call at a time
 
 EXERCISES: dict[str, Exercise] = {}
 
@@ -94,7 +94,7 @@ class Exercise:
 
     @property
     def stock(self) -> bool:
-        """Return whether it comes with the course, and is not a teacher's own."""
+        """Return whether the exercise comes with the course, and is not a teacher's own."""
         return bool(home_of(self.worked))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -127,7 +127,7 @@ class Exercise:
 
     @cached_property
     def solution(self) -> str:
-        """The worked solution's source, without annotations, which the lessons do not use."""
+        """Return the worked solution's source without annotations, which lessons do not use."""
         if (tree := source.tree_of(self.worked)) is None:
             return "# The source of this exercise's solution is not at hand.\n"
         body = body_of(tree, source.unwrapped(self.worked).__code__.co_filename)

@@ -73,9 +73,7 @@ def wants_one(error: BaseException) -> bool:
 
 
 def is_missing_import(error: BaseException | None) -> bool:
-    """Return whether it stopped at a module or another exercise that the notebook has not brought
-    in.
-    """
+    """Return whether the error is about a module or an exercise that has not been brought in."""
     return isinstance(error, NameError) and error.name in (*MODULES, *EXERCISES)
 
 
@@ -186,7 +184,7 @@ def general_advice(error: BaseException, exercise: Exercise) -> str:
 
 
 def advice(error: BaseException, exercise: Exercise) -> str:
-    """The general advice for an error, followed by any of the exercise's own that matches."""
+    """Return the general advice for an error, and any of the exercise's own that matches."""
     general = general_advice(error, exercise)
     said = f"{words_of(error)} {general}"
     return " ".join([general, *(t for p, t in exercise.advice.items() if re.search(p, said))])

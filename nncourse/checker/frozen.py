@@ -98,12 +98,15 @@ class Assignment(NamedTuple):
 
 
 def is_withheld(exercise: Exercise) -> bool:
-    """Whether students must not get its result: with no arguments, that is the whole answer."""
+    """Return whether an exercise's result is kept from students.
+
+    With no arguments, the result is the whole answer.
+    """
     return not exercise.stock and not exercise.parameters
 
 
 def library_shortcuts(exercise: Exercise) -> list[Function]:
-    """Return its shortcuts, without the teacher's own functions, which students do not have."""
+    """Return an exercise's shortcuts, less the teacher's own functions, which students lack."""
     codes = ((f, getattr(unwrapped(f), "__code__", None)) for f in exercise.shortcuts)
     return [function for function, code in codes if code and not is_own(code.co_filename)]
 

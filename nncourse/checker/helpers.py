@@ -22,7 +22,7 @@ def ordinary_trials(exercise: Exercise, helper: Function) -> list[Trial]:
 
 
 def passes_its_check(helper: Function) -> bool:
-    """Whether the helper is the answer to an exercise, and is right on its ordinary cases."""
+    """Return whether the helper answers an exercise, and is right on its ordinary cases."""
     exercise = exercise_of(helper.__name__, helper)
     return exercise is not None and all(t.right for t in ordinary_trials(exercise, helper))
 

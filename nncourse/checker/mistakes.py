@@ -108,11 +108,14 @@ class Form(NamedTuple):
 
     @property
     def free(self) -> bool:
-        """Return whether it has a factor that is still to be found."""
+        """Return whether the form has a factor that is still to be found."""
         return any_factor in self.changes.values()
 
     def excludes(self, other: Form) -> bool:
-        """Whether no answer can have both: they are one mistake, or one is a whole function."""
+        """Return whether no answer can have both forms.
+
+        That is so if they are one mistake, or if one is a whole function.
+        """
         a, b = self.mistake, other.mistake
         same_name = a.name is not None and a.name == b.name
         return a is b or same_name or bool(a.version or b.version)
@@ -182,7 +185,7 @@ def hooked(name: str, value: ast.expr) -> ast.expr:
 
 
 class Hooks(ast.NodeTransformer):
-    """Rewrites a function so that the value of each step passes through `step_`."""
+    """This rewrites a function so that the value of each step passes through `step_`."""
 
     def __init__(self, returned: list[str], expressions: Expressions) -> None:
         self.returned = returned  # the names of the step that a `return` takes

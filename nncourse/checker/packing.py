@@ -23,7 +23,7 @@ class Packed(NamedTuple):
 
 
 class Packer(cloudpickle.Pickler):
-    """Sends the user's functions whole, and notes their source."""
+    """This pickler sends the user's functions whole, and notes their source."""
 
     def __init__(self, file: IO[bytes], withhold: Withhold | None, with_dummies: bool) -> None:
         super().__init__(file)
@@ -51,7 +51,7 @@ class Packer(cloudpickle.Pickler):
 
 
 def is_tied_to_this_process(obj: Any) -> bool:
-    """Return whether it is something like an open file, a lock or a widget."""
+    """Return whether a value is something like an open file, a lock or a widget."""
     holds_code = callable(obj) or inspect.ismodule(obj) or isinstance(obj, CellType)
     if holds_code or type(obj).__module__.startswith(("__main__", "nncourse")):
         return False

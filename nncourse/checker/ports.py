@@ -164,7 +164,7 @@ def about(stage: Stage, answer: Function) -> Iterator[Verdict]:
 
 
 def best_reading(port: Port, answer: Function) -> tuple[list[Stage], Sequence[Finding]]:
-    """The stages under the convention in which most are right, and what to say of that one."""
+    """Return the stages under the convention in which most are right, and remarks on it."""
     stages = stages_of(port, answer, {})
     remarks: Sequence[Finding] = ()
     for convention in port.conventions:

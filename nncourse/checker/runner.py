@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from nncourse.checker.child import Child
 
 SECONDS = 8  # of the processor's time, so that a busy machine changes no verdict
-SLOWDOWN = 8  # times that, by the clock: a backstop for a job that waits and does not work
+SLOWDOWN = 8  # a job that only waits is stopped after this many times SECONDS, by the clock
 MEMORY = 2 << 30  # bytes
 
 Job = Callable[..., Iterator[Any]]

@@ -76,7 +76,10 @@ def working_in(folder: Path) -> Iterator[None]:
 
 
 class Scratch:
-    """Make only one, and only in the child: the guard that it sets cannot be taken off."""
+    """This is the copy of a folder in which jobs work.
+
+    Make only one, and only in the child: the guard that it sets cannot be taken off.
+    """
 
     def __init__(self, place: Path) -> None:
         self.place = place

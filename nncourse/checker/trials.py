@@ -26,7 +26,7 @@ MOST_EVENTS = 20_000  # a long optimization has shown all that it calls by then
 
 
 class Printout(io.StringIO):
-    """Keeps only the start, so that printing in an endless loop does not fill the memory."""
+    """This keeps the start of what is printed, so that an endless loop cannot fill the memory."""
 
     def write(self, text: str) -> int:
         return super().write(text) if self.tell() < MOST_PRINTED else len(text)

@@ -159,6 +159,6 @@ class Verdict:
 
 
 def failed(findings: list[Finding], *blocks: Block) -> Verdict:
-    """A verdict that the answer is wrong, with the names of these findings as its mistakes."""
+    """Return a verdict that the answer is wrong, with these findings' names as its mistakes."""
     names = dict.fromkeys(finding.name for finding in findings if finding.name)
     return Verdict("failed", tuple(names), blocks)

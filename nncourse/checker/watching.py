@@ -48,7 +48,7 @@ class Watcher:
         return self.value(self.places[place], value, sys._getframe(1))
 
     def hook(self, name: str, node: Any, *more: ast.expr) -> ast.Call:
-        """A call of one of the three methods above, on the line of the node that it reports."""
+        """Build a call of one of the three methods above, on the line of the node it reports."""
         self.places.append(node)
         method = ast.Attribute(ast.Name(WATCHER, ast.Load()), name, ast.Load())
         call = ast.Call(method, [ast.Constant(len(self.places) - 1), *more], [])

@@ -52,7 +52,10 @@ def edition(
 
 
 class Editor:
-    """Takes a notebook's cells in order. `exercises` may grow meanwhile, as the cells are run."""
+    """An editor makes an edition, taking a notebook's cells in order.
+
+    `exercises` may grow meanwhile, as the cells are run.
+    """
 
     def __init__(self, kind: Edition, exercises: Exercises) -> None:
         self.kind, self.exercises = kind, exercises

@@ -68,7 +68,7 @@ def secrets(made: Collection[NotebookNode], exercises: Exercises) -> list[Exerci
 
 
 def module_gives_away(source: str, secret: list[Exercise], folder: Path) -> str | None:
-    """The same rule for a Python file that would go out with the notebooks."""
+    """Say how a Python file that would go out to students gives an answer away, if it does."""
     cell = new_code_cell(source)
     if defines_exercise(cell):
         return "defines exercises, with their solutions. Name it with --exercises"

@@ -73,7 +73,7 @@ def is_mathematics(statement: Statement) -> bool:
 
 
 def shown_by(statement: Statement) -> Iterator[str]:
-    """The expressions whose values a statement shows, as a cell's result or by printing them."""
+    """Yield the expressions that a statement shows, as a cell's result or by printing them."""
     match parse(statement.text):
         case ast.Module(body=[ast.Expr(ast.Call(ast.Name("print" | "display"), args=shown))]):
             for part in shown:
@@ -100,7 +100,7 @@ def trials(recipe: Recipe, exercises: list[Exercise]) -> Iterator[str]:
 
 
 def fits(value: Any, exercise: Exercise) -> bool:
-    """Whether it is a value for a problem by hand, or a function that takes these arguments."""
+    """Return whether a value suits a problem by hand, or takes the exercise's arguments."""
     if exercise.by_hand:
         return not callable(value)
     try:

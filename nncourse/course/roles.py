@@ -19,7 +19,7 @@ LINK = re.compile(r"""\]\(<([^>]+)>|\]\(([^)\s]+)|\b(?:src|href)=["']([^"']+)"""
 
 
 def is_task(cell: NotebookNode) -> bool:
-    """Return whether it is an exercise's cell, in which the learner writes."""
+    """Return whether a cell is an exercise's, in which the learner writes."""
     return cell.cell_type == "code" and "exercise" in tags(cell)
 
 
@@ -55,7 +55,7 @@ def exercises_in(cell: NotebookNode, exercises: Exercises = EXERCISES) -> list[s
 
 
 def defines_exercise(cell: NotebookNode) -> bool:
-    """Return whether it holds a teacher's `@exercise`, and so a worked solution."""
+    """Return whether a cell holds a teacher's `@exercise`, and so a worked solution."""
     return cell.cell_type == "code" and any(map(makes_exercise, nodes_in(cell.source)))
 
 

@@ -97,7 +97,7 @@ def learners_cells(work: Work) -> dict[int, str]:
 
 
 def is_project(work: Work) -> bool:
-    """Return whether it only began as a lesson.
+    """Return whether a notebook only began as a lesson.
 
     Then it stays, and the new lesson goes beside it.
     """
@@ -132,7 +132,7 @@ def answers_in(saved: Saved, present: dict[str, Work]) -> Answers:
         found[name] = [attempt.saved if attempt.passed else at_home or attempt.saved]
         if outranked := saved.outranked(name):
             found[name].append(outranked)
-    # But for an answer's helper that happens to bear the name of a new exercise.
+    # Leave out an answer's helper that happens to bear the name of a new exercise.
     helpers = {s for a, *_ in found.values() for s in a.carried if s is not a.definition}
     return {
         name: answers

@@ -30,7 +30,7 @@ UNSUPPORTED = {
 
 
 def octave_matrix(block: str) -> Array:
-    """One variable of Octave's text format: lines such as "# rows: 25", and then the numbers."""
+    """Read one variable of Octave's text format: lines such as "# rows: 25", then the numbers."""
     header = dict(re.findall(r"^# *(\w+): *(.*\S)", block, re.MULTILINE))
     numbers = np.array(re.sub("#.*", "", block).split(), float)
     if "ndims" in header:  # integer matrices: first the shape, then column after column

@@ -45,6 +45,6 @@ def load_mnist(split: str = "train") -> tuple[Array, Array]:
 
 
 def load_digits(split: str = "train") -> tuple[Array, Array]:
-    """X (m, 400) and y (m,): 5,000 "train" digits sorted by class, or 10,000 "test" digits."""
+    """Load X (m, 400) and y (m,): 5,000 "train" digits sorted by class, or 10,000 "test" ones."""
     images, y = load_mnist(split)
     return shrink(images), y

@@ -25,7 +25,7 @@ MOST_ENTRIES = 30_000_000  # in all the classifiers' own matrices
 
 
 def own_whitening(X: Array, scaling: Scaling, decay: float, z: Array) -> Array:
-    """P from one classifier's curvature, which comes from the examples that it is unsure of."""
+    """Return P from one classifier's curvature, which comes from the examples it is unsure of."""
     doubt = sigmoid_gradient(z).astype(np.float64) + 1e-9
     draws = np.random.default_rng(0).multinomial(DRAWS, doubt / doubt.sum())
     rows = np.flatnonzero(draws)

@@ -113,7 +113,7 @@ class UnitMaps:
 def gates(
     functions: Mapping[str, Callable[[Array], ArrayLike] | Sequence[int]], alt: str
 ) -> Picture:
-    """A panel for each named function of points (m, 2), or for a truth table's four outputs."""
+    """Draw a panel for each named function of points (m, 2), or truth table of four outputs."""
     width = min(WIDTH, 2.3 * len(functions))
     picture = Picture(alt, height=width / len(functions) + 0.2, width=width)
     panels = picture.panels("abcdef"[: len(functions)])

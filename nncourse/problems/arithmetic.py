@@ -39,7 +39,7 @@ class Term:
         raise NotImplementedError
 
     def written(self, places: int | None = None, at_least: int = SUM) -> str:
-        """Return it as HTML: in symbols, or in numbers if `places` is given.
+        """Return the term as HTML: in symbols, or in numbers if `places` is given.
 
         It is put in brackets unless it holds together as tightly as `at_least`.
         """

@@ -240,7 +240,7 @@ TOPICS: dict[str, Callable[[Random, Design], Problem]] = {
 
 
 def is_telling(problem: Problem) -> bool:
-    """Whether every usual slip leads to a number that would not pass, unless it is harmless."""
+    """Return whether every usual slip that does harm leads to a number that would not pass."""
     return all(slip in problem.harmless for slip in slips_that_pass(problem.steps, problem.places))
 
 

@@ -17,7 +17,7 @@ def full_strength(ink: Array) -> Array:
 
 
 def digit_strokes(ink: Array) -> Array:
-    """Where the digit is: the weightiest stroke near the middle, and the strokes beside it."""
+    """Find the digit: the weightiest stroke near the middle, and the strokes beside it."""
     pieces, count = ndimage.label(ink > EDGE, np.ones((3, 3)))
     boxes = np.array([[[s.start, s.stop] for s in box] for box in ndimage.find_objects(pieces)])
     starts, stops = boxes[..., 0], boxes[..., 1]

@@ -27,7 +27,7 @@ def darker_than(paper: Array, grey: Array) -> Array:
 
 
 def ruled_lines(dark: Array) -> Array:
-    """The darkness of the nearly level lines that cross the picture from border to border."""
+    """Return the darkness of the nearly level lines that cross the whole picture."""
     height, width = dark.shape
     if min(dark[:, 0].max(), dark[:, -1].max()) < FAINTEST or min(dark.shape) < 48:
         return np.zeros_like(dark)

@@ -59,7 +59,7 @@ def in_plain_words() -> Iterator[None]:
 
 
 def pixels_of(image: Image.Image) -> Array:
-    """Upright, and not much larger than ENOUGH: (rows, columns, channels)."""
+    """Return an image's pixels (rows, columns, channels), upright and not far above ENOUGH."""
     check_size(*image.size)
     if image.mode.startswith(("I", "F")):  # more than 8 bits, which RGB would clip
         mode = "F"

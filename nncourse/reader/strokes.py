@@ -47,7 +47,7 @@ class Glyph:
 
     @property
     def is_stem(self) -> bool:
-        """Return whether it is one straight stroke, more or less upright."""
+        """Return whether the glyph is one straight stroke, more or less upright."""
         spread = np.std(self.columns - self.slant * self.rows)
         return abs(self.slant) < 1 and spread < 0.04 * self.height + 0.3 * np.mean(self.mask.sum(1))
 
@@ -59,7 +59,7 @@ class Glyph:
 
     @cached_property
     def is_curved(self) -> bool:
-        """Return whether it bends, as every digit but 1 does, and is neither a line nor a blot."""
+        """Return whether the glyph bends, as every digit but 1 does, and is no line or blot."""
         if self.length < 6:
             return False
         across, along = np.linalg.eigvalsh(np.cov(self.rows, self.columns))
@@ -123,9 +123,10 @@ def belong_together(a: Glyph, b: Glyph, gap: float, tallest: float) -> bool:
     if underline or both.height > max(tallest, 1.15 * tall.height):
         return False
     if short.height < 0.5 * tall.height:  # the bar of a 5, or the foot of a 1
+        # The short one could still be a digit: a small 0, or the neighbour of a long tail.
         could_be_digit = short.height > 0.55 * tallest or (
             short.is_curved and short.height > 0.2 * tall.height and overlap(left, right) < 0.1
-        )  # a small 0, or the neighbour of a long tail
+        )
         reach = 0.05 * tall.length if could_be_digit else 0.4 * tall.length
         return gap < min(0.7 * short.length, reach)
     if gap > 0.3 * both.height or both.width > 1.3 * both.height:

@@ -36,7 +36,7 @@ LEARNING_RATES = {"relu": 0.25, "tanh": 0.25, "sigmoid": 0.5, "linear": 0.01}
 def run_epoch(
     thetas: list[Array], velocities: list[Array], A1: Array, Y: Array, rates: Array, neuron: Neuron
 ) -> float:
-    """One pass through the examples, a step for each rate. Updates thetas and velocities."""
+    """Pass once through the examples, a step for each rate, and update thetas and velocities."""
     costs = []
     for step, rate in enumerate(rates):
         batch = slice(step * BATCH, (step + 1) * BATCH)
@@ -48,7 +48,7 @@ def run_epoch(
 
 
 def schedule(epochs: int, steps: int) -> Array:
-    """(epochs, steps) shares of the learning rate: a quick rise, then a long fall to zero."""
+    """Return (epochs, steps) shares of the learning rate: a quick rise, then a long fall to 0."""
     done = (np.arange(epochs * steps, dtype=np.float32) + 0.5) / (epochs * steps)
     return np.minimum(done / 0.05, (1 - done) / 0.95).reshape(epochs, steps)
 
@@ -76,7 +76,7 @@ def principal_components(X: Array) -> Squeeze:
 
 
 def starting_weights(sizes: list[int], squeeze: Squeeze, rng: np.random.Generator) -> list[Array]:
-    """Random, but each unit of the first hidden layer begins by looking at one small patch."""
+    """Draw random weights, with each unit of the first hidden layer looking at a small patch."""
     thetas = random_weights(sizes, init_epsilon=None, seed=rng)
     if len(thetas) > 1:
         pixels = np.indices((SIDE, SIDE)).reshape(2, 1, -1)

@@ -31,7 +31,7 @@ class Writing(NamedTuple):
 
 
 def is_digit(glyph: Glyph, size: float, dark: Array) -> bool:
-    """Whether it has a digit's height, and is no underline, edge of the paper or ruled line."""
+    """Return whether a glyph has a digit's height, and is no underline, edge or ruled line."""
     height, width = dark.shape
     margin = glyph.margin(dark.shape)
     if margin < 0.3 * size and np.quantile(dark[glyph.rows, glyph.columns], 0.9) < 0.65:
@@ -122,7 +122,7 @@ def find_writing(grey: Array) -> Writing:
 
 
 def is_frame(ink: Array) -> bool:
-    """Whether this is a box on a form, or a board on a wall: ink all round a wide rectangle."""
+    """Return whether ink runs all round a wide rectangle, as for a box on a form or a board."""
     rim = max(ink.shape) // 25 + 1
     sides = ink[:rim].T, ink[-rim:].T, ink[:, :rim], ink[:, -rim:]
     wide = ink.shape[1] > 0.75 * len(ink) > 30
@@ -130,7 +130,7 @@ def is_frame(ink: Array) -> bool:
 
 
 def close_up(grey: Array) -> Writing:
-    """The writing, after a second, closer look inside a frame or around a small patch of it."""
+    """Find the writing, with a second, closer look inside a frame or around a small patch."""
     writing = find_writing(grey)
     ink = writing.digits_alone()
     box, scale = box_of(ink), max(grey.shape) / max(ink.shape)

@@ -44,7 +44,7 @@ def arrays_in(file: IO[bytes]) -> dict[str, Any]:
 def read(
     path: str | PathLike[str], kind: str, newest: int, make: Callable[[dict[str, Any], int], T]
 ) -> T:
-    """`make(arrays, version)`, or a ValueError that says why the file is not `kind`."""
+    """Return `make(arrays, version)`, or raise a ValueError saying why the file is not `kind`."""
     with Path(path).expanduser().open("rb") as file:
         try:
             arrays = arrays_in(file)

@@ -47,7 +47,7 @@ class Control:
         return f"{value:,}".replace("-", "−") if isinstance(value, int) else plain_number(value)
 
     def choose(self, typed: str, present: Any) -> tuple[Any, str]:
-        """The value to move to from `present`, and the reason if it is not what was typed."""
+        """Return the value to move to from `present`, and why, if it is not what was typed."""
         for value in self.values:
             if typed.strip() == self.text(value):
                 return value, ""

@@ -32,7 +32,7 @@ FILTERS = {
     "edge": [[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]],
     "blur": [[1, 1, 1], [1, 1, 1], [1, 1, 1]],
 }
-MOST_MAPS = 24  # that the pad shows of one layer
+MOST_MAPS = 24  # the pad shows no more of one layer than this
 LARGEST, DECIMALS = 9, 2  # of a weight, which must fit its cell in the picture
 
 

@@ -69,7 +69,7 @@ def forward_pass(thetas: Thetas) -> Live:
 
 
 def cost_slice(thetas: Thetas) -> Live:
-    """The data term and the penalty, as all of a digit network's weights are scaled together."""
+    """Show the data term and the penalty, as a digit network's weights are all scaled together."""
     from scipy.interpolate import CubicSpline  # slow to load, and only this widget needs it
 
     matrices, data = inputs.as_thetas(thetas), course_digits()

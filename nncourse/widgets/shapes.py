@@ -18,7 +18,8 @@ SHAPES = {str(shape): shape for shape in [(), (3,), (4,), (1, 3), (3, 1), (4, 1)
 
 
 def clash(a: Shape, b: Shape) -> str:
-    m, n = next((m, n) for m, n in zip(a[::-1], b[::-1], strict=False) if 1 != m != n != 1)
+    from_the_right = zip(reversed(a), reversed(b), strict=False)
+    m, n = next((m, n) for m, n in from_the_right if m != n and 1 not in (m, n))
     return paragraphs(
         f"{a} + {b} is an <b>error</b>.",
         f"Line the shapes up at their right ends: {m} meets {n}. They differ, and neither is 1.",

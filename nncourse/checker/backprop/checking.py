@@ -63,7 +63,7 @@ def lengths_of(gradients: Function, data: Args) -> dict[int, str]:
 
 
 def all_fit(survey: Survey, names: list[str]) -> Verdict:
-    """No array was found wrong, which is a pass if all of them could be measured."""
+    """Return the verdict when no array was found wrong: a pass, if all could be measured."""
     if unmeasured := [names[i] for i in sorted(survey.unclear - survey.flat)]:
         return undecided(
             Prose(

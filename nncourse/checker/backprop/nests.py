@@ -96,7 +96,7 @@ def names(gradients: Function, weights: Any) -> list[str]:
 
 
 def written_at(node: ast.expr | None, key: Any) -> ast.expr | None:
-    """The expression under this index or key, in a list, tuple or dict that is written out."""
+    """Return the expression under this index or key, in a literal list, tuple or dict."""
     match node:
         case ast.List(items) | ast.Tuple(items):
             if not any(isinstance(item, ast.Starred) for item in items):

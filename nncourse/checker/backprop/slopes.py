@@ -80,7 +80,7 @@ class Point:
         self.rounding = float(np.finfo(precision).eps) * max(abs(self.value), 1)
 
     def answers_tiny_steps(self) -> bool:
-        """Whether a step too small for `float32` gives the slope that an ordinary step does."""
+        """Return whether a step too small for `float32` gives the same slope as a usual one."""
         moves = [typical(array) * direction_like(array, self.rng) for array in self.arrays]
 
         def slope(step: float) -> float:
@@ -97,7 +97,7 @@ class Point:
         return self.loss(arrays) - self.value
 
     def slopes(self, i: int, among: Array | bool = True) -> Slopes:
-        """The slopes of array i, or of its entries where `among` is true, at the best step."""
+        """Measure the slopes of array i, or of its entries in `among`, at the best step."""
         array = self.arrays[i]
         directions = [among * direction_like(array, self.rng) for _ in range(DIRECTIONS)]
         tries = []

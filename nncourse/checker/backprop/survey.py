@@ -142,7 +142,7 @@ class Survey:
 
     @cached_property
     def flat(self) -> set[int]:
-        """The arrays that the loss does not depend on, such as a bias before a batch norm."""
+        """Return the arrays that the loss ignores, such as a bias before a batch norm."""
         if not self.unclear or not any(slopes.clear for slopes in self.fresh.slopes):
             return set()
         return {i for i in self.unclear if self.fresh.slopes[i].size <= self.fresh.slopes[i].doubt}

@@ -71,7 +71,7 @@ def scaled(seen: list[Sighting], lengths: dict[int, str]) -> Finding | None:
 
 
 def outside_column_0(gradient: Array, weights: Array) -> Array:
-    """The weights that a penalty acts on when column 0 holds the biases, as in the lessons."""
+    """Return the weights that are penalized when column 0 holds the biases, as in the lessons."""
     return weights * (np.arange(weights.shape[-1]) > 0) if weights.ndim else weights
 
 

@@ -16,7 +16,7 @@ from nncourse.checker.locate.trace import Variables, snapshot
 
 
 class Change(NamedTuple):
-    """What is in one slot of a statement becomes `new`: source, or for a move, statements."""
+    """A change puts `new` into one slot of a statement: source, or for a move, statements."""
 
     part: Part
     statement: ast.stmt
@@ -38,7 +38,7 @@ class Change(NamedTuple):
 
 
 class Edit(NamedTuple):
-    """What mends one slip: a change, or the same change in a few like places."""
+    """An edit mends one slip, by one change or by the same change in a few like places."""
 
     cost: float
     about: str
@@ -52,7 +52,7 @@ class Edit(NamedTuple):
 
     @property
     def only_adds(self) -> bool:
-        """Return whether it keeps all of the old code, and puts another step around it."""
+        """Return whether the edit keeps all the old code, and puts another step around it."""
         _, _, slot, new = self.changes[0]
         return not self.move and text(slot.node) in new
 

@@ -18,7 +18,8 @@ from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.trace import Trace, ancestors
 from nncourse.checker.trials import Run, Trial
 
-# The signs, on the scale of `edits`, where two kinds of slip differ by 0.5.
+# Signs that an edit is not the true repair. Each is added to its cost, on the scale of `edits`,
+# where two kinds of slip differ by 0.5.
 ODD_VALUE = 1.0  # for each statement whose value is still not one of the worked solution's
 BYPASS = 1.5  # if another statement's result is no longer used
 GROWTH = 0.4  # for each operation that it adds; taken off for each that it removes
@@ -32,7 +33,7 @@ class Choice(NamedTuple):
 
     edit: Edit
     gain: Gain
-    cost: float  # with its signs
+    cost: float  # the edit's own cost, plus the signs above
     margin: float  # by which the best edit on another line costs more
     covers_up: bool  # a wrong value from another line still goes into it, or is skipped
     skipped: set[ast.stmt]  # the other statements that it does without
@@ -52,7 +53,7 @@ def growth(edit: Edit) -> int:
 
 
 def bypassed(edit: Edit, before: Reading, after: Reading) -> set[ast.stmt]:
-    """The other statements that no longer run, or whose work no longer leads to the outcome."""
+    """Return the other statements that no longer run, or no longer lead to the outcome."""
     working = {
         e.statement for e in before.trace.feeding if e.writes or e.statement in before.computing
     }

@@ -29,7 +29,7 @@ GIVEAWAY, SLIP, OMISSION, RARE = 0.5, 1.0, 1.5, 2.0
 
 class Option(NamedTuple):
     cost: float
-    about: str  # it follows "Look at"
+    about: str  # the words that follow "Look at" in the verdict
     code: str  # in the tables below, {0} stands for the old code
 
 
@@ -157,7 +157,7 @@ def shape_of(value: Any) -> tuple[int, ...]:
 
 
 def is_whole(value: Any) -> bool:
-    """Return whether it is an array of labels or of truth values."""
+    """Return whether a value is an array of labels or of truth values."""
     return isinstance(value, np.ndarray) and value.dtype.kind in "biu"
 
 
@@ -194,7 +194,7 @@ class Scope:
         return {code: item for code, item in items.items() if isinstance(item, np.ndarray)}
 
     def shaped_like(self, value: Any) -> Iterator[str]:
-        """The arrays at hand that have this one's shape, perhaps once their bias is left out."""
+        """Yield the arrays at hand that have a value's shape, perhaps without their bias."""
         for code, other in (self.variables | self.items).items():
             if isinstance(other, np.ndarray) and other.ndim == len(shape_of(value)) > 0:
                 if other.shape == value.shape:
@@ -339,7 +339,7 @@ def swaps(items: list[str]) -> Iterator[list[str]]:
 
 
 def arguments(node: ast.Call, scope: Scope) -> Iterator[Option]:
-    """A call has its arguments out of order, or one too many, or one too few."""
+    """Yield edits for a call whose arguments are out of order, or one too many or too few."""
     function, args = text(node.func), list(map(ast.unparse, node.args))
     keywords = list(map(ast.unparse, node.keywords))
     yield from (Option(SLIP, ORDER, call(node, swapped)) for swapped in swaps(args))

@@ -82,7 +82,7 @@ def returns_after(first: ast.Return, part: Part) -> ast.Return | None:
 
 
 def names_overwritten(trace: Trace) -> Iterator[Sight]:
-    """A loop's variable, or an argument that each round needs, is given another value."""
+    """Find where a loop's variable, or an argument that each round needs, is overwritten."""
     for loop in (statement for statement in trace.runs if isinstance(statement, ast.For)):
         part = trace.part_of[loop]
         for statement in (s for s in statements(loop) if s in trace.runs):
@@ -143,7 +143,7 @@ def is_read_again(name: str, assignment: ast.stmt, loop: ast.For, part: Part) ->
 
 
 def lists_joined(trace: Trace) -> Iterator[Sight]:
-    """`totals += shares` on two lists of matrices, which was meant to add them."""
+    """Find `totals += shares` on two lists of matrices, which was meant to add them."""
     for event in trace.events:
         match event.statement:
             case (
@@ -169,7 +169,7 @@ def are_totals_for(totals: Any, shares: Any) -> bool:
 
 
 def fractions_lost(trace: Trace) -> Iterator[Sight]:
-    """Fractions are stored in an array of integers, which cuts them off or refuses them."""
+    """Find fractions stored in an array of integers, which cuts them off or refuses them."""
     for event in trace.events + trace.unfinished[-1:]:
         names = set_by(event.statement) if targets_of(event.statement) and event.writes else []
         array = trace.snapshots[event.statement][0].get(names[0]) if names else None
@@ -215,7 +215,7 @@ def function_around(event: Event) -> ast.FunctionDef:
 
 
 def uses_result(statement: ast.stmt, function: str) -> bool:
-    """Whether a statement calls this function for its result, and not only for what it does."""
+    """Return whether a statement calls this function for its result, and not just its effect."""
     alone = statement.value if isinstance(statement, ast.Expr) else None
     calls = (n for n in ast.walk(statement) if isinstance(n, ast.Call) and n is not alone)
     return any(ast.unparse(call.func).rpartition(".")[2] == function for call in calls)
@@ -324,6 +324,6 @@ RULES = (
 
 
 def at_a_glance(trace: Trace) -> Sight | None:
-    """The first thing that a rule sees, and for choice one that has a line to show."""
+    """Return the first fault that a rule here sees, preferring one that has a line to show."""
     sights = [sight for rule in RULES for sight in rule(trace)]
     return min(sights, key=lambda sight: sight.node is None, default=None)

@@ -50,7 +50,7 @@ def worked_out_by(statement: ast.stmt) -> list[ast.expr]:
 
 
 def moved_by(statement: ast.stmt, slot: Slot, mender: Mender, trace: Trace) -> set[int]:
-    """Which arrays of the result change when this value is scaled, if it is made of floats."""
+    """Return the arrays of the result that change when this value, if of floats, is scaled."""
     mender.program.allow()
     part = trace.part_of[statement]
     (sample,) = evaluated(slot.node, part, trace.snapshots[statement][:1])

@@ -14,7 +14,7 @@ class Location(NamedTuple):
     repair: str | None = None  # the changes that make every test pass, in words
     findings: tuple[Finding, ...] = ()  # causes that were seen at a glance; the blocks tell them
     replaced: frozenset[str] = frozenset()  # the variables that the repair puts others in place of
-    changes: int = 0  # how many the repair makes
+    changes: int = 0  # how many changes the repair makes
 
     def opened_by(self, cause: Finding) -> "Location":
         """Return this location with a cause told first."""

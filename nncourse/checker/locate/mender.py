@@ -147,15 +147,16 @@ def preview(edit: Edit, trace: Trace) -> list[Any]:
 
 
 def has_objects(statement: ast.stmt, trace: Trace) -> bool:
-    """Whether it reads an object, such as a node, which may have changed since its snapshot."""
+    """Return whether the code reads an object, such as a node.
+
+    An object may have changed since its snapshot.
+    """
     values = map(trace.snapshots[statement][0].get, trace.reads[statement])
     return any(hasattr(value, "__dict__") and not callable(value) for value in values)
 
 
 def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
-    """Return whether it feeds a loop's result back to it enlarged, which would soon fill the
-    memory.
-    """
+    """Return whether an edit feeds a loop's result back enlarged, which would fill the memory."""
     statement = edit.changes[0].statement
     if trace.runs[statement] <= SNAPSHOTS:
         return False
@@ -166,11 +167,11 @@ def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
 
 
 class Mender:
-    """Runs a program, as its trees stand, on the cases of these trials."""
+    """A mender runs a program, as its trees stand, on the cases of these trials."""
 
     def __init__(self, program: Program, trials: list[Trial], first: Trial) -> None:
         self.program, self.trials, self.exercise = program, trials, first.exercise
-        self.right: dict[int, RightValues] = {}  # both are by the identity of a case's arguments
+        self.right: dict[int, RightValues] = {}  # this and `known` go by the `id` of a case's args
         self.known: dict[int, Array] = {}
         # If the answer stops early, the worked solution shows what a repaired one would take.
         assert first.rights  # a first run also imports modules, which should not count
@@ -232,7 +233,7 @@ class Mender:
         return Outcome(edit, gain, again) if gain else None
 
     def is_hopeless(self, edit: Edit, values: list[Any], failure: Failure) -> bool:
-        """Whether the values that an edit gives its statement show that it need not be run."""
+        """Return whether the values that an edit gives show that it need not be run."""
         statement, reading = edit.changes[0].statement, failure.reading
         self.program.steps += getattr(values[0], "size", 0) // NUMBERS_IN_A_STEP
         if values[0] is ... or snowballs(edit, values[0], reading.trace):
@@ -274,7 +275,7 @@ class Mender:
 
 
 def mends(statement: ast.stmt, value: Any, failure: Failure) -> bool:
-    """Whether the statement where the trouble began now gives right numbers, and new ones."""
+    """Return whether the statement where the trouble began now gives new, right numbers."""
     reading = failure.reading
     trouble = reading.astray[:1] + reading.trace.unfinished
     return any(e.statement is statement for e in trouble) and reading.is_news(numbers_in(value))

@@ -14,7 +14,7 @@ SEVERAL = 0.25  # added to the cost if more than one statement moves
 
 
 def move(part: Part, cost: float, moved: Block, whither: str, *blocks: tuple[Block, Block]) -> Edit:
-    """The edit that gives each of these blocks new contents: they come as pairs (old, new)."""
+    """Return the edit that gives some blocks new contents. They come as pairs (old, new)."""
     first, last = moved[0], moved[-1]
     changes = [Change(part, first, Slot(first, old, slice(None)), new) for old, new in blocks]
     lines = f"line {first.lineno}"

@@ -81,7 +81,7 @@ def tick_of(steps: int) -> ast.stmt:
 
 
 def is_familiar(helper: Function) -> bool:
-    """Return whether it would pass as the answer to an exercise that works entry by entry."""
+    """Return whether a helper would pass some exercise that works entry by entry."""
     if helper.__code__.co_argcount != 1:
         return False
     each = np.vectorize(helper, otypes=[float])

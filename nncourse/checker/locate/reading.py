@@ -19,13 +19,16 @@ MOST_REPEATS = 1.4
 
 
 class Reading:
-    """`right` is None where many results are right, so that the solution's values prove nothing."""
+    """A reading tells which values of a trace are right.
+
+    `right` is None where many results are right, so that the solution's values prove nothing.
+    """
 
     def __init__(self, trace: Trace, right: RightValues | None) -> None:
         self.trace, self.right = trace, right
         self.computing = {statement for statement in trace.runs if computes(statement)}
         self.numbers: dict[Event, Array] = {}  # of each event that made any telling ones
-        self.exact: dict[Event, bool] = {}  # whether the solution has just those
+        self.exact: dict[Event, bool] = {}  # whether the solution has exactly those numbers
         self.matched: dict[Event, bool] = {}  # whether it has them in some usual form
         for event in trace.events if right else []:
             is_setting = not event.parents and event.statement not in self.computing

@@ -120,7 +120,7 @@ class Search:
 
 
 def reworks(edit: Edit, earlier: Edit) -> bool:
-    """Return whether it changes just what an earlier edit wrote.
+    """Return whether an edit changes just what an earlier one wrote.
 
     Two slips in one spot are a rewriting.
     """
@@ -144,7 +144,7 @@ def neighbours(edit: Edit, trace: Trace) -> set[ast.stmt]:
 
 
 def is_padded(edit: Edit, outcomes: list[Outcome]) -> bool:
-    """Return whether one of its changes is known to be enough without the others."""
+    """Return whether one of an edit's changes is known to be enough without the others."""
     if len(edit.changes) == 1 or edit.move:
         return False
     enough = [o.edit.changes for o in outcomes if o.gain is Gain.PASSES]

@@ -42,7 +42,7 @@ def slots(node: ast.AST, within: tuple[ast.AST, ...] = ()) -> Iterator[Slot]:
 
 
 def right_side(statement: ast.stmt) -> ast.expr | None:
-    """What a statement works out: the value that it assigns, returns, tests or loops over."""
+    """Return the value that a statement assigns, returns, tests or loops over."""
     for field in ("value", "test", "iter"):
         if expression := getattr(statement, field, None):
             return expression
@@ -89,7 +89,7 @@ def set_by(statement: ast.stmt) -> list[str]:
 
 
 def computes(statement: ast.stmt) -> bool:
-    """Whether it works something out, and does not merely fetch a value or give it a name."""
+    """Return whether code works something out, and does not merely fetch or rename a value."""
     value = getattr(statement, "value", None)
     kinds = (ast.BinOp, ast.Call, ast.Slice, ast.Compare)
     return value is not None and any(isinstance(node, kinds) for node in ast.walk(value))

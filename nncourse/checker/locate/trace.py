@@ -40,7 +40,7 @@ class Event:
 
     @property
     def writes(self) -> bool:
-        """Return whether it may have changed an array in place."""
+        """Return whether the statement may have changed an array in place."""
         into_part = any(isinstance(t, ast.Subscript) for t in targets_of(self.statement))
         return into_part or isinstance(self.statement, ast.AugAssign | ast.Expr)
 
@@ -58,7 +58,10 @@ def ancestors(events: Iterable[Event], through_loops: bool = True) -> set[Event]
 
 
 def maker_of(name: str, event: Event) -> Event:
-    """The event that made the array which this one writes into, or itself for an argument."""
+    """Return the event that made the array which this one writes into.
+
+    If the array is an argument, return this event itself.
+    """
     maker = event
     while earlier := [parent for parent in maker.parents if name in parent.names]:
         maker = earlier[0]
@@ -97,7 +100,10 @@ def visible(part: Part, frame: FrameType) -> Variables:
 
 
 class Idle(Watcher):
-    """A nested function in a snapshot still calls its hooks, long after its trace is over."""
+    """This watcher does nothing.
+
+    A nested function in a snapshot still calls its hooks, long after its trace is over.
+    """
 
     def __init__(self, program: Program) -> None:
         self.program = program

@@ -27,7 +27,7 @@ CALCULATION = ast.BinOp | ast.UnaryOp | ast.Call
 
 
 def is_array(value: Any) -> bool:
-    """Return whether it is an array of NumPy's, or a table of pandas'."""
+    """Return whether a value is an array of NumPy's, or a table of pandas'."""
     return isinstance(value, np.ndarray) or hasattr(type(value), "to_numpy")
 
 

@@ -130,7 +130,7 @@ def by_spoiler(write: Event) -> Location:
 
 
 def is_a_would_be_copy(value: ast.expr) -> bool:
-    """Return whether it is like `A`, `A[:]` or `np.asarray(A)`, which people take for copies."""
+    """Return whether code is like `A`, `A[:]` or `np.asarray(A)`, which people take for copies."""
     match value:
         case ast.Name() | ast.Subscript(slice=ast.Slice() | ast.Tuple()):
             return True

@@ -40,7 +40,7 @@ to_html = mistune.create_markdown(
 
 
 class Typesetter:
-    """One for each notebook."""
+    """A typesetter turns one notebook's Markdown into HTML."""
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.formulas = folder, Formulas()
@@ -92,7 +92,7 @@ def data_address(path: Path) -> str:
 
 
 def _with_punctuation(mathml: str, marks: str) -> str:
-    """A browser would start a line with the full stop that follows a formula."""
+    """Tie punctuation to the formula before it, or a line could start with a full stop."""
     if not (marks and mathml.endswith("</math>")):
         return mathml + marks
     earlier, wbr, last = mathml.rpartition("<wbr>")

@@ -42,7 +42,7 @@ def named_in(code: list[str]) -> tuple[set[str], set[str]]:
 
 
 def enclosures(notebook: NotebookNode, folder: Path) -> dict[str, Path]:
-    """Each file under `folder` that a cell links to, reads or imports, by its relative name."""
+    """Return each file under `folder` that a cell links to, reads or imports, by relative name."""
     found: dict[str, Path] = {}
 
     def enclose(name: str) -> bool:

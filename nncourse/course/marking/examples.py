@@ -27,7 +27,7 @@ class Common:
 
 
 def without_remarks(code: str) -> str:
-    """Without comments and docstrings, in which students put their names and their numbers."""
+    """Return code without comments and docstrings, where students put their names and numbers."""
     bare = TOKEN.sub(lambda token: "\0" if token["remark"] else token[0], code)
     return re.sub(r"(?m)^\0+\n|\0", "", bare).lstrip("\n")
 

@@ -119,7 +119,7 @@ def opened(files: list[File], stays_shut: Callable[[File], bool]) -> Iterator[Fi
 
 
 def listing(source: Path, ours: Collection[Path], stays_shut: Callable[[File], bool]) -> list[File]:
-    """All the files and empty folders in `source`, in order, except the teacher's own paths."""
+    """List the files and empty folders in `source`, in order, except the teacher's own paths."""
     archive.cache_clear()
     if source.is_dir():
         files = list(walk(source.resolve(), {path.resolve() for path in ours}))

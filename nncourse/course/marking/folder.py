@@ -16,7 +16,10 @@ from nncourse.course.marking.tables import figure
 
 
 class MarksFolder:
-    """Nothing is written until `write`, so a run that stops leaves the folder as it was."""
+    """This is a folder of marks during one run.
+
+    Nothing is written until `write`, so a run that stops leaves the folder as it was.
+    """
 
     def __init__(self, path: Path, homework: Homework) -> None:
         self.path, self.homework = path, homework

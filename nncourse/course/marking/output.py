@@ -23,7 +23,7 @@ class Output:
         return path.exists() and (name, sha256(path.read_bytes()).hexdigest()) not in self.earlier
 
     def write(self, name: str, content: bytes) -> str:
-        """Returns the name that it got: marks.2.csv, if marks.csv has been edited."""
+        """Write a file, and return the name it got: marks.2.csv, if marks.csv was edited."""
         wanted, numbers = Path(name), count(2)
         while self.is_edited(name):
             name = wanted.with_suffix(f".{next(numbers)}{wanted.suffix}").as_posix()

@@ -20,7 +20,7 @@ def worth(points: float) -> str:
 
 
 def title(question: str) -> str:
-    """The first words of the cell in which students answer a question such as "written_1"."""
+    """Return the first words of the cell in which students answer, say, "written_1"."""
     return f"**Written answer {question.removeprefix('written_')}**"
 
 

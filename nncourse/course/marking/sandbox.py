@@ -131,7 +131,7 @@ def solution_files() -> Files:
 
 
 class Sandbox(Child):
-    """With no `confinement` only the limits hold."""
+    """A sandbox runs one student's code. With no `confinement`, only the limits hold."""
 
     trusted = False
 
@@ -171,7 +171,7 @@ class Sandbox(Child):
             raise CourseError(f"The sandbox did not start: {error}\n{cure}".strip()) from None
 
     def run(self, job: Job, *args: Any, text: Text, files: Files) -> Generator[Any, None, None]:
-        """What a job yields, for an answer whose source is `text`, with these files beside it."""
+        """Yield a job's results, for an answer whose source is `text`, beside these files."""
         self.wait_until_ready()
         if self.marks_settled and not self.has_solutions:
             self.has_solutions = True

@@ -31,7 +31,7 @@ from nncourse.course.marking.sandbox import Sandbox
 from nncourse.course.marking.submissions import Submission
 
 UNSEEN = 1_000_003  # a fixed seed, so that work handed in late meets the same cases
-MOST_VERDICTS = 12  # that are read for one answer's feedback
+MOST_VERDICTS = 12  # no more than this are read for one answer's feedback
 SHORTCUT = Finding(
     "calls-the-answer",
     "It calls a function that comes with the course and does the whole job. The exercise is to "
@@ -63,7 +63,7 @@ def unseen_cases(exercise: Exercise) -> Cases:
 
 @cache
 def as_students_have_it(exercise: Exercise) -> Exercise:
-    """A teacher's solution never goes into a sandbox."""
+    """Freeze an exercise if it is a teacher's, whose solution must never go into a sandbox."""
     return exercise if exercise.stock else frozen.thawed(frozen.record_of(exercise))
 
 
@@ -215,7 +215,7 @@ def files_in(homework: Path) -> Files:
 
 
 def beside(work: Work, contents: Files) -> Files:
-    """The modules and data that were handed in, by their names as this work would give them."""
+    """Return the modules and data that were handed in, named as this work would name them."""
     folder = PurePosixPath(work.shown_as).parent
     files = {name: data for name, data in contents.items() if not name.lower().endswith(".ipynb")}
     near = [name for name in files if PurePosixPath(name).is_relative_to(folder)]

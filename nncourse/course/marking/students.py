@@ -24,7 +24,7 @@ class Doubt(Exception):
 
 
 def folded(name: str) -> str:
-    """In one case, and with accents as one character, which macOS writes as two."""
+    """Return a name in one case, with each accent as one character. macOS writes it as two."""
     return unicodedata.normalize("NFC", name).casefold()
 
 
@@ -79,7 +79,7 @@ def rows_for(
 
 
 def in_a_group(name: str, rows: Iterable[str]) -> str:
-    """The row that differs from this name only by having a group or by lacking one, if any."""
+    """Return the row that differs from this name only by a group, or else the name itself."""
 
     def alone(row: str) -> str:
         return spelling(row.rpartition("/")[2])

@@ -39,7 +39,10 @@ def path_to(file: File, depth: int) -> str:
 
 
 class Survey:
-    """In each method, `depth` is the place in the files' paths of the folder that is looked at."""
+    """A survey works out which layout the hand-ins have.
+
+    In each method, `depth` is the place in the files' paths of the folder that is looked at.
+    """
 
     def __init__(self, homework: Homework, earlier: Collection[str]) -> None:
         self.homework = homework
@@ -74,7 +77,7 @@ class Survey:
         return name_in(stem(file), file, self.homework)
 
     def labels(self, files: list[File], depth: int) -> dict[str, Answered]:
-        """The labels in a folder that could be other people's names, and what each answers."""
+        """Return a folder's labels that could be people's names, and what each answers."""
         found: dict[str, Answered] = defaultdict(frozenset)
         for file in self.work(files):
             label = SECOND_COPY.sub("", self.label(file))
@@ -83,7 +86,7 @@ class Survey:
         return found
 
     def has_a_set_name(self, files: list[File]) -> bool:
-        """Whether a notebook has kept its name, so that only its folder can say whose it is."""
+        """Return whether a notebook kept its name, so only its folder can say whose it is."""
         return not all(map(self.label, self.work(files)))
 
     def places(self, files: list[File], depth: int) -> set[tuple[str, ...]]:
@@ -96,7 +99,7 @@ class Survey:
         return set(map(place, self.work(files)))
 
     def is_around_the_class(self, files: list[File], depth: int) -> bool:
-        """Whether one folder holds everyone's work, as when the teacher has zipped a folder."""
+        """Return whether one folder holds everyone's work, as when the teacher zipped it."""
         folders = by_folder(files, depth)
         if len(folders) > 1 or "" in folders:
             return False

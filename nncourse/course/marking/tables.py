@@ -24,7 +24,7 @@ class Table:
         return (self.signature + text.getvalue()).encode(errors="replace")
 
     def header(self, *names: str) -> tuple[int, dict[str, int]] | None:
-        """The first row that has all these names in it, and the place of each of its cells."""
+        """Find the first row that has all these names, and the place of each of its cells."""
         for number, row in enumerate(self.rows):
             places = {cell.strip().casefold(): place for place, cell in enumerate(row)}
             if places.keys() >= set(names):
