@@ -82,7 +82,8 @@ def one_at_a_time(answer: Function, stages: Stages, first: Trial) -> list[Findin
 def numbers_written(answer: Function, trial: Trial) -> set[int]:
     """Return the whole numbers that an answer and its helpers spell out, or read as globals."""
     outside, values = namespace(answer), list(getattr(answer, "__defaults__", None) or ())
-    for code in (code for code in trial.run.reached if is_own(code.co_filename)):
+    own_code = [code for code in trial.run.reached if is_own(code.co_filename)]
+    for code in own_code:
         values += [*code.co_consts, *map(outside.get, code.co_names)]
         values += getattr(outside.get(code.co_name), "__defaults__", None) or ()
     parts = (p for value in values for p in (value if isinstance(value, list | tuple) else [value]))

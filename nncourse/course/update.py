@@ -133,7 +133,12 @@ def answers_in(saved: Saved, present: dict[str, Work]) -> Answers:
         if outranked := saved.outranked(name):
             found[name].append(outranked)
     # Leave out an answer's helper that happens to bear the name of a new exercise.
-    helpers = {s for a, *_ in found.values() for s in a.carried if s is not a.definition}
+    helpers = {
+        statement
+        for answer, *_ in found.values()
+        for statement in answer.carried
+        if statement is not answer.definition
+    }
     return {
         name: answers
         for name, answers in found.items()

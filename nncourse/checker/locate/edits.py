@@ -438,7 +438,12 @@ def constants(value: Any, scope: Scope) -> Iterator[Option]:
         if value in (0, 1):  # a running maximum starts too high
             yield Option(OMISSION, START, "-np.inf")
         # 1 and 2 belong in many formulas. A large number is nearly always a size written out.
-        cost = GIVEAWAY if value >= 10 else SLIP if value > 2 else OMISSION
+        if value >= 10:
+            cost = GIVEAWAY
+        elif value > 2:
+            cost = SLIP
+        else:
+            cost = OMISSION
         for option in stand_ins(value, scope):
             yield Option(cost, FIXED, option.code)
             if value > 2:

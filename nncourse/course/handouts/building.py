@@ -124,7 +124,8 @@ async def _convert_all(
 def _pages_in(folder: Path) -> dict[str, Page]:
     heads, solved = {}, False
     for path in filter(Path.is_file, folder.glob("*.html")):
-        if head := HEAD.search(html := path.read_text("utf-8", "replace")):
+        html = path.read_text("utf-8", "replace")
+        if head := HEAD.search(html):
             heads[path.name] = head
             solved |= '<details class="solution">' in html
     pages = {}

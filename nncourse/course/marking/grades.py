@@ -32,7 +32,8 @@ class Task:
             return "unread"
         if not (self.points or self.written or (self.mark and self.mark.source)):
             return "absent"
-        share = self.points / self.out_of if self.out_of else self.mark.share if self.mark else 1
+        checkers_share = self.mark.share if self.mark else 1  # for a task that is worth no points
+        share = self.points / self.out_of if self.out_of else checkers_share
         return {0.0: "none", 1.0: "full"}.get(share, "part")
 
 
