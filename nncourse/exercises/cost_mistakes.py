@@ -84,7 +84,8 @@ EITHER = [
     Mistake(
         "penalty-scale",
         "The penalty is {factor:.4g} times what it should be. Compare the factor in front with "
-        "the formula: its m, whether it has a 2, and its brackets.",
+        "the formula: its m, whether it has a 2, and its brackets. It should also be added only "
+        "once, and not for each example.",
         penalty=any_factor,
     ),
     Mistake(

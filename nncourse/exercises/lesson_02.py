@@ -65,6 +65,17 @@ def last_of_equals(W: Array, x: Array, label: int) -> Array:
             ],
         ),
         Mistake(
+            "all-others-punished",
+            "The image is subtracted from every other class. Only the class that was guessed "
+            "should lose it, and the rest stay as they were.",
+            result=[
+                lambda new, W, x, label: mistakes.filled(W - x, label, W[label] + x),
+                lambda new, W, x, label, guess: (
+                    W if guess == label else mistakes.filled(W - x, label, W[label] + x)
+                ),
+            ],
+        ),
+        Mistake(
             "guess-after-update",
             "You guess with weights that you have already changed. Guess first, and then update.",
             guess=lambda guess, W, x, label: np.argmax(W @ x + np.eye(len(W))[label] * (x @ x)),

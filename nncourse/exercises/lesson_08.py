@@ -25,6 +25,17 @@ def bowl(theta: Array) -> Array:
     return np.tanh(theta - 1) + 0.3 * theta + 0.1 * np.sum(theta)
 
 
+def one_entry_at_a_time(
+    gradient: Callable[[Array], Array], theta: Array, learning_rate: float, iterations: int
+) -> Array:
+    """Descend wrongly, with each entry's slope taken after the entries before it have moved."""
+    theta = theta.astype(float)
+    for _ in range(iterations):
+        for j in range(len(theta)):
+            theta[j] -= learning_rate * gradient(theta)[j]
+    return theta
+
+
 @exercise(
     cases=lambda rng: [
         (bowl, rng.uniform(-2, 2, 5), 0.3, 1),
@@ -68,6 +79,12 @@ def bowl(theta: Array) -> Array:
             "Every step follows the gradient at the starting point. theta moves, so each step "
             "needs the gradient at the place that it has reached.",
             gradient=lambda gradient, theta: lambda moved: gradient(theta),
+        ),
+        Mistake(
+            "not-simultaneous",
+            "You move one entry at a time, so the later entries follow the gradient at a point "
+            "that has already moved. Take the gradient once for each step, and move them together.",
+            one_entry_at_a_time,
         ),
         mistakes.NEGATED,
     ],

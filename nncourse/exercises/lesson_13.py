@@ -241,6 +241,12 @@ def whole_numbers(rng: Generator) -> Args:
             mean=lambda mean: 0 * mean,
         ),
         Mistake(
+            "constant-not-shifted",
+            "A column that is constant in X_train comes back as it was. It cannot be scaled, but "
+            "its mean is still subtracted.",
+            result=lambda new, X, varies: np.where(varies, new, X),
+        ),
+        Mistake(
             "constant-column",
             "A column that is constant in X_train has a standard deviation of 0, and you divide "
             "by that, or by nearly that. Divide such a column by 1.",

@@ -7,14 +7,17 @@ from itertools import takewhile
 from math import inf
 
 from nncourse.checker import errors
+from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice
+from nncourse.checker.locate.edits import COPY
 from nncourse.checker.locate.glance import column_beside_flat
 from nncourse.checker.locate.location import NOWHERE, Location
 from nncourse.checker.locate.mender import Gain
 from nncourse.checker.locate.reading import Reading
-from nncourse.checker.locate.trace import Event
+from nncourse.checker.locate.trace import Event, Trace, maker_of
 from nncourse.checker.locate.wording import (
     among_suspects,
+    by_helpers_write,
     by_influence,
     by_repair,
     by_spoiler,
@@ -46,6 +49,8 @@ def blamed(
         return by_spoiler(trace.spoiler)
     if not named and (cause := cause_without_a_line(reading, repair)):
         return NOWHERE.opened_by(cause)
+    if clear and (write := write_in_a_helper(clear[0].edit, trace)):
+        return by_helpers_write(write)
     if clear:
         return by_repair(reading, repair, clear, named)
     if error and (stop := stop_at_fault(reading, error, repair)):
@@ -66,21 +71,45 @@ def blamed(
 def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[ast.stmt]) -> bool:
     """Return whether an edit proves that its line is at fault."""
     edit = choice.edit
-    if choice.covers_up or edit.resets:
+    if choice.covers_up or edit.resets or follows_a_helper(edit):
         return False
-    first_signs = reading.astray[:1] + reading.unusual[:1] + reading.trace.unfinished[-1:]
+    # A helper may be meant to give a right value negated or scaled, for its caller to finish.
+    unusual = [event for event in reading.unusual[:1] if not event.part.is_helper]
+    first_signs = reading.astray[:1] + unusual + reading.trace.unfinished[-1:]
     agreed = any(event.statement in edit.statements for event in first_signs)
     agreed = agreed or not edit.statements.isdisjoint(suspects)
     # A missing step could be put in on several lines, and a helper could suit a wrong call. An
     # edit that replaces something in the answer itself shows that something there is wrong.
     pointed = not (edit.only_adds or edit.move or edit.changes[0].part.is_helper)
-    if choice.gain > Gain.MENDS_A_STAGE and edit.only_adds and not agreed:
-        return False  # it proves nothing by itself, and the next edit may only undo it
+    if choice.gain is not Gain.PASSES and edit.only_adds and not agreed:
+        return False  # it may help by luck, or the next edit may only undo it
     if not named:
         return choice.margin >= (SLIGHT_MARGIN if agreed or pointed else CLEAR_MARGIN)
     # A line adds little to a cause, so beside one it is shown only if it is beyond doubt.
-    sure = (agreed and choice.margin >= CLEAR_MARGIN) or (pointed and choice.margin == inf)
+    bends_a_helper = edit.changes[0].part.is_helper and bool(reading.astray) and not agreed
+    unrivalled = choice.margin == inf and not bends_a_helper
+    sure = unrivalled or (agreed and choice.margin >= CLEAR_MARGIN)
     return sure and choice.gain is Gain.PASSES
+
+
+def follows_a_helper(edit: Edit) -> bool:
+    """Whether it adds a step to all that a helper returns, which its caller could do as well."""
+    part, statement, slot, _ = edit.changes[0]
+    is_result = isinstance(statement, ast.Return) and slot.node is statement.value
+    return part.is_helper and is_result and edit.only_adds
+
+
+def write_in_a_helper(edit: Edit, trace: Trace) -> Event | None:
+    """If the edit hands a helper a copy, where that helper writes into the original."""
+    _, statement, slot, _ = edit.changes[0]
+    if edit.about != COPY or not slot.within or not isinstance(slot.within[-1], ast.Call):
+        return None
+    for event in trace.events:
+        if event.writes and event.caller and event.caller.statement is statement:
+            arguments = {argument.arg for argument in event.part.tree.args.args}
+            if any(maker_of(name, event) is event for name in arguments.intersection(event.names)):
+                return event
+    return None
 
 
 def cause_without_a_line(reading: Reading, repair: list[Choice]) -> Finding | None:
@@ -127,6 +156,8 @@ def singled_out(reading: Reading, repair: list[Choice]) -> Event | None:
     straight = not any(isinstance(s, ast.For | ast.While | ast.If) for s in trace.runs)
     if len(working) == 1 and straight and not repair:  # there is no other line that it could be
         return working[0]
+    if repair and follows_a_helper(repair[0].edit):
+        return None
     for event in reading.astray[:1]:
         agreed = not repair or event.statement in repair[0].edit.statements | repair[0].skipped
         if agreed and all(map(reading.is_sound, event.parents)):

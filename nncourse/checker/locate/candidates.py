@@ -40,9 +40,10 @@ def options_for(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     options = list(edits.replacements(slot, value, scope))
     is_target = isinstance(getattr(slot.node, "ctx", None), ast.Store)
     is_callee = slot.key == "func"
-    if not (
-        is_target or is_callee or isinstance(slot.node, ast.Constant | ast.Slice | ast.Starred)
-    ):
+    is_no_value = isinstance(slot.node, ast.Constant | ast.Slice | ast.Starred)
+    # To reshape what `len` measures is only a roundabout way to get another number.
+    is_measured = getattr(getattr(slot.within[-1], "func", None), "id", "") == "len"
+    if not (is_target or is_callee or is_no_value or is_measured):
         options += edits.omissions(slot, value, scope)
     about = None
     for outer in (*slot.within, slot.node):
@@ -63,6 +64,9 @@ def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterat
     scope, extra = Scope(first_run[0], helpers), FAMILIAR if part.familiar else 0
     whole = Slot(statement, block, block.index(statement))
     options = [(whole, option) for option in edits.restatements(statement, scope)]
+    if any(isinstance(later, ast.Return) and later.value for later in block[whole.key :]):
+        # It has its `return` already, and an earlier one would only cut the function short.
+        options = [(whole, o) for _, o in options if not o.code.startswith("return ")]
     if not is_for_show(statement):
         for slot in slots(statement):
             if isinstance(slot.node, ast.Name) and slot.node.id in scope.variables:

@@ -417,6 +417,9 @@ def subscripts(node: ast.Subscript, scope: Scope) -> Iterator[Option]:
             yield Option(SLIP, INDEX, f"{array}[{', '.join(index)}]")
     if isinstance(node.ctx, ast.Load):
         yield Option(SLIP, INDEX, array)
+        if isinstance(node.slice, ast.Compare) or is_whole(scope.variables.get(parts[0])):
+            about = "whether entries should be dropped, or set to 0"
+            yield Option(OMISSION, about, f"{array} * {text(node.slice)}")
     if isinstance(inner := node.value, ast.Subscript):
         yield Option(SLIP, INDEX, f"{text(inner.value)}[{ast.unparse(inner.slice)}, {parts[0]}]")
 
@@ -516,6 +519,10 @@ def replacements(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
             for symbol in ("<", "<=", ">", ">=", "==", "!="):
                 yield Option(SLIP, "the comparison", f"{text(left)} {symbol} {text(right)}")
             yield Option(OMISSION, EXTRA, text(left))
+            if isinstance(left, ast.BinOp):  # `a * z > 0` compares the whole product
+                a, symbol, _ = sides(left)
+                last = ast.Compare(left.right, node.ops, [right])
+                yield Option(SLIP, BRACKETS, f"{a} {symbol} {text(last)}")
         case ast.IfExp(test, yes, no):
             yield Option(SLIP, ORDER, f"{text(no)} if {text(test)} else {text(yes)}")
         case ast.Constant(value=constant):

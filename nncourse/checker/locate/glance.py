@@ -168,6 +168,45 @@ def are_totals_for(totals: Any, shares: Any) -> bool:
     return alike and not any(total.any() for total in totals)
 
 
+def rows_shared(trace: Trace) -> Iterator[Sight]:
+    """`[[0] * n] * m` is one row m times over, and a later line writes into that row."""
+    for write in trace.events:
+        match write.statement:
+            case (
+                ast.Assign([ast.Subscript(ast.Subscript(ast.Name(name)))])
+                | ast.AugAssign(ast.Subscript(ast.Subscript(ast.Name(name))))
+                | ast.Expr(ast.Call(ast.Attribute(ast.Subscript(ast.Name(name)), "append")))
+            ) if any(name in e.names and not e.writes for e in write.parents):
+                maker = maker_of(name, write)
+                match right_side(maker.statement):
+                    case ast.BinOp(ast.List([_]), ast.Mult()) if len(maker.result) > 1:
+                        text = (
+                            f"`*` makes no copies: every row of `{name}` is one and the same row. "
+                            f"So what {where(write.part, write.statement)} writes into one row "
+                            "appears in all of them. Make each row afresh, or use `np.zeros`."
+                        )
+                        yield seen("rows-shared", maker.part, maker.statement, text)
+
+
+def best_not_kept(trace: Trace) -> Iterator[Sight]:
+    """The best so far starts at infinity and is compared with, but no line ever sets it again."""
+    for branch in (s for s in trace.runs if isinstance(s, ast.If) and trace.runs[s] > 1):
+        part = trace.part_of[branch]
+        settings = [name for statement in statements(part.tree) for name in set_by(statement)]
+        match branch.test:
+            case ast.Compare(left, [ast.Gt() | ast.GtE() | ast.Lt() | ast.LtE()], [right]):
+                for name in (side.id for side in (left, right) if isinstance(side, ast.Name)):
+                    values = [variables.get(name) for variables in trace.snapshots[branch]]
+                    endless = all(isinstance(v, float) and np.isinf(v) for v in values)
+                    if endless and settings.count(name) == 1:
+                        text = (
+                            f"`{name}` is always {values[0]}, since no line sets it again. So the "
+                            f"test of {where(part, branch)} always comes out the same way. Keep "
+                            "the best value so far in it."
+                        )
+                        yield Sight(Finding("best-not-kept", text), part)
+
+
 def fractions_lost(trace: Trace) -> Iterator[Sight]:
     """Find fractions stored in an array of integers, which cuts them off or refuses them."""
     for event in trace.events + trace.unfinished[-1:]:
@@ -317,6 +356,8 @@ RULES = (
     slips_of_the_pen,
     names_overwritten,
     lists_joined,
+    rows_shared,
+    best_not_kept,
     fractions_lost,
     defaults_filled,
     arguments_ignored,

@@ -129,6 +129,15 @@ def by_spoiler(write: Event) -> Location:
     return first_write
 
 
+def by_helpers_write(write: Event) -> Location:
+    """Blame the line of a helper that spoils an array of its caller's."""
+    text = (
+        f"On {place_of(write)}, you write into `{write.names[0]}`. That is the caller's own array, "
+        "which it still needs. Work on a copy, or build a new array."
+    )
+    return at_event(write, text)
+
+
 def is_a_would_be_copy(value: ast.expr) -> bool:
     """Return whether code is like `A`, `A[:]` or `np.asarray(A)`, which people take for copies."""
     match value:
@@ -142,11 +151,8 @@ def is_a_would_be_copy(value: ast.expr) -> bool:
 def without_blame(reading: Reading, repair: list[Choice]) -> Location:
     """Say how far the answer is right, and why no line is blamed."""
     sentences = [right_so_far(reading)]
-    if repair and not repair[0].covers_up:
-        sentences.append(
-            "More than one line could be changed to mend it, so I blame none. In one of them, "
-            f"the thing to look at is {repair[0].edit.about}."
-        )
+    if repair and repair[-1].gain is Gain.PASSES and not repair[0].covers_up:
+        sentences.append("More than one line could be changed to mend it, so I blame none.")
     elif reading.trace.trial.run.error:
         sentences.append("The line that stops may be innocent: look at what goes into it, too.")
     text = " ".join(filter(None, sentences))
