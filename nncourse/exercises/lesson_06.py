@@ -87,7 +87,15 @@ def two_layers(rng: Generator, s: int, t: int) -> Args:
         "One call and one subtraction are enough. Nothing is left of g'.",
     ],
     steps={"error": "a - y"},
-    mistakes=RULE_1,
+    mistakes=[
+        *RULE_1,
+        Mistake(
+            "slope-along-a",
+            "That is the slope of the cost along the activation a. A delta is its slope along z, "
+            "so the chain rule has one more link: the sigmoid's slope.",
+            error=lambda error, a: error / SIGMOID.slope(a),
+        ),
+    ],
 )
 def output_delta(z: Array, y: Array) -> Array:
     """The output layer's deltas (K,). z (K,) holds its total inputs, and y (K,) the targets."""
