@@ -43,6 +43,7 @@ MATRICES = {
         ("tie-ignored", "    new = ", "    if (W @ x)[label] == max(W @ x): return W\n    new = "),
         ("changes-input", "W.copy()", "W"),
         ("guess-after-update", "new[guess] -= x", "new[np.argmax(new @ x)] -= x"),
+        ("all-others-punished", "new[guess] -= x", "new[np.arange(len(W)) != label] -= x"),
         ("changes-do-not-cancel", "new[guess] -= x", "new[guess] = W[guess] - x"),
     ],
     "count_features": [
@@ -198,6 +199,11 @@ MATRICES = {
         ("steps-off-by-one", "range(iterations)", "range(iterations + 1)"),
         ("one-step-only", "    return", "        return"),
         ("stale-gradient", "    for _", "    gradient = lambda t, g=gradient(theta): g\n    for _"),
+        (
+            "not-simultaneous",
+            "theta = theta - learning_rate * gradient(theta)",
+            "for e in np.eye(len(theta)): theta = theta - learning_rate * gradient(theta) * e",
+        ),
     ],
 }
 
@@ -214,6 +220,7 @@ LOOPS = {
     ],
     "template_update": [
         ("no-decrement", " - x * (k == guess)", ""),
+        ("all-others-punished", "(k == guess)", "(k != label)"),
         ("changes-do-not-cancel", "(k == guess)", "(k == guess != label)"),
         ("tie-ignored", "W[k].dot(x))", "(W[k].dot(x), k == label))"),
         ("guess-after-update", "W[k].dot(x))", "(W[k] + x * (k == label)).dot(x))"),
@@ -321,6 +328,11 @@ LOOPS = {
         ("steps-off-by-one", "> 0", "> 1"),
         ("stale-gradient", "gradient(t)\n", "gradient(theta)\n"),
         ("one-step-only", "-= 1", "= 0"),
+        (
+            "not-simultaneous",
+            "t -= learning_rate * gradient(t)",
+            "for j in range(len(t)): t[j] -= learning_rate * gradient(t)[j]",
+        ),
     ],
 }
 WRONG = {"matrices": MATRICES, "loops": LOOPS}
