@@ -41,7 +41,7 @@ EXTRA, ADDING = "whether all of it is needed", "whether it should add to what is
 COPY, KEPT = "whether it makes a copy", "what becomes of its result"
 TRANSPOSE, PRODUCT = "whether it should be transposed", "the kind of product, and its shapes"
 START, SLOPE = "what it should start from", "the slope of the neurons"
-FIXED = "whether that number is always the same"
+FIXED, DIVISOR = "whether that number is always the same", "what it should be divided by"
 RANGE, TYPE = "where the range starts and stops, and how it steps", "its type"
 
 SYMBOLS = {
@@ -242,7 +242,7 @@ def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     is_right_side = isinstance(slot.within[-1], ast.stmt)
     for count in scope.counts:
         cost = OMISSION if is_right_side else RARE
-        yield Option(cost, "what it should be divided by", f"{{0}} / {count}")
+        yield Option(cost, DIVISOR, f"{{0}} / {count}")
         if is_whole(value):
             yield Option(OMISSION, MISSING, f"1 * ({{0}} == {count})")
         if isinstance(slot.node, ast.Name):
@@ -256,7 +256,7 @@ def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     for name in scope.of_kind("count", "numbers"):
         yield from (Option(RARE, MISSING, f"{{0}} {symbol} {name}") for symbol in "+-*/")
         if shape_of(scope.variables[name]):
-            yield Option(RARE, "what it should be divided by", f"{{0}} / len({name})")
+            yield Option(RARE, DIVISOR, f"{{0}} / len({name})")
     yield from (Option(RARE, SLOPE, f"{{0}} * {slope}") for slope in slopes(value, scope))
 
 

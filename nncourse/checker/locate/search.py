@@ -13,7 +13,7 @@ from typing import Any
 from nncourse.checker.locate.candidates import candidates, distances
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
-from nncourse.checker.locate.edits import COPY, RARE, SLIP
+from nncourse.checker.locate.edits import COPY, DIVISOR, RARE, SLIP
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
 from nncourse.checker.locate.syntax import names_in
@@ -25,6 +25,7 @@ MOST_LEADS = 3  # from one round; each takes as long to follow as the round itse
 # out likelier once all are weighed.
 WINDOW = 0.75
 UNUSED = 0.5  # an edit is tried this much sooner if it brings in an argument that is never used
+SCALED = 0.5  # and this much, if it divides on the way to a value that is right but for a factor
 STEPS_TO_LIST = 5  # for each edit
 NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a senseless edit raises
 
@@ -42,12 +43,16 @@ class Search:
         distance = distances(failure.reading)
         tree = self.program.parts[0].tree
         unused = {argument.arg for argument in tree.args.args} - names_in(tree)
+        nearly = [event for event in failure.reading.unusual if failure.reading.matched[event]]
+        scaled = {each.statement for event in nearly for each in (event, *event.parents)}
 
         def turn(edit: Edit) -> float:
             if not edit.move and unused.intersection(re.findall(r"\w+", edit.changes[0].new)):
                 return edit.cost - UNUSED
             if self.influence.cost(edit) > 0:  # it waits for even the rare slips of a suspect
                 return edit.cost + RARE - SLIP
+            if edit.about == DIVISOR and edit.statements <= scaled:
+                return edit.cost - SCALED
             return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
 
         edits = candidates(failure.reading)
