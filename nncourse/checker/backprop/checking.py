@@ -10,11 +10,14 @@ import numpy as np
 
 from nncourse.checker import errors
 from nncourse.checker.backprop import nests
+from nncourse.checker.backprop.deltas import Deltas
 from nncourse.checker.backprop.slopes import TOLERANCE
 from nncourse.checker.backprop.survey import CannotTell, LossStops, Survey
 from nncourse.checker.backprop.symptoms import symptom
 from nncourse.checker.definition import Args, Exercise
 from nncourse.checker.locate import locations
+from nncourse.checker.locate.clues import Clues, Truth
+from nncourse.checker.locate.program import Program
 from nncourse.checker.results import Parts
 from nncourse.checker.source import Function
 from nncourse.checker.trials import Trial, attempt, contained
@@ -128,6 +131,17 @@ def findings_and_words(
     return described(survey, [trial.got or [] for trial in trials], names, lengths)
 
 
+def clues(survey: Survey, trials: list[Trial], first: Trial) -> Clues:
+    """Gather what the loss can tell the search for a line."""
+    (k,) = first.run.args
+    (ran,) = attempt(first.exercise, survey.function, [(k,)])  # to learn which helpers it calls
+    loss = Program(survey.function, ran.run)
+    if first.got is None:
+        return Clues([], loss, lambda array: Truth.UNKNOWN)
+    deltas = Deltas(loss, lambda: survey.loss(survey.places[k].point.arrays))
+    return Clues(survey.wrong([trial.got or [] for trial in trials]), loss, deltas.truth_of)
+
+
 def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
     exercise = as_exercise(getattr(gradients, "__name__", "gradients"), survey)
     trials = attempt(exercise, gradients, exercise.draw().stages[""])
@@ -147,9 +161,8 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
         return
     verdict = failed(findings, *blocks)
     yield verdict
-    wrong_arrays = survey.wrong([t.got or [] for t in trials]) if first.got else []
     with suppress(Exception):  # if the search meets code that it cannot edit, the verdict stands
-        for location in locations(gradients, first, trials, [], wrong_arrays):
+        for location in locations(gradients, first, trials, [], clues(survey, trials, first)):
             shown = (*blocks, *location.blocks)
             located = failed([*findings, *location.findings], *shown)
             yield replace(located, lines=location.lines, repair=location.repair)

@@ -11,12 +11,14 @@ from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice
 from nncourse.checker.locate.edits import COPY
 from nncourse.checker.locate.glance import column_beside_flat
+from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.location import NOWHERE, Location
 from nncourse.checker.locate.mender import Gain
 from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.trace import Event, Trace, maker_of
 from nncourse.checker.locate.wording import (
     among_suspects,
+    by_deltas,
     by_helpers_write,
     by_influence,
     by_repair,
@@ -37,10 +39,9 @@ BUILT_IN_TYPE = re.compile(r"\b(None|float|int|bool|list|tuple|str)")  # an erro
 WRONG_LAYOUT = Finding("wrong-layout", "Every number in it is right. Only their layout is wrong.")
 
 
-def blamed(
-    reading: Reading, repair: list[Choice], named: bool, suspects: Sequence[ast.stmt]
-) -> Location:
-    """Say the strongest thing that is known. `influence` explains the `suspects`."""
+def blamed(reading: Reading, repair: list[Choice], named: bool, influence: Influence) -> Location:
+    """Say the strongest thing that is known."""
+    suspects, step = influence.suspects, influence.wrong_step
     trace, error = reading.trace, reading.trace.trial.run.error
     misshapen = is_only_misshapen(trace.trial)
     # Each edit rests on those before it, so after a doubtful one no other is trusted.
@@ -59,6 +60,8 @@ def blamed(
         return NOWHERE
     if not error and (astray := singled_out(reading, repair)):
         return by_values(reading, astray)
+    if step and step.alone and (not repair or step.event.statement in repair[0].edit.statements):
+        return by_deltas(step.event)
     if len(suspects) == 1 and (not repair or suspects[0] in repair[0].edit.statements):
         return by_influence(trace, suspects[0])
     if 0 < len(suspects) <= MOST_SUSPECTS:

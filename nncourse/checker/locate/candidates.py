@@ -30,6 +30,7 @@ from nncourse.checker.locate.trace import Trace, ancestors
 from nncourse.checker.locate.twins import twins
 
 # These are added to a cost, on the scale of `edits`, where two kinds of slip differ by 0.5.
+SETTING = 0.5  # a stride of 2 could stand in for any 2, by chance
 FAMILIAR = 1.5  # to bend a helper that is a right sigmoid, say, is a last resort
 NEAR, UPSTREAM, ELSEWHERE = 0.3, 0.6, 0.9  # from the first sign of trouble
 COURSE_FUNCTION = re.compile(r"\bnc\.(\w+)")
@@ -60,8 +61,11 @@ def options_for(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
 def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterator[Edit]:
     """Yield every single change to one statement."""
     part, first_run = trace.part_of[statement], trace.snapshots[statement][:1]
-    helpers = {p.tree.name: p.code.co_argcount for p in trace.program.parts if p.is_helper}
-    scope, extra = Scope(first_run[0], helpers), FAMILIAR if part.familiar else 0
+    # A helper that was made to call itself could fill the memory.
+    others = [p for p in trace.program.parts if p.is_helper and p is not part]
+    helpers = {p.tree.name: p.code.co_argcount for p in others}
+    scope = Scope(trace.program.constants | first_run[0], helpers)
+    extra = FAMILIAR if part.familiar else 0
     whole = Slot(statement, block, block.index(statement))
     options = [(whole, option) for option in edits.restatements(statement, scope)]
     if any(isinstance(later, ast.Return) and later.value for later in block[whole.key :]):
@@ -82,6 +86,8 @@ def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterat
     for slot, (cost, about, code) in options:
         brought_in = set(re.findall(r"\w+", code)) - names_in(slot.node) if own else set()
         if slot is whole or own.isdisjoint(brought_in):
+            brought_in = set(re.findall(r"\w+", code)) - names_in(statement)
+            cost += 0 if brought_in.isdisjoint(trace.program.constants) else SETTING
             yield Edit(cost + extra, about, (Change(part, statement, slot, code),))
 
 

@@ -180,7 +180,8 @@ class Scope:
         """Return the arrays in the lists and dicts at hand, by the code that fetches each."""
         indices = {"0": 0, "1": 1, "-1": -1, "-2": -2}
         for count in self.counts:
-            indices |= {count: self.variables[count], f"{count} - 1": self.variables[count] - 1}
+            i = self.variables[count]
+            indices |= {count: i, f"{count} - 1": i - 1, f"{count} + 1": i + 1}
         items: dict[str, Any] = {}
         for name in self.of_kind("list"):
             row = self.variables[name]
@@ -239,7 +240,7 @@ def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     """
     for helper in (name for name, arguments in scope.helpers.items() if arguments == 1):
         yield Option(OMISSION, MISSING, f"{helper}({{0}})")
-    is_right_side = isinstance(slot.within[-1], ast.stmt)
+    is_right_side = isinstance(slot.within[-1], ast.stmt) or is_handed_over(slot)
     for count in scope.counts:
         cost = OMISSION if is_right_side else RARE
         yield Option(cost, DIVISOR, f"{{0}} / {count}")
@@ -258,6 +259,14 @@ def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
         if shape_of(scope.variables[name]):
             yield Option(RARE, DIVISOR, f"{{0}} / len({name})")
     yield from (Option(RARE, SLOPE, f"{{0}} * {slope}") for slope in slopes(value, scope))
+
+
+def is_handed_over(slot: Slot) -> bool:
+    """Whether it is the last argument of a statement's whole call, as in `np.tanh(z)`."""
+    match slot.within:
+        case (ast.stmt(), ast.Call(args=[*_, last])):
+            return last is slot.node and isinstance(last, ast.BinOp | ast.Subscript)
+    return False
 
 
 def slopes(value: Any, scope: Scope) -> Iterator[str]:
@@ -436,7 +445,7 @@ def constants(value: Any, scope: Scope) -> Iterator[Option]:
                 yield from (Option(SLIP, "the key", repr(key)) for key in table)
     elif isinstance(value, int | float):
         yield from (Option(SLIP, NUMBER, repr(new)) for new in (value + 1, value - 1, 0, 1))
-        yield from (Option(OMISSION, NUMBER, repr(new)) for new in (2, -value, 0.5))
+        yield from (Option(OMISSION, NUMBER, repr(new)) for new in (2, 2 * value, -value, 0.5))
         yield from (Option(RARE, NUMBER, repr(new)) for new in (value * 100, value / 100))
         if value in (0, 1):  # a running maximum starts too high
             yield Option(OMISSION, START, "-np.inf")
@@ -584,6 +593,9 @@ def restatements(statement: ast.stmt, scope: Scope) -> Iterator[Option]:
             for other in MEANT_BY_SYMBOL[symbol].split():
                 yield Option(SLIP, OPERATOR, f"{a} {other}= {b}")
             yield Option(SLIP, ADDING, f"{a} = {b}")
+            if isinstance(target, ast.Subscript) and symbol == "+":
+                at = f"np.add.at({text(target.value)}, {text(target.slice)}, {b})"
+                yield Option(OMISSION, "an index that occurs twice, which `+=` counts once", at)
             yield Option(SLIP, COPY, f"{a} = {a} {symbol} {b}")
         case ast.Return(ast.expr() as value):
             for name in sorted(names_in(value) & set(scope.of_kind("numbers"))):

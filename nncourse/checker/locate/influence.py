@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from nncourse.checker.locate.change import Change, Edit, evaluated
+from nncourse.checker.locate.clues import Clues, WrongStep, first_wrong_step
 from nncourse.checker.locate.mender import Mender
 from nncourse.checker.locate.syntax import Slot, slots, text
 from nncourse.checker.locate.trace import Trace
@@ -21,6 +22,8 @@ SCALE = 1.37  # any number but 1 would do
 # These are added to the cost of an edit, on the scale of `edits`.
 CLEARED = 3.0  # so it is tried only after every edit elsewhere
 UNKNOWN = 0.5  # such as a loop's range, an index or a mask, which cannot be scaled
+SHARED = 1.0  # the loss runs it too, and the loss is taken to be right
+FIRST_WRONG = -0.5  # the first step that turns a true delta into something else
 ONLY_RENAMES = -0.5  # a suspect such as `dZ = dA` is where a forgotten step belongs
 
 
@@ -29,6 +32,7 @@ class Influence(NamedTuple):
 
     suspects: Sequence[ast.stmt] = ()  # in the order in which they first ran
     costs: dict[ast.stmt, float] = {}
+    wrong_step: WrongStep | None = None
 
     def cost(self, edit: Edit) -> float:
         return min(self.costs.get(statement, 0) for statement in edit.statements)
@@ -72,11 +76,9 @@ def is_unmoved(old: Array, new: Array) -> bool:
     return old.shape == new.shape and np.allclose(old, new, 1e-5, 1e-12, equal_nan=True)
 
 
-def influence_of(mender: Mender, trace: Trace, wrong: set[int]) -> Influence:
-    """Find the statements that could have spoiled the result.
-
-    `wrong` has the indices of the result's wrong arrays.
-    """
+def influence_of(mender: Mender, trace: Trace, clues: Clues) -> Influence:
+    """Make the experiments, and weigh each statement by them and by the true deltas."""
+    wrong, in_the_loss = set(clues.wrong), [part.function for part in clues.loss.parts]
     suspects, costs = [], {}
     for statement in trace.runs:
         places = [slot for slot in slots(statement) if slot.node in worked_out_by(statement)]
@@ -90,4 +92,11 @@ def influence_of(mender: Mender, trace: Trace, wrong: set[int]) -> Influence:
             costs[statement] = CLEARED
         else:
             costs[statement] = UNKNOWN
-    return Influence(suspects, costs)
+        if trace.part_of[statement].function in in_the_loss:
+            costs[statement] = max(costs[statement], SHARED)
+    if step := first_wrong_step(trace, clues, [s for s in costs if costs[s] <= UNKNOWN]):
+        event = step.event
+        for near in filter(None, [*event.parents, event.caller]):
+            costs[near.statement] = min(costs[near.statement], 0)
+        costs[event.statement] = FIRST_WRONG
+    return Influence([s for s in suspects if costs[s] <= 0], costs, step)

@@ -120,6 +120,7 @@ class Program:
                 code = function.__code__
                 self.parts.append(Part(function, tree, code, helper, passed, familiar))
         self.suspects = [part for part in self.parts if not part.passed]
+        self.constants: dict[str, float] = {}  # from outside it, which an edit may bring in
         self.steps = 0
         self.last_step = self.deadline = np.inf  # of the run in hand
 

@@ -169,3 +169,13 @@ def among_suspects(trace: Trace, suspects: Sequence[ast.stmt]) -> Location:
     places = ", ".join(where(trace.part_of[suspect], suspect) for suspect in suspects)
     text = f"I blame no one line. Start with those whose numbers {FEED_THE_WRONG}: {places}."
     return Location([Prose(text)])
+
+
+def by_deltas(event: Event) -> Location:
+    """Blame the first step that is given true deltas and gives none."""
+    text = (
+        f"Look at {place_of(event)}. The deltas that it reads are true slopes of your loss, apart "
+        "from a constant factor. What it works out from them is not the slope along any array "
+        "of your loss, so a path or a step may be missing there."
+    )
+    return at_event(event, text)
