@@ -265,3 +265,11 @@ def test_the_line_is_found_through_loops_and_where_no_small_edit_mends_it(cause)
 def test_every_kind_of_right_network_passes():
     right = [sample for sample in samples(NETWORKS / "six_kinds.txt") if sample.right]
     assert [verdict_on(sample).status for sample in right] == ["passed"] * 6
+
+
+def test_a_missing_path_is_found_by_the_true_deltas():
+    cause = "update gate's second path missed"
+    (sample,) = [s for s in samples(NETWORKS / "eight_kinds.txt") if s.cause == cause]
+    verdict = verdict_on(sample)
+    assert verdict.lines[0] in sample.faulty
+    assert "true slopes of your loss" in verdict.message

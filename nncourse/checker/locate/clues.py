@@ -66,15 +66,13 @@ def first_wrong_step(
     for event in trace.events:
         unexplained = Truth.UNMATCHED in truths[event] and event not in sound
         if unexplained and event.statement in suspects and deltas.intersection(event.parents):
-            alone = all(map(is_sound, event.parents)) and not is_unfinished(event, trace)
+            alone = all(map(is_sound, event.parents)) and not is_one_of_two(event, trace)
             return WrongStep(event, alone and event is not trace.events[-1])
     return None
 
 
-def is_unfinished(event: Event, trace: Trace) -> bool:
-    """Whether another line goes on with the same variable, as it would to add a second path."""
-    readers = (later for later in trace.events if event in later.parents)
-    return any(
-        later.statement is not event.statement and later.names == event.names != []
-        for later in readers
-    )
+def is_one_of_two(event: Event, trace: Trace) -> bool:
+    """Whether its variable is built up over two lines. A missing path could belong on either."""
+    readers = [later for later in trace.events if event in later.parents]
+    sums = [e for e in [*event.parents, *readers] if any(array.any() for array in e.arrays)]
+    return any(e.statement is not event.statement and e.names == event.names != [] for e in sums)
