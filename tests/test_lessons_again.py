@@ -96,8 +96,9 @@ def test_a_lesson_runs_again_on_answers_in_each_style(folders, tmp_path, lesson)
         notebook = nbformat.read(folder / LESSONS[lesson].name, 4)
         sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
         # `progress` would check the whole course again, and has tests of its own.
-        sources = [f"import os\nos.chdir({str(folder)!r})", *sources[:-1]]
-        assert notebook.cells[-1].source == "progress()"
+        if lesson != "review":  # which has no exercises
+            assert sources.pop() == "progress()"
+        sources = [f"import os\nos.chdir({str(folder)!r})", *sources]
         cells += [new_code_cell(source, metadata={"style": style}) for source in sources]
     nbformat.write(new_notebook(cells=cells), tmp_path / "again.ipynb")
 

@@ -2,6 +2,8 @@
 
 import os
 import re
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -205,6 +207,15 @@ def with_all_it_needs(answer: Answer) -> list[Statement]:
     return [
         statement
         for statement in answer.statements
-        if statement in answer.carried
+        if (statement in answer.carried and not imports_all_of_nothing(statement, answer))
         or (statement.kind == "borrowed" and statement.binds[0] != statement.lends)
     ]
+
+
+def imports_all_of_nothing(statement: Statement, answer: Answer) -> bool:
+    """Whether it is `import *` from a module that is gone. It would stop the answer's new cell."""
+    star = re.fullmatch(r"from (\w+)[\w.]* import \*", statement.code)
+    if not star or any("sys.path" in other.code for other in answer.statements):
+        return False
+    beside = PathFinder.find_spec(star[1], [str(answer.work.path.parent)])
+    return not (beside or find_spec(star[1]))

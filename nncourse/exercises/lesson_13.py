@@ -82,10 +82,10 @@ def regression_forward(weights: list[Array], X: Array) -> Array:
     cases=usual,
     edges=[unusual],
     hints=[
-        "Go forward first, and keep the hidden activations. Then find the slope of (h - y)**2 "
+        "Go forward first, and keep the hidden activations. Then find the slope of `(h - y)**2` "
         "along h. The output is linear, so that slope is its delta.",
         "Rule 2 carries the delta back through W2, which has no bias column to leave out. The "
-        "slope of tanh is 1 - a**2, where a is its output.",
+        "slope of tanh is `1 - a**2`, where a is its output.",
         "Rule 3 gives the gradients of W1 and W2. A bias is a weight whose input is always 1, so "
         "its gradient is its unit's delta, averaged over the examples.",
     ],
@@ -123,7 +123,7 @@ def regression_forward(weights: list[Array], X: Array) -> Array:
         ),
         Mistake(
             "slope-at-wrong-value",
-            "The slope of tanh is taken at the wrong value. In 1 - a**2, a is tanh(z): not z "
+            "The slope of tanh is taken at the wrong value. In `1 - a**2`, a is tanh(z): not z "
             "itself, and not tanh applied twice.",
             slope=[lambda slope, Z: 1 - Z**2, lambda slope, A: 1 - np.tanh(A) ** 2],
         ),

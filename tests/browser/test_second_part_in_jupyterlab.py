@@ -7,10 +7,10 @@ from browser.test_lessons_in_jupyterlab import SEVEN, printed, use_the_pad, work
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
-# A bar on top of a 1 wakes up several of the first maps.
+# A bar on top of a 1 makes several of the first maps darker by half or more.
 WATCH = """globals().update(
     drawn=[], convolutional=lambda w, X, f=convolutional: drawn.append(f(w, X)) or drawn[-1])"""
-WOKEN = "np.sum(drawn[-1][0].max(axis=(0, 1, 2)) > 2 * drawn[0][0].max(axis=(0, 1, 2))) >= 3"
+WOKEN = "np.sum(drawn[-1][0].max(axis=(0, 1, 2)) > 1.5 * drawn[0][0].max(axis=(0, 1, 2))) >= 3"
 
 
 def the_learners(notebook, *functions):

@@ -293,3 +293,14 @@ def test_a_folder_of_0_2_0_keeps_every_answer(tmp_path):
         assert f"{len(names)} of {len(EXERCISES)} passed" in progress(folder).note
         update.update(folder)
     assert {work.version for work in read_all(notebooks_in(folder))[0]} == {VERSION}
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_star_import_is_carried_only_if_its_module_is_there(lesson, exists):
+    if exists:
+        lesson.with_name("my_tools.py").write_text("unused = 1\n")
+    answer = "def one_hot(y, num_classes):\n    return np.eye(num_classes)[y] if y.size else BLANK"
+    edit(lesson, "def one_hot", f"from my_tools import *\n{answer}\ncheck(one_hot)")
+    update.update(lesson.parent)
+    (cell,) = (source for source in code_in(lesson) if "def one_hot" in source)
+    assert ("from my_tools import *" in cell) == exists

@@ -71,7 +71,8 @@ def test_an_answer_counts_before_and_after_an_update(place):
     lesson = Path(shutil.copy(RELEASED / "01_neuron_models.ipynb", folder))
     notebook = nbformat.read(lesson, 4)
     (cell,) = [cell for cell in notebook.cells if cell.source.startswith("def sigmoid(z)")]
-    cell.source = f"{EXERCISES['sigmoid'].solution}# σ, à la main\n\ncheck(sigmoid)"
+    answer = EXERCISES["sigmoid"].solution.replace("\n", "\n    # σ, à la main\n", 1)
+    cell.source = f"{answer}\ncheck(sigmoid)"
     nbformat.write(notebook, lesson)
     assert "1 of " in run(place, "progress")
     assert "Updated" in run(place, "update")
