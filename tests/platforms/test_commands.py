@@ -10,6 +10,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
@@ -62,7 +63,8 @@ def test_lab_serves_the_lessons(place):
         assert "00_start_here.ipynb" in [item["name"] for item in listing["content"]]
     finally:
         for process in [*server.children(recursive=True), server]:
-            process.kill()
+            with suppress(psutil.NoSuchProcess):  # on Windows, a launcher ends with its child
+                process.kill()
 
 
 def test_an_answer_counts_before_and_after_an_update(place):
