@@ -157,10 +157,12 @@ def has_objects(statement: ast.stmt, trace: Trace) -> bool:
 
 def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
     """Return whether an edit feeds a loop's result back enlarged, which would fill the memory."""
-    statement = edit.changes[0].statement
+    change = edit.changes[0]
+    statement = change.statement
     if trace.runs[statement] <= SNAPSHOTS:
         return False
-    fed_back = names_in(statement) & set(trace.sets[statement]) - set(trace.reads[statement])
+    brought_in = names_in(change.built()) - names_in(change.slot.node)
+    fed_back = brought_in.intersection(trace.sets[statement])
     before = [trace.snapshots[statement][0].get(name) for name in fed_back]
     largest = max((array.size for array in float_arrays(before)), default=0)
     return bool(fed_back) and getattr(value, "size", 0) > largest
