@@ -34,5 +34,7 @@ def run(arguments: Namespace) -> None:
                 times[kinds[2]].append((time.perf_counter() - start, sample.exercise))
         print(f"{path.stem}: {dict(outcomes)}\n{figures(outcomes)}", flush=True)
     for kind, taken in times.items():
+        if not taken:
+            continue
         slowest = ", ".join(f"{duration(t)} ({name})" for t, name in sorted(taken)[:-5:-1])
         print(f"{kind}: median {duration(median(t for t, _ in taken))}; slowest {slowest}")
