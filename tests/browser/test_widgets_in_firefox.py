@@ -82,6 +82,7 @@ def test_the_pad_reads_a_stroke_and_an_upload(firefox, server, write_notebook, t
     ImageDraw.Draw(photo).ellipse((150, 60, 260, 230), outline="navy", width=12)
     photo.save(tmp_path / "zero.jpg")
     (chooser,) = lab.all(".nn-live input[type=file]")
-    firefox.execute_script("arguments[0].hidden = false", [chooser])  # so that it can be typed into
+    unhide = "arguments[0].hidden = false; arguments[0].style.display = 'block'"
+    firefox.execute_script(unhide, [chooser])  # so that it can be typed into
     chooser.send_keys(str(tmp_path / "zero.jpg"))
     lab.expect("The network reads 0.")
