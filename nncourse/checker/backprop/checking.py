@@ -67,7 +67,7 @@ def lengths_of(gradients: Function, data: Args) -> dict[int, str]:
 
 def all_fit(survey: Survey, names: list[str]) -> Verdict:
     """Return the verdict when no array was found wrong: a pass, if all could be measured."""
-    if unmeasured := [names[i] for i in sorted(survey.unclear - survey.flat)]:
+    if unmeasured := [names[i] for i in sorted(survey.unmeasured)]:
         return undecided(
             Prose(
                 f"Your loss is too flat near these weights to test {enumerated(unmeasured)}: the "
@@ -97,8 +97,7 @@ def described(
         seen = [place.sighting(i, result) for place, result in pairs]
         clear = [sighting for sighting in seen if sighting.slopes.clear]
         alike.setdefault(symptom(clear or seen, lengths), []).append(names[i])
-    told = {*range(len(names))} - (survey.unclear - survey.flat)
-    right = [names[i] for i in sorted(told - {*wrong})]
+    right = [name for i, name in enumerate(names) if i not in survey.unmeasured.union(wrong)]
     texts = [f"{are(right)} right."] if right else []
     for finding, group in alike.items():
         texts.append(f"{'Each of ' if group[1:] else ''}{enumerated(group)} {finding.text}")

@@ -76,6 +76,8 @@ def check_backprop(gradients: Function, loss: Function, weights: Any, *data: Any
         ) from None
     except NotALoss as error:
         raise ValueError(error) from None
-    if verdict.repair and not is_homework():  # it is no exercise, so there is no hint to wait for
+    if is_homework():
+        verdict = replace(verdict, repair=None)
+    elif verdict.repair:  # it is no exercise, so there is no hint to wait for
         verdict = replace(verdict, blocks=(*verdict.blocks, Prose(verdict.repair)))
-    return on_show(replace(verdict, repair=None) if is_homework() else verdict)
+    return on_show(verdict)

@@ -146,3 +146,8 @@ class Survey:
         if not self.unclear or not any(slopes.clear for slopes in self.fresh.slopes):
             return set()
         return {i for i in self.unclear if self.fresh.slopes[i].size <= self.fresh.slopes[i].doubt}
+
+    @property
+    def unmeasured(self) -> set[int]:
+        """Return the arrays that can be called neither right nor wrong at these weights."""
+        return self.unclear - self.flat
