@@ -201,6 +201,9 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
 
 
 def main(argv: list[str] | None = None) -> None:
+    """Run the command line. A problem that the user can put right ends it with a plain message."""
+    # jsonschema would spend a second importing this, to check a format that no notebook has.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     arguments, rest = parser().parse_known_args(argv)
     if arguments.command != "lab":
         parser().parse_args(argv)  # the others take no unknown options

@@ -28,6 +28,7 @@ from nncourse.course.roles import (
     checked,
     defines_exercise,
     exercises_in,
+    imports_in,
     is_task,
     notes,
 )
@@ -77,7 +78,7 @@ class Editor:
         if "shown" in tags(cell):
             pass
         elif defines_exercise(cell):  # later cells may need its imports
-            source = "\n".join(s.text for s in split_cell(source) if s.kind == "import")
+            source = imports_in(source)
         elif "worked" in tags(cell) and self.kind != "key":
             source = ""
         elif cell.cell_type == "markdown" and self.kind == "homework":

@@ -34,6 +34,11 @@ def links_in(cell: NotebookNode) -> list[str]:
     return [unquote("".join(link)) for link in found]
 
 
+def imports_in(source: str) -> str:
+    """Return the imports of a cell, and nothing else of it."""
+    return "\n".join(s.text for s in split_cell(source) if s.kind == "import")
+
+
 def checked(source: str) -> list[str]:
     """Return the exercises that the calls of `check` in this code name."""
     return [name for node in nodes_in(source) for name, _ in checked_by(node)]
