@@ -18,14 +18,15 @@ from nncourse.answers.stock import lesson_data
 from nncourse.answers.typed import typed_work
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, Verdict, runner
-from nncourse.checker.commands import Checked, notebook
+from nncourse.checker.commands import Checked
 from nncourse.checker.grading import not_attempted
-from nncourse.checker.limited import grade_within_limits
+from nncourse.checker.limited import Tell, grade_within_limits
+from nncourse.checker.showing import notebook
 from nncourse.checker.source import is_own, is_stub
 from nncourse.checker.verdict import Prose
 
 
-def examine(exercise: Exercise, answer: Any) -> Checked:
+def examine(exercise: Exercise, answer: Any, tell: Tell) -> Checked:
     if is_stub(answer):
         return Checked(answer, not_attempted(exercise))
     is_stand_in = not exercise.by_hand and answer is stand_in(exercise)
@@ -40,7 +41,7 @@ def examine(exercise: Exercise, answer: Any) -> Checked:
         return Checked(answer, refusals[0], is_stand_in)
     answer = as_it_stands(answer, exercise)
     place = work.place[checks[0][0]] if checks else len(work.statements)
-    verdict = grade_within_limits(exercise, answer, withhold=withholder(work, place))
+    verdict = grade_within_limits(exercise, answer, withhold=withholder(work, place), tell=tell)
     return Checked(answer, verdict, is_stand_in)
 
 

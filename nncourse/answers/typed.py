@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nncourse.answers.statements import Statement, split_cell
 from nncourse.answers.work import Work
-from nncourse.checker.commands import notebook
+from nncourse.checker.showing import notebook
 
 
 def typed_work() -> Work:

@@ -24,6 +24,7 @@ import psutil
 from nncourse.checker import runner
 from nncourse.checker.packing import Packed
 from nncourse.checker.runner import Stopped
+from nncourse.checker.verdict import Verdict
 
 GLANCE = 0.1  # seconds between looks at a busy child
 START_UP = 120  # seconds by the clock, which is enough for however busy a machine
@@ -113,8 +114,8 @@ class Child:
                 kind, _, content = line.strip().partition(b" ")
                 if kind == b"full":
                     raise Stopped("memory", [])
-                yield self.decode(kind, content)
-                if searches:
+                yield (result := self.decode(kind, content))
+                if searches and not (isinstance(result, Verdict) and result.unfinished):
                     allowance, searches = Allowance(SEARCH * runner.SECONDS), False
         except BaseException as error:  # an interrupt too: it may be in the middle of anything
             self.close()

@@ -11,7 +11,8 @@ from typing import Any
 
 from nncourse.checker import frozen, ports, runner
 from nncourse.checker.definition import EXERCISES, Exercise
-from nncourse.checker.limited import best_of, grade_within_limits, surely
+from nncourse.checker.limited import Tell, best_of, grade_within_limits, surely
+from nncourse.checker.showing import Screen, ShownProse, running_cell, show
 from nncourse.checker.source import Function
 from nncourse.checker.verdict import Prose, Verdict
 
@@ -19,57 +20,33 @@ ASSIGNMENT = "assignment.npz"  # a folder that holds it is homework
 CHECKED: dict[str, list[Checked]] = {}  # each cell's last check of an exercise, the latest last
 _latest: dict[str, tuple[Any, Verdict]] = {}  # under each name, another course's functions too
 _hints_given: Counter[str] = Counter()
-_unshown: list[tuple[int, Verdict]] = []  # the last verdict, and the cell run that it came from
 
 
 @dataclass(frozen=True, eq=False)
 class Checked:
+    """An answer that was checked in this kernel, with its verdict and its cell."""
+
     answer: Any
     verdict: Verdict
     is_stand_in: bool = False  # the course's function, and no attempt of the learner's
     cell: object = None
 
 
-def examine(exercise: Exercise, answer: Any) -> Checked:
-    """Grade an answer.
+def examine(exercise: Exercise, answer: Any, tell: Tell) -> Checked:
+    """Grade an answer, and give the verdict's first words to `tell`.
 
     `nncourse.exercises` replaces this function with one that also reads the notebook's cells.
     """
-    return Checked(answer, grade_within_limits(exercise, answer))
-
-
-class Shown(Prose):
-    """This text has been displayed already, so as a cell's last value it adds nothing."""
-
-    def _ipython_display_(self) -> None:
-        pass
-
-
-def notebook() -> Any:
-    """Return the running IPython shell, if there is one."""
-    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-
-
-def show(*things: object) -> None:
-    """Display a verdict that the next would hide, since a cell displays only its last value."""
-    if shell := notebook():
-        hidden = [verdict for run, verdict in _unshown if run == shell.execution_count]
-        _unshown.clear()
-        sys.modules["IPython.display"].display(*hidden, *things)
-
-
-def on_show(verdict: Verdict) -> Verdict:
-    """Keep a verdict for `show`, in case the cell goes on."""
-    if shell := notebook():
-        _unshown[:] = [(shell.execution_count, verdict)]
-    return verdict
+    return Checked(answer, grade_within_limits(exercise, answer, tell=tell))
 
 
 def is_homework(folder: Path = Path()) -> bool:
+    """Return whether a folder is homework, in which no solution or repair is shown."""
     return (folder / ASSIGNMENT).is_file()
 
 
 def exercise_for(which: str | Function) -> Exercise:
+    """Return the exercise of this name or this function, or raise with the nearest names."""
     __tracebackhide__ = True  # IPython then shows the learner's own line, and not these
     name = which if isinstance(which, str) else getattr(which, "__name__", type(which).__name__)
     if name not in EXERCISES and is_homework():
@@ -106,7 +83,7 @@ def remember(name: str, answer: Any, verdict: Verdict) -> Verdict:
         offer = Prose(f'If you are stuck, the last `hint("{name}")` shows the change.')
         verdict = replace(verdict, blocks=(*verdict.blocks, offer))
     _latest[name] = answer, verdict
-    return on_show(verdict)
+    return verdict
 
 
 def check(function: Any, name: str | None = None) -> Verdict:
@@ -118,28 +95,24 @@ def check(function: Any, name: str | None = None) -> Verdict:
             f"but it was given a value of type {type(function).__name__}. For a problem worked by "
             'hand, give its name too: check(0.25, "its_name").'
         )
+    with Screen(caller=sys._getframe(1)) as screen:
+        try:
+            return screen.finish(verdict_on(function, name, screen.tell))
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt from None  # without the traceback of our waiting
+
+
+def verdict_on(function: Any, name: str | None, tell: Tell) -> Verdict:
+    """Grade an answer for `check`, and keep what `hint` and `my_answers` will need of it."""
+    __tracebackhide__ = True
     if port := port_for(name or function, function):
         found = runner.results(surely, ports.verdicts, port, function)
-        return remember(port.name, function, best_of(found))
+        return remember(port.name, function, best_of(found, tell))
     exercise = exercise_for(function if name is None else name)
-    try:
-        checked = replace(examine(exercise, function), cell=running_cell())
-    except KeyboardInterrupt:
-        raise KeyboardInterrupt from None
+    checked = replace(examine(exercise, function, tell), cell=running_cell())
     others = [earlier for earlier in CHECKED.get(exercise.name, []) if earlier.cell != checked.cell]
     CHECKED[exercise.name] = [*others, checked]
     return remember(exercise.name, function, checked.verdict)
-
-
-def running_cell() -> object:
-    """Identify the running cell.
-
-    JupyterLab says which it is, and in other kernels each run counts as another cell.
-    """
-    if (shell := notebook()) is None:
-        return None
-    request = getattr(shell, "parent_header", None) or {}
-    return request.get("metadata", {}).get("cellId") or shell.execution_count
 
 
 def hint(name: str | Function) -> Prose:
@@ -158,7 +131,7 @@ def hint(name: str | Function) -> Prose:
         if i == len(hints) - 1 and not (port or is_homework()):
             text += f' If you are still stuck, see `solution("{exercise.name}")`.'
     show(Prose(text))
-    return Shown(text)
+    return ShownProse(text)
 
 
 def solution(name: str | Function) -> None:

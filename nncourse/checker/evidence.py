@@ -96,34 +96,43 @@ def pattern(got: Array, want: Array) -> str:
     return f" That is {ratios[0]:.4g} times as much." if telling else ""
 
 
+def difference(trial: Trial, label: str, got: Array, want: Array, biased: bool) -> str:
+    """Say where one array of a result is wrong, and give its first wrong entry in figures."""
+    wrong = trial.exercise.differs(got, want)
+    index = tuple(np.argwhere(wrong)[0].tolist())
+    figures = f"{got[index] + 0:.6g} where {want[index]:.6g} is expected."  # -0 + 0 is 0
+    figures += pattern(got[wrong], want[wrong])
+    if wrong.ndim == 0:
+        return f"You return {figures}"
+    entry = f"entry {list(index)}"
+    if entrywise(trial):
+        entry = f"{trial.exercise.parameters[0]} = {trial.run.args[0][index]:g}"
+    return f"In {label}, {place(wrong, biased)}: {entry} gives {figures}"
+
+
 def value_report(trial: Trial) -> list[Block]:
-    """For a result of the right shape, say which entries are wrong, and give one in figures."""
+    """For a result of the right shape, say which entries are wrong, and draw them if that helps."""
     exercise, sentences, pictures = trial.exercise, [], {}
     biased = bool({"theta", "thetas"} & {*exercise.parameters}) and "lam" in exercise.parameters
     for l, (got, want) in enumerate(zip(trial.got or [], trial.want, strict=True)):
-        wrong = exercise.differs(got, want)
-        kind = "matrix" if want.ndim == 2 else "array"
-        label = f"{kind} {l}" if exercise.gives_list else "your result"
-        pictures[label.capitalize()] = wrong
-        if not wrong.any():
-            continue
-        index = tuple(np.argwhere(np.atleast_1d(wrong))[0].tolist())[: wrong.ndim]
-        figures = f"{got[index] + 0:.6g} where {want[index]:.6g} is expected."
-        if wrong.ndim == 0:
-            sentences.append(f"You return {figures}")
-        else:
-            z = trial.run.args[0] if entrywise(trial) else None
-            entry = (
-                f"entry {list(index)}" if z is None else f"{exercise.parameters[0]} = {z[index]:g}"
-            )
-            sentences.append(f"In {label}, {place(wrong, biased)}: {entry} gives {figures}")
-        sentences[-1] += pattern(got[wrong], want[wrong])
+        if (wrong := exercise.differs(got, want)).any():
+            kind = "matrix" if want.ndim == 2 else "array"
+            label = f"{kind} {l}" if exercise.gives_list else "your result"
+            sentences.append(difference(trial, label, got, want, biased))
+            pictures[label.capitalize()] = wrong
     blocks: list[Block] = [Prose(" ".join([f"Tested with {call_of(trial)}.", *sentences]))]
-    mixed = not all(wrong.all() for wrong in pictures.values())
-    drawable = all(w.ndim in (1, 2) for w in trial.want) and not entrywise(trial)
-    if drawable and (biased or mixed) and sum(w.size for w in trial.want) <= MOST_DRAWN:
+    partly_right = not all(wrong.all() for wrong in pictures.values())
+    drawable = all(want.ndim in (1, 2) for want in trial.want) and not entrywise(trial)
+    if partly_right and drawable and sum(want.size for want in trial.want) <= MOST_DRAWN:
         blocks.append(Differences(pictures))
     return blocks
+
+
+def report(trial: Trial) -> list[Block]:
+    """Say how a result differs from the right one, if there is one to compare it with."""
+    if trial.got is None or trial.exercise.judge or trial.exercise.by_hand or trial.values_right:
+        return []
+    return [Prose(shape_report(trial))] if trial.misshapen else value_report(trial)
 
 
 def right_so_far(stages: list[list[Trial]], first: Trial) -> str:

@@ -1,8 +1,8 @@
 """From an answer to a verdict.
 
-The answer is run on the exercise's cases. If it fails one, the causes that have names are sought
-first (`causes`), which takes a moment and gives a first verdict. The search for the faulty line
-(`locate`) takes longer, and gives a better one.
+The answer is run on the exercise's cases. If it fails one, what was seen there makes the verdict's
+first words. Then the causes that have names are sought (`causes`), which gives a whole verdict. The
+search for the faulty line (`locate`) takes longer, and gives a better one.
 """
 
 from collections.abc import Iterator
@@ -21,7 +21,16 @@ from nncourse.checker.locate import Location, locations
 from nncourse.checker.locate.location import NOWHERE, located
 from nncourse.checker.source import Function, is_stub
 from nncourse.checker.trials import Run, Trial, attempt
-from nncourse.checker.verdict import Block, Finding, Prose, Quote, Verdict, enumerated, failed
+from nncourse.checker.verdict import (
+    Block,
+    Finding,
+    Prose,
+    Quote,
+    Verdict,
+    enumerated,
+    failed,
+    first_words,
+)
 
 
 def not_attempted(exercise: Exercise) -> Verdict:
@@ -47,9 +56,7 @@ def still_standing(findings: list[Finding], first: Trial, location: Location) ->
 def explain(
     findings: list[Finding], stages: list[list[Trial]], first: Trial, location: Location = NOWHERE
 ) -> Verdict:
-    """Return a verdict that gives what is right so far, the causes, the line, and then the
-    evidence.
-    """
+    """Return a verdict that tells what is right, the causes, the line, and then the evidence."""
     findings = still_standing(findings, first, location)
     if first.run.error is not None:
         blocks = account_of_error(first.run.error, findings, first, location)
@@ -61,6 +68,20 @@ def explain(
     return replace(verdict, lines=location.lines, repair=location.repair)
 
 
+def observations(stages: list[list[Trial]], first: Trial) -> list[Block]:
+    """Return what `explain` will say whatever the cause is: the facts of the failing trial."""
+    if first.run.error is not None:
+        return where_it_stops(first.run.error, first)
+    right = evidence.right_so_far(stages, first)
+    return [*([Prose(right)] if right else []), *evidence.report(first)]
+
+
+def where_it_stops(error: BaseException, first: Trial) -> list[Block]:
+    """Show the call that raised an error, and the learner's line that it came from."""
+    call = f"Called with {evidence.call_of(first)}, your function stops here:"
+    return [Prose(call), *errors.location(error)]
+
+
 def account_of_error(
     error: BaseException, findings: list[Finding], first: Trial, location: Location
 ) -> list[Block]:
@@ -68,8 +89,7 @@ def account_of_error(
 
     The line that stops is often innocent, so a line that is known to be at fault comes first.
     """
-    call = f"Called with {evidence.call_of(first)}, your function stops here:"
-    stop = [Prose(call), *errors.location(error)]
+    stop = where_it_stops(error, first)
     if not (location.lines and location.blocks):
         return [*stop, *(Prose(finding.text) for finding in findings), *location.blocks]
     guessed = errors.about_shapes(error)  # advice from the shapes alone could now mislead
@@ -86,13 +106,8 @@ def account_of_result(
     if not (findings or location.lines or location.findings):
         texts.append(f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.')
     blocks: list[Block] = [*map(Prose, filter(None, texts)), *location.blocks]
-    if first.got is None or exercise.judge or exercise.by_hand or first.values_right:
-        return blocks
-    if not first.misshapen:
-        return [*blocks, *evidence.value_report(first)]
-    if all(finding.name != "wrong-shape" for finding in findings):
-        return [*blocks, Prose(evidence.shape_report(first))]
-    return blocks
+    told = first.misshapen and any(finding.name == "wrong-shape" for finding in findings)
+    return blocks if told else [*blocks, *evidence.report(first)]
 
 
 def reads_the_notebook(leaked: list[Leak], exercise: Exercise) -> Verdict:
@@ -122,6 +137,8 @@ def faults(
     elif certain := [leak for leak in leaked if leak.certain]:
         yield reads_the_notebook(certain, exercise)
     else:
+        if locate:  # if a variable of the notebook's proves to be the cause, that is all we say
+            yield first_words(*([] if leaked else observations(stages, first)))
         findings = failing_helpers(answer, first) or causes(answer, stages, wrong, first)
         yield explain(findings, stages, first)
         if not locate:

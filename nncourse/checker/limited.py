@@ -1,14 +1,20 @@
-"""Grade an answer in the child process. Whatever the answer does, the result is a verdict."""
+"""Grade an answer in the child process. Whatever the answer does, the result is a verdict.
 
-from collections.abc import Iterator
+A job yields its verdict's first words, and then better and better verdicts. The last one counts,
+so a limit that cuts the search short costs only what the search would have added.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from nncourse.checker import errors, runner
 from nncourse.checker.definition import Exercise
 from nncourse.checker.grading import not_attempted, verdicts
 from nncourse.checker.source import is_stub
-from nncourse.checker.verdict import Finding, Prose, Quote, Verdict, failed
+from nncourse.checker.verdict import Finding, Prose, Quote, Verdict, failed, first_words
 
+Tell = Callable[[Verdict], object]  # is given a verdict's first words, while the rest is sought
 NOT_PORTABLE = Finding(
     "raises",
     "The tests run in another process, and it uses something that cannot be copied there. "
@@ -18,37 +24,55 @@ UNEXPLAINED = Prose("It does not pass, and looking for the reason ended in this 
 
 
 def grade_within_limits(
-    exercise: Exercise, answer: Any, locate: bool = True, withhold: runner.Withhold | None = None
+    exercise: Exercise,
+    answer: Any,
+    locate: bool = True,
+    withhold: runner.Withhold | None = None,
+    tell: Tell | None = None,
 ) -> Verdict:
-    """Grade as `grading.grade` does, but let nothing that the answer does reach this process or its
-    folder.
-    """
+    """Grade as `grading.grade` does, but where the answer can harm no process or file of ours."""
     if is_stub(answer):
         return not_attempted(exercise)
-    return best_of(runner.results(surely, verdicts, exercise, answer, locate, withhold=withhold))
+    found = runner.results(surely, verdicts, exercise, answer, locate, withhold=withhold)
+    return best_of(found, tell)
 
 
 def surely(job: runner.Job, *args: Any) -> Iterator[Verdict]:
-    """Yield the verdicts of `job(*args)`. There is always at least one, and never an error."""
-    given = False
+    """Yield the verdicts of `job(*args)`. An error that leaves none whole becomes one itself."""
+    latest = first_words()
     try:
-        for verdict in job(*args):
-            given = True
-            yield verdict
+        for latest in job(*args):
+            yield latest
     except (Exception, KeyboardInterrupt, SystemExit) as error:  # the child gets no real interrupt
-        if not given:  # else it is only the search for the line that met code it cannot edit
-            yield failed([], UNEXPLAINED, Quote(errors.words_of(error)))
+        if latest.unfinished:  # else only the search has failed, on code that it cannot edit
+            yield failed([], *latest.blocks, UNEXPLAINED, Quote(errors.words_of(error)))
 
 
-def best_of(found: Iterator[Verdict]) -> Verdict:
-    """Return the last verdict that a child gave before it finished or was stopped."""
-    best = None
+def not_portable(error: runner.NotPortable) -> Verdict:
+    """Return the verdict on an answer that could not be sent to the child."""
+    return failed([NOT_PORTABLE], Prose(NOT_PORTABLE.text), Quote(str(error)))
+
+
+def best_of(
+    found: Iterator[Verdict],
+    tell: Tell | None = None,
+    if_stopped: Callable[[runner.Stopped], Verdict] = errors.stopped,
+    if_not_portable: Callable[[runner.NotPortable], Verdict] = not_portable,
+) -> Verdict:
+    """Return the last verdict that a child gave, and pass any first words to `tell`.
+
+    If it gave no whole one, `if_stopped` or `if_not_portable` makes one out of the reason.
+    """
+    latest, stop = first_words(), runner.Stopped("crashed", [])
     try:
-        for verdict in found:
-            best = verdict
-    except runner.Stopped as stop:
-        if best is None:
-            best = errors.stopped(stop)
+        for latest in found:
+            if latest.unfinished and tell:
+                tell(latest)
+    except runner.Stopped as error:
+        stop = error
     except runner.NotPortable as error:
-        best = failed([NOT_PORTABLE], Prose(NOT_PORTABLE.text), Quote(str(error)))
-    return errors.stopped(runner.Stopped("crashed", [])) if best is None else best
+        return if_not_portable(error)
+    if not latest.unfinished:
+        return latest
+    verdict = if_stopped(stop)
+    return replace(verdict, blocks=(*latest.blocks, *verdict.blocks))  # first words still stand

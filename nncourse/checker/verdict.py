@@ -9,15 +9,16 @@ import numpy as np
 
 from nncourse.support.inputs import Array
 
-Status = Literal["passed", "failed", "not attempted", "undecided"]
+Status = Literal["passed", "failed", "not attempted", "undecided", "checking"]
 HEADINGS = {
     "passed": "Passed.",
     "failed": "Not yet.",
     "not attempted": "Not attempted.",
     "undecided": "Cannot tell.",
+    "checking": "Checking.",
 }
 GREEN, ORANGE, GREY = "#2e9e5b", "#e07b00", "#888888"
-BORDERS = {"passed": GREEN, "failed": ORANGE, "not attempted": GREY, "undecided": GREY}
+BORDERS = {"passed": GREEN, "failed": ORANGE}
 CODE = "white-space: pre-wrap; margin: 0.3em 0"
 CELL = 13  # pixels
 
@@ -127,6 +128,7 @@ def entry_map(label: str, wrong: Array) -> str:
 
 
 Block = Prose | Quote | Marked | Differences
+LOOKING = Prose("I am looking for the cause...")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -139,10 +141,17 @@ class Verdict:
     lines: tuple[str, ...] = ()  # of the learner's source that it blames; at most two
     repair: str | None = None  # the change that makes it pass, for the last hint
     any_depth: bool = False  # it passed, and on networks of other depths too
+    unfinished: bool = False  # these are only its first words
+
+    @property
+    def shown(self) -> tuple[Block, ...]:
+        """Return the blocks to show, which end by saying so if there is more to come."""
+        return (*self.blocks, LOOKING) if self.unfinished else self.blocks
 
     @property
     def message(self) -> str:
-        return f"{HEADINGS[self.status]} " + "\n".join(map(str, self.blocks))
+        """Return the whole verdict as plain text."""
+        return f"{HEADINGS[self.status]} " + "\n".join(map(str, self.shown))
 
     def __bool__(self) -> bool:
         return self.status == "passed"
@@ -151,10 +160,10 @@ class Verdict:
         return self.message
 
     def _repr_html_(self) -> str:
-        body = "".join(block._repr_html_() for block in self.blocks)
+        body = "".join(block._repr_html_() for block in self.shown)
         body = body.replace("<p>", f"<p><b>{HEADINGS[self.status]}</b> ", 1)
         body = body.replace("<p>", '<p style="margin: 0.4em 0">')
-        border = f"border-left: 4px solid {BORDERS[self.status]}"
+        border = f"border-left: 4px solid {BORDERS.get(self.status, GREY)}"
         return f'<div style="{border}; padding: 0.1em 1em; max-width: 50em">{body}</div>'
 
 
@@ -162,3 +171,8 @@ def failed(findings: list[Finding], *blocks: Block) -> Verdict:
     """Return a verdict that the answer is wrong, with these findings' names as its mistakes."""
     names = dict.fromkeys(finding.name for finding in findings if finding.name)
     return Verdict("failed", tuple(names), blocks)
+
+
+def first_words(*blocks: Block) -> Verdict:
+    """Return what can be said at once of a wrong answer. No later verdict may take it back."""
+    return Verdict("failed", (), blocks, unfinished=True)

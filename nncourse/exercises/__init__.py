@@ -8,7 +8,8 @@ from nncourse.answers.mine import my_answers, ready
 from nncourse.answers.overview import progress
 from nncourse.checker import EXERCISES, Mistake, Verdict, commands, exercise, runner
 from nncourse.checker.backprop.command import check_backprop
-from nncourse.checker.commands import check, hint, notebook, solution
+from nncourse.checker.commands import check, hint, solution
+from nncourse.checker.showing import notebook
 from nncourse.exercises.bugs import BACKPROP_BUGS
 from nncourse.problems import practice
 

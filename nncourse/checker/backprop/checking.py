@@ -21,7 +21,7 @@ from nncourse.checker.locate.program import Program
 from nncourse.checker.results import Parts
 from nncourse.checker.source import Function
 from nncourse.checker.trials import Trial, attempt, contained
-from nncourse.checker.verdict import Block, Finding, Prose, Verdict, enumerated, failed
+from nncourse.checker.verdict import Block, Finding, Prose, Verdict, enumerated, failed, first_words
 
 
 def as_exercise(name: str, survey: Survey) -> Exercise:
@@ -158,8 +158,8 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
         )
         yield undecided(Prose(text), *blocks)
         return
-    verdict = failed(findings, *blocks)
-    yield verdict
+    yield first_words(*blocks)
+    yield failed(findings, *blocks)
     with suppress(Exception):  # if the search meets code that it cannot edit, the verdict stands
         for location in locations(gradients, first, trials, [], clues(survey, trials, first)):
             shown = (*blocks, *location.blocks)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -11,8 +12,11 @@ from nncourse.checker import runner
 from nncourse.checker.backprop import nests
 from nncourse.checker.backprop.checking import undecided, verdicts
 from nncourse.checker.backprop.survey import NotALoss
-from nncourse.checker.commands import is_homework, on_show
+from nncourse.checker.commands import is_homework
+from nncourse.checker.definition import Args
+from nncourse.checker.limited import Tell, best_of
 from nncourse.checker.results import describe
+from nncourse.checker.showing import Screen
 from nncourse.checker.source import Function, is_stub
 from nncourse.checker.verdict import Prose, Verdict
 
@@ -22,9 +26,11 @@ TOO_SLOW = (
     "Your functions ran out of time or memory before I had measured the slopes. Try a smaller "
     "network, and a few examples. If that is what this is, look for a loop that never ends."
 )
+CRASHED = "One of your functions makes Python itself stop, so there is no error to show."
 
 
 def require_usable(weights: Any) -> None:
+    """Raise unless the weights are finite real arrays, and few enough to check."""
     __tracebackhide__ = True
     count = 0
     for i, (path, leaf) in enumerate(nests.leaves(weights)):
@@ -62,22 +68,37 @@ def check_backprop(gradients: Function, loss: Function, weights: Any, *data: Any
                 f"is {describe(function)}. The call is {CALL}."
             )
     require_usable(weights)
+    with Screen(caller=sys._getframe(1)) as screen:
+        try:
+            return screen.finish(verdict_on(gradients, loss, weights, data, screen.tell))
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt from None  # without the traceback of our waiting
+        except NotALoss as error:
+            raise ValueError(error) from None
+
+
+def verdict_on(
+    gradients: Function, loss: Function, weights: Any, data: Args, tell: Tell
+) -> Verdict:
+    """Judge the gradients in the child process, and give the verdict's first words to `tell`."""
+    __tracebackhide__ = True
     if is_stub(gradients) or is_stub(loss):
         return Verdict("not attempted", (), (Prose("Write both functions, and run this again."),))
-    verdict = undecided(Prose(TOO_SLOW))
-    try:
-        for better in runner.results(verdicts, gradients, loss, weights, data):
-            verdict = better
-    except runner.Stopped:
-        pass  # the last verdict before the limit stands
-    except runner.NotPortable as error:
-        raise TypeError(
-            f"The check runs in another process, and cannot copy this: {error}"
-        ) from None
-    except NotALoss as error:
-        raise ValueError(error) from None
+    found = runner.results(verdicts, gradients, loss, weights, data)
+    verdict = best_of(found, tell, if_stopped=unmeasured, if_not_portable=refuse)
     if is_homework():
-        verdict = replace(verdict, repair=None)
-    elif verdict.repair:  # it is no exercise, so there is no hint to wait for
-        verdict = replace(verdict, blocks=(*verdict.blocks, Prose(verdict.repair)))
-    return on_show(verdict)
+        return replace(verdict, repair=None)
+    if verdict.repair:  # it is no exercise, so there is no hint to wait for
+        return replace(verdict, blocks=(*verdict.blocks, Prose(verdict.repair)))
+    return verdict
+
+
+def unmeasured(stop: runner.Stopped) -> Verdict:
+    """Return the verdict when the child was stopped before the slopes were known."""
+    return undecided(Prose(CRASHED if stop.reason == "crashed" else TOO_SLOW))
+
+
+def refuse(error: runner.NotPortable) -> NoReturn:
+    """Raise the error for an argument that cannot be sent to the child."""
+    __tracebackhide__ = True
+    raise TypeError(f"The check runs in another process, and cannot copy this: {error}") from None

@@ -127,6 +127,8 @@ def as_json(value: Any) -> Any:
 def feedback(exercise: Exercise, recipe: Recipe) -> Iterator[dict[str, Any]]:
     """Yield the verdicts that `check` gives."""
     for verdict in saved_verdicts(exercise, recipe, locate=True):
+        if verdict.unfinished:  # nobody is waiting for first words
+            continue
         yield {
             "passed": bool(verdict),
             "mistakes": verdict.mistakes,

@@ -88,7 +88,7 @@ class Page:
     def results(self, job: runner.Job, *args: Any, **isolation: Any) -> Iterator[Any]:
         """Stands in for `runner.results`. There are no files here to keep from the job."""
         for result in self.watch.results(job, *args):
-            if isinstance(result, Verdict) and not result:
+            if isinstance(result, Verdict) and not (result or result.unfinished):
                 self.show(result._repr_html_())
             yield result
 
