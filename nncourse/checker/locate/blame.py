@@ -9,7 +9,7 @@ from math import inf
 from nncourse.checker import errors
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice
-from nncourse.checker.locate.edits import COPY
+from nncourse.checker.locate.edits.option import About
 from nncourse.checker.locate.glance import column_beside_flat
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.location import NOWHERE, Location
@@ -105,7 +105,7 @@ def follows_a_helper(edit: Edit) -> bool:
 def write_in_a_helper(edit: Edit, trace: Trace) -> Event | None:
     """If the edit hands a helper a copy, where that helper writes into the original."""
     _, statement, slot, _ = edit.changes[0]
-    if edit.about != COPY or not slot.within or not isinstance(slot.within[-1], ast.Call):
+    if edit.about != About.COPY or not slot.within or not isinstance(slot.within[-1], ast.Call):
         return None
     for event in trace.events:
         if event.writes and event.caller and event.caller.statement is statement:

@@ -13,21 +13,18 @@ from typing import Any
 import nncourse as nc
 from nncourse.checker.definition import EXERCISES, Exercise
 from nncourse.checker.evidence import has_bias
-from nncourse.checker.locate import edits
 from nncourse.checker.locate.change import Change, Edit, evaluated
-from nncourse.checker.locate.edits import Option, Scope
-from nncourse.checker.locate.moves import moves
+from nncourse.checker.locate.edits.moves import moves
+from nncourse.checker.locate.edits.omissions import omissions
+from nncourse.checker.locate.edits.option import About, Option
+from nncourse.checker.locate.edits.replacements import replacements
+from nncourse.checker.locate.edits.restatements import restatements
+from nncourse.checker.locate.edits.scope import Scope
+from nncourse.checker.locate.edits.twins import twins
 from nncourse.checker.locate.program import Part
 from nncourse.checker.locate.reading import Reading
-from nncourse.checker.locate.syntax import (
-    Slot,
-    blocks,
-    names_in,
-    slots,
-    text,
-)
-from nncourse.checker.locate.trace import Trace, ancestors
-from nncourse.checker.locate.twins import twins
+from nncourse.checker.locate.syntax import Slot, blocks, names_in, slots, text
+from nncourse.checker.locate.trace import Trace, Variables, ancestors
 
 # These are added to a cost, on the scale of `edits`, where two kinds of slip differ by 0.5.
 SETTING = 0.5  # a stride of 2 could stand in for any 2, by chance
@@ -38,57 +35,72 @@ COURSE_FUNCTION = re.compile(r"\bnc\.(\w+)")
 
 def options_for(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     """Yield the edits to one expression, in words that fit where it stands."""
-    options = list(edits.replacements(slot, value, scope))
+    options = list(replacements(slot, value, scope))
     is_target = isinstance(getattr(slot.node, "ctx", None), ast.Store)
     is_callee = slot.key == "func"
     is_no_value = isinstance(slot.node, ast.Constant | ast.Slice | ast.Starred)
     # To reshape what `len` measures is only a roundabout way to get another number.
     is_measured = getattr(getattr(slot.within[-1], "func", None), "id", "") == "len"
     if not (is_target or is_callee or is_no_value or is_measured):
-        options += edits.omissions(slot, value, scope)
+        options += omissions(slot, value, scope)
     about = None
     for outer in (*slot.within, slot.node):
         if isinstance(outer, ast.Call) and getattr(outer.func, "id", "") == "range":
-            about = edits.RANGE
+            about = About.RANGE
         elif isinstance(outer, ast.Slice):
-            about = edits.INDEX
+            about = About.INDEX
         elif isinstance(outer, ast.keyword) and outer.arg == "axis":
-            about = edits.AXIS
+            about = About.AXIS
     old = text(slot.node)
-    return (o._replace(about=about or o.about) for o in options if o.code != old)
+    return (Option(cost, about or own, code) for cost, own, code in options if code != old)
+
+
+def value_at(slot: Slot, part: Part, variables: Variables) -> Any:
+    """Return what an expression gives with these variables, or `...` if it raises."""
+    if isinstance(slot.node, ast.Name) and slot.node.id in variables:
+        return variables[slot.node.id]
+    return evaluated(slot.node, part, [variables])[0]
 
 
 def edits_to(statement: ast.stmt, block: list[ast.stmt], trace: Trace) -> Iterator[Edit]:
-    """Yield every single change to one statement."""
-    part, first_run = trace.part_of[statement], trace.snapshots[statement][:1]
+    """Yield every single change to one statement, which stands in this block."""
+    program, part = trace.program, trace.part_of[statement]
+    variables = program.constants | trace.snapshots[statement][0]
     # A helper that was made to call itself could fill the memory.
-    others = [p for p in trace.program.parts if p.is_helper and p is not part]
-    helpers = {p.tree.name: p.code.co_argcount for p in others}
-    scope = Scope(trace.program.constants | first_run[0], helpers)
-    extra = FAMILIAR if part.familiar else 0
+    others = [other for other in program.parts if other.is_helper and other is not part]
+    helpers = {other.tree.name: other.code.co_argcount for other in others}
+    places = [] if is_for_show(statement) else list(slots(statement))
+    values = [(slot, value_at(slot, part, variables)) for slot in places]
+    scope = Scope(variables, helpers, {text(slot.node): value for slot, value in values})
+
     whole = Slot(statement, block, block.index(statement))
-    options = [(whole, option) for option in edits.restatements(statement, scope)]
-    if any(isinstance(later, ast.Return) and later.value for later in block[whole.key :]):
-        # It has its `return` already, and an earlier one would only cut the function short.
-        options = [(whole, o) for _, o in options if not o.code.startswith("return ")]
-    if not is_for_show(statement):
-        for slot in slots(statement):
-            if isinstance(slot.node, ast.Name) and slot.node.id in scope.variables:
-                value = scope.variables[slot.node.id]
-            else:
-                (value,) = evaluated(slot.node, part, first_run)
-            options += [(slot, option) for option in options_for(slot, value, scope)]
+    returns_later = any(isinstance(s, ast.Return) and s.value for s in block[whole.key :])
+    options = [
+        (whole, option)
+        for option in restatements(statement, scope)
+        if not (returns_later and option.code.startswith("return "))  # it would only cut it short
+    ]
+    for slot, value in values:
+        options += [(slot, option) for option in options_for(slot, value, scope)]
+
+    dangerous = must_not_feed_back(statement, scope, trace)
+    settings = program.constants.keys() - names_in(statement)
+    for slot, (cost, about, code) in options:
+        change = Change(part, statement, slot, code)
+        if slot is not whole and change.brings_in(dangerous):
+            continue
+        if change.brings_in(settings):
+            cost += SETTING
+        yield Edit(cost + FAMILIAR if part.familiar else cost, about, (change,))
+
+
+def must_not_feed_back(statement: ast.stmt, scope: Scope, trace: Trace) -> set[str]:
+    """Return the variables that a statement sets, and that no edit may bring into it."""
     # NumPy would never reach the end of a list that had been appended to itself.
     lists = scope.of_kind("list") if isinstance(statement, ast.Expr) else []
     # And a running total of integers, fed back into a power, would soon fill the memory.
     totals = scope.counts if trace.runs[statement] > 1 else []
-    own = {*lists, *totals}.intersection(trace.sets[statement])
-    for slot, (cost, about, code) in options:
-        brought_in = set(re.findall(r"\w+", code)) - names_in(slot.node) if own else set()
-        if slot is whole or own.isdisjoint(brought_in):
-            brought_in = set(re.findall(r"\w+", code)) - names_in(statement)
-            cost += 0 if brought_in.isdisjoint(trace.program.constants) else SETTING
-            yield Edit(cost + extra, about, (Change(part, statement, slot, code),))
+    return {*lists, *totals}.intersection(trace.sets[statement])
 
 
 def is_for_show(statement: ast.stmt) -> bool:
@@ -135,10 +147,11 @@ def candidates(reading: Reading) -> list[Edit]:
         for _, block in blocks(part.tree):
             for statement in (statement for statement in block if statement in trace.runs):
                 for edit in edits_to(statement, block, trace):
-                    if known.issuperset(COURSE_FUNCTION.findall(edit.changes[0].new)):
+                    code = edit.changes[0].new
+                    if "nc." not in code or known.issuperset(COURSE_FUNCTION.findall(code)):
                         singles.append(edit)
         moved += moves(part)
     if exercise.stock and not has_bias(exercise):
-        singles = [edit for edit in singles if edit.about != edits.BIAS]
+        singles = [edit for edit in singles if edit.about != About.BIAS]
     singles.sort(key=lambda edit: edit.cost)
     return [*singles, *twins(singles), *moved]

@@ -1,18 +1,17 @@
 """An edit to the syntax trees of an answer, and how to make it and undo it."""
 
 import ast
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from types import CodeType
 from typing import Any, NamedTuple
 
 from nncourse.checker.locate.program import Endless, Part
-from nncourse.checker.locate.syntax import (
-    Slot,
-    names_in,
-    parsed,
-    text,
-)
+from nncourse.checker.locate.syntax import Slot, names_in, parsed, text
 from nncourse.checker.locate.trace import Variables, snapshot
+
+WORD = re.compile(r"\w+")
 
 
 class Change(NamedTuple):
@@ -22,6 +21,13 @@ class Change(NamedTuple):
     statement: ast.stmt
     slot: Slot
     new: Any
+
+    def brings_in(self, names: Collection[str]) -> set[str]:
+        """Return those of these variables that the new code reads, and the old code does not."""
+        if not (names and isinstance(self.new, str)):
+            return set()
+        used = set(WORD.findall(self.new)).intersection(names)
+        return used - names_in(self.slot.node) if used else used
 
     def built(self) -> Any:
         """Return the new piece of the tree."""
@@ -82,10 +88,17 @@ class Edit(NamedTuple):
                 part.function.__code__ = code
 
 
+def names_used(code: CodeType) -> set[str]:
+    """Return the names in compiled code, including those in its comprehensions and lambdas."""
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return set(code.co_names).union(*map(names_used, inner))
+
+
 def evaluated(node: ast.expr, part: Part, snapshots: Sequence[Variables]) -> list[Any]:
     """Return what an expression gives with each set of variables, or `[...]` if it raises."""
     try:
-        code, names = compile(ast.Expression(node), "<edit>", "eval"), names_in(node)
+        code = compile(ast.Expression(node), "<edit>", "eval")
+        names = names_used(code)
         # It gets copies, since a call such as `pop` would spoil them for the next time.
         copies = [snapshot({n: old[n] for n in names if n in old}) for old in snapshots]
         return [eval(code, part.function.__globals__ | variables) for variables in copies]

@@ -15,7 +15,7 @@ import numpy as np
 from nncourse.checker import source
 from nncourse.checker.errors import words_of
 from nncourse.checker.locate.change import evaluated
-from nncourse.checker.locate.edits import shape_of
+from nncourse.checker.locate.edits.scope import shape_of
 from nncourse.checker.locate.location import where
 from nncourse.checker.locate.program import Part
 from nncourse.checker.locate.syntax import (

@@ -11,11 +11,10 @@ import numpy as np
 
 from nncourse.checker.diagnosis import fitted
 from nncourse.checker.errors import own_frames
-from nncourse.checker.locate import edits
 from nncourse.checker.locate.change import Edit, evaluated
+from nncourse.checker.locate.edits.option import About
 from nncourse.checker.locate.program import LONGEST_RUN, Program
 from nncourse.checker.locate.reading import Reading
-from nncourse.checker.locate.syntax import names_in
 from nncourse.checker.locate.trace import SNAPSHOTS, Trace
 from nncourse.checker.locate.values import RightValues, among, float_arrays, numbers_in
 from nncourse.checker.mistakes import Variation
@@ -61,6 +60,7 @@ class Failure:
     reading: Reading
     cases_passed: int  # in a row, from the first
     tried: set[Any] = field(default_factory=set)  # the values that edits have given a statement
+    proved: bool = False  # an edit has proved something, so lesser gains no longer matter
 
     @cached_property
     def patience(self) -> int:
@@ -129,20 +129,26 @@ def calls_made(function: Function, trial: Trial) -> int:
     return calls
 
 
-def preview(edit: Edit, trace: Trace) -> list[Any]:
-    """Return what the edited right-hand side gives in its first runs, or [] if that cannot be had.
+def preview(edit: Edit, statement: ast.stmt, trace: Trace) -> list[Any]:
+    """Return what an edited statement works out in its first runs, or [] if that cannot be had.
 
-    This is far quicker than a whole run, and it shows most edits to be of no use.
+    This is far quicker than a whole run, and it shows most edits to be of no use. `statement` is
+    the first of the edit's to run, since the others' snapshots no longer hold.
     """
-    part, statement, slot, _ = edit.changes[0]
-    if edit.changes[1:] or not isinstance(statement, ast.Assign | ast.AugAssign | ast.Return):
+    if edit.move or not isinstance(statement, ast.Assign | ast.AugAssign | ast.Return):
         return []
-    is_the_right_side = slot.holder is vars(statement) and slot.key == "value"
-    if not (is_the_right_side or statement.value in slot.within) or has_objects(statement, trace):
+    part = trace.part_of[statement]
+    for change in edit.changes:
+        slot = change.slot
+        is_the_right_side = slot.holder is vars(statement) and slot.key == "value"
+        on_the_right = is_the_right_side or statement.value in slot.within
+        if change.part is not part or (change.statement is statement and not on_the_right):
+            return []
+    if has_objects(statement, trace):
         return []
     assert statement.value
     snapshots = trace.snapshots[statement]
-    all_runs_seen = trace.runs[statement] <= SNAPSHOTS
+    all_runs_seen = trace.runs[statement] <= SNAPSHOTS and len(edit.changes) == 1
     return evaluated(statement.value, part, snapshots if all_runs_seen else snapshots[:1])
 
 
@@ -161,8 +167,7 @@ def snowballs(edit: Edit, value: Any, trace: Trace) -> bool:
     statement = change.statement
     if trace.runs[statement] <= SNAPSHOTS:
         return False
-    brought_in = names_in(change.built()) - names_in(change.slot.node)
-    fed_back = brought_in.intersection(trace.sets[statement])
+    fed_back = change.brings_in(trace.sets[statement])
     before = [trace.snapshots[statement][0].get(name) for name in fed_back]
     largest = max((array.size for array in float_arrays(before)), default=0)
     return bool(fed_back) and getattr(value, "size", 0) > largest
@@ -213,9 +218,12 @@ class Mender:
         """Try an edit, and return what it achieves, or None if it is of no use."""
         self.program.steps += STEPS_TO_EDIT
         self.program.allow(failure.patience)
+        trace = failure.reading.trace
+        edited = edit.statements
+        statement = next((s for s in trace.runs if s in edited), edit.changes[0].statement)
         with edit.made():
-            values = preview(edit, failure.reading.trace)
-            if values and self.is_hopeless(edit, values, failure):
+            values = preview(edit, statement, trace)
+            if values and self.is_hopeless(edit, statement, values, failure):
                 return None
             with edit.installed():
                 again = self.rerun(failure.trial, failure.patience)
@@ -226,23 +234,27 @@ class Mender:
             return Outcome(edit, Gain.MENDS_A_STAGE, again)
         if again.right or (again.values_right and not failure.trial.values_right):
             return Outcome(edit, Gain.MENDS_THE_CASE, again)
-        statement = edit.changes[0].statement
-        if values and failure.reading.trace.runs[statement] <= SNAPSHOTS:
+        tells_all = bool(values) and len(edit.changes) == 1
+        if tells_all and trace.runs[statement] <= SNAPSHOTS:
             failure.tried.add((statement, fingerprint(values)))
+        if failure.proved:
+            return None
         gain = self.progress(failure, again)
-        if gain in (None, Gain.RUNS_FURTHER) and values and mends(statement, values[0], failure):
+        if gain in (None, Gain.RUNS_FURTHER) and tells_all and mends(statement, values[0], failure):
             gain = Gain.MENDS_A_VALUE
         return Outcome(edit, gain, again) if gain else None
 
-    def is_hopeless(self, edit: Edit, values: list[Any], failure: Failure) -> bool:
-        """Return whether the values that an edit gives show that it need not be run."""
-        statement, reading = edit.changes[0].statement, failure.reading
+    def is_hopeless(
+        self, edit: Edit, statement: ast.stmt, values: list[Any], failure: Failure
+    ) -> bool:
+        """Return whether the values that an edit gives a statement show that it need not be run."""
+        reading = failure.reading
         self.program.steps += getattr(values[0], "size", 0) // NUMBERS_IN_A_STEP
         if values[0] is ... or snowballs(edit, values[0], reading.trace):
             return True
-        if edit.about == edits.COPY:  # it matters though no value changes
+        if edit.about == About.COPY:  # it matters though no value changes
             return False
-        if (statement, fingerprint(values)) in failure.tried:
+        if len(edit.changes) == 1 and (statement, fingerprint(values)) in failure.tried:
             return True
         if reading.right and statement in reading.right_statements:
             return not reading.right.has(numbers_in(values[0]))  # it spoils a right value

@@ -5,7 +5,6 @@ few edits that came closest are then each kept in turn, and the search starts ag
 """
 
 import ast
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -13,7 +12,7 @@ from typing import Any
 from nncourse.checker.locate.candidates import candidates, distances
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
-from nncourse.checker.locate.edits import COPY, DIVISOR, RARE, SLIP
+from nncourse.checker.locate.edits.option import RARE, SLIP, About
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
 from nncourse.checker.locate.syntax import names_in
@@ -46,20 +45,25 @@ class Search:
         nearly = [event for event in failure.reading.unusual if failure.reading.matched[event]]
         scaled = {each.statement for event in nearly for each in (event, *event.parents)}
 
+        weighed = bool(self.influence.costs)
+
         def turn(edit: Edit) -> float:
-            if not edit.move and unused.intersection(re.findall(r"\w+", edit.changes[0].new)):
+            if edit.changes[0].brings_in(unused):
                 return edit.cost - UNUSED
-            if self.influence.cost(edit) > 0:  # it waits for even the rare slips of a suspect
+            if (
+                weighed and self.influence.cost(edit) > 0
+            ):  # it waits for even the rare slips of a suspect
                 return edit.cost + RARE - SLIP
-            if edit.about == DIVISOR and edit.statements <= scaled:
+            if edit.about == About.DIVISOR and edit.statements <= scaled:
                 return edit.cost - SCALED
             return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
 
         edits = candidates(failure.reading)
-        edits = [edit._replace(cost=edit.cost + self.influence.cost(edit)) for edit in edits]
+        if weighed:
+            edits = [edit._replace(cost=edit.cost + self.influence.cost(edit)) for edit in edits]
         self.program.steps += STEPS_TO_LIST * len(edits)
         if failure.trial.values_right:  # all that is wrong is that it changes an argument
-            edits = [edit for edit in edits if edit.about == COPY]
+            edits = [edit for edit in edits if edit.about == About.COPY]
         return sorted(edits, key=turn)
 
     def try_each(self, failure: Failure, earlier: list[Edit]) -> list[Outcome]:
@@ -70,6 +74,7 @@ class Search:
         for outcome in self.attempts(waiting, failure, self.last_step):
             outcomes.append(outcome)
             if outcome.gain <= Gain.MENDS_A_STAGE:
+                failure.proved = True
                 near = neighbours(outcome.edit, failure.reading.trace)
                 rivals = [edit for edit in waiting if edit.cost <= outcome.edit.cost + WINDOW]
                 rivals.sort(key=lambda edit: edit.statements.isdisjoint(near))  # neighbours first

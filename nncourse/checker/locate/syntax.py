@@ -14,6 +14,19 @@ class Slot(NamedTuple):
     within: tuple[ast.AST, ...] = ()  # the nodes around it, from its statement inwards
 
 
+def nodes_of(tree: ast.AST) -> list[Any]:
+    """Return a tree's nodes, as `ast.walk` does, but faster. Every edit that is tried needs it."""
+    nodes = [tree]
+    for node in nodes:  # which grows as it goes
+        for field in node._fields:
+            content = getattr(node, field, None)
+            if isinstance(content, ast.AST):
+                nodes.append(content)
+            elif isinstance(content, list):
+                nodes += [child for child in content if isinstance(child, ast.AST)]
+    return nodes
+
+
 def blocks(tree: ast.AST) -> Iterator[tuple[ast.AST, list[ast.stmt]]]:
     """Yield each list of statements in a tree, with the statement that owns it."""
     for field in ("body", "orelse", "finalbody", "handlers"):
@@ -51,7 +64,7 @@ def right_side(statement: ast.stmt) -> ast.expr | None:
 
 def names_in(tree: ast.AST) -> set[str]:
     """Return the variables that any part of a tree reads."""
-    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    names = (node for node in nodes_of(tree) if isinstance(node, ast.Name))
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
@@ -98,8 +111,10 @@ def computes(statement: ast.stmt) -> bool:
 def parsed(code: str, place: ast.AST) -> Any:
     """Parse one statement, and number it as if it stood at `place`."""
     statement = ast.parse(code).body[0]
-    for node in ast.walk(statement):
-        ast.copy_location(node, place)
+    position = {name: getattr(place, name) for name in place._attributes}
+    for node in nodes_of(statement):
+        if node._attributes:  # operators have no position
+            vars(node).update(position)
     return statement
 
 

@@ -4,9 +4,9 @@ import ast
 from collections import Counter
 from collections.abc import Sequence
 
-from nncourse.checker.locate import edits
 from nncourse.checker.locate.change import Change, Edit
 from nncourse.checker.locate.choice import Choice
+from nncourse.checker.locate.edits.option import About
 from nncourse.checker.locate.location import Location, located, marked, where
 from nncourse.checker.locate.mender import Gain
 from nncourse.checker.locate.reading import Reading
@@ -81,7 +81,7 @@ def by_repair(reading: Reading, repair: list[Choice], clear: list[Choice], named
 
 def with_repair(location: Location, repair: list[Edit]) -> Location:
     """Add a complete repair, which is for the last hint."""
-    changes = [change for edit in repair if edit.about == edits.VARIABLE for change in edit.changes]
+    changes = [change for edit in repair if edit.about == About.VARIABLE for change in edit.changes]
     replaced = {c.slot.node.id for c in changes if isinstance(c.slot.node, ast.Name)}
     words = f"In your code, {'; then '.join(map(in_words, repair))}."
     return location._replace(repair=words, replaced=frozenset(replaced), changes=len(repair))

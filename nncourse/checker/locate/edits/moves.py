@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 
 from nncourse.checker.locate.change import Change, Edit
-from nncourse.checker.locate.edits import GIVEAWAY, OMISSION, SLIP
+from nncourse.checker.locate.edits.option import GIVEAWAY, OMISSION, SLIP
 from nncourse.checker.locate.program import Part
 from nncourse.checker.locate.syntax import Slot, blocks, read_by, set_by, statements
 

@@ -11,10 +11,7 @@ from functools import lru_cache
 from typing import Any
 
 from nncourse.checker.locate.change import Edit
-from nncourse.checker.locate.syntax import (
-    Slot,
-    text,
-)
+from nncourse.checker.locate.syntax import Slot, text
 
 REPEATED = 0.25  # added to the cost, so that one change is preferred where it is enough
 MOST_TWINS = 6  # two uses in each of three layers
