@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 import nncourse as nc
 from nncourse.datasets.digits import load_mnist, shrink
 from nncourse.reader.counting import NARROWEST, WEIGHTS
-from nncourse.reader.cropping import box_of
 from nncourse.reader.ink import EDGE
+from nncourse.reader.masks import box_of
 from nncourse.reader.mnist import centred, fitted
 
 SHAPES = {1: 40_000, 2: 24_000, 3: 5_000, 4: 1_500}  # how many to make, of each count

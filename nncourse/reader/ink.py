@@ -1,48 +1,78 @@
-"""Find a sample of the ink: make a few guesses, and keep the one most like writing."""
+"""Find a sample of the writing, before anything is known of the ink, the pen or the size.
+
+Each guess takes the ink to be dark or light, and the pen to be at most so wide. Under each guess we
+pick the likeliest digit, and score how much it looks like writing. The best guess wins. The scores'
+weights and thresholds were set by trial, and `python -m benchmarks pictures` measures a change.
+"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
-from nncourse.reader.cropping import border, box_of, cropped_writing
+from nncourse.reader.cropping import cropped_writing
+from nncourse.reader.masks import TOUCHING, border, box_of, corners, margins
 from nncourse.reader.paper import FAINTEST, darkness, negative
 from nncourse.support.inputs import Array
 
 EDGE = 0.33  # a stroke ends where the ink falls to this share of its full strength
+BROAD_PEN, FINE_PEN = 0.33, 0.04  # the widest stroke, as a share of the picture
+LARGE_PAGE = 300  # pixels; on a longer side than this, there is room for a small digit
+WELL_TRUSTED = 1.5  # a guess with less trust must look all the more like writing
+CLEAR_MARGIN = 0.04  # of the picture; writing this far from the border is not cut by it
+TINY = 20  # pixels; in so few, a digit cannot be told from a blot or from grain
+ABOVE_GRAIN = 18  # how many times darker than the picture's grain writing must be
+
+
+class Guess(NamedTuple):
+    """One way to tell the ink from the paper."""
+
+    trust: float  # from 1 up, before its strokes have been looked at
+    dark: Array  # the picture's darkness, if the guess is right
+    is_light: bool
 
 
 def full_strength(ink: Array) -> Array:
+    """Return the darkness in the middle of a stroke."""
     return np.quantile(ink[ink > EDGE * ink.max()], 0.9)
 
 
+def core_of(ink: Array) -> Array:
+    """Mark the strokes without their soft edges."""
+    return ink > full_strength(ink) / 2
+
+
 def digit_strokes(ink: Array) -> Array:
-    """Find the digit: the weightiest stroke near the middle, and the strokes beside it."""
-    pieces, count = ndimage.label(ink > EDGE, np.ones((3, 3)))
-    boxes = np.array([[[s.start, s.stop] for s in box] for box in ndimage.find_objects(pieces)])
-    starts, stops = boxes[..., 0], boxes[..., 1]
+    """Mark one digit: the weightiest stroke near the middle, and the strokes beside it."""
+    pieces, count = ndimage.label(ink > EDGE, TOUCHING)
+    boxes = ndimage.find_objects(pieces)
+    starts = np.array([(rows.start, columns.start) for rows, columns in boxes])
+    stops = np.array([(rows.stop, columns.stop) for rows, columns in boxes])
     lengths = (stops - starts).max(axis=1)
     masses = np.bincount(pieces.ravel(), ink.ravel())[1:]
-    inside = ~np.isin(np.arange(count) + 1, border(pieces))
+    inside = ~np.isin(np.arange(count) + 1, border(pieces))  # the rest may be the paper's edge
+
     off_centre = (((starts + stops) / ink.shape - 1) ** 2).sum(axis=1)
-    main = np.argmax(np.sqrt(masses * lengths) * np.exp(-2 * off_centre) * np.where(inside, 1, 0.3))
+    promise = np.sqrt(masses * lengths) * np.exp(-2 * off_centre) * np.where(inside, 1, 0.3)
+    main = np.argmax(promise)
     chosen = np.arange(count) == main
+    is_speck = masses <= 0.02 * masses[main]
     while True:
         start, stop = starts[chosen].min(axis=0), stops[chosen].max(axis=0)
-        gaps, size = np.maximum(starts - stop, start - stops).max(axis=1), (stop - start).max()
-        near = (gaps <= np.minimum(0.6 * lengths, 0.4 * size)) & (masses > 0.02 * masses[main])
-        near &= inside | ((lengths < 1.2 * size) & (gaps < 0.15 * size))  # not the paper's edge
-        if not (near & ~chosen).any():
-            return np.append(False, chosen)[pieces]
-        chosen |= near
+        size = (stop - start).max()
+        gaps = np.maximum(starts - stop, start - stops).max(axis=1)
+        near = gaps <= np.minimum(0.6 * lengths, 0.4 * size)
+        short_and_close = (lengths < 1.2 * size) & (gaps < 0.15 * size)
+        joining = near & (inside | short_and_close) & ~is_speck & ~chosen
+        if not joining.any():
+            return np.append(False, chosen)[pieces]  # piece 0 is the paper
+        chosen |= joining
 
 
 def digit_ink(dark: Array) -> Array:
-    """Return the darkness of the digit alone, without specks.
-
-    It is all zeros if nothing is dark enough.
-    """
-    few = max(dark.shape) // 20 + 2
+    """Return the darkness of one digit alone, or all zeros if nothing is dark enough."""
+    few = max(dark.shape) // 20 + 2  # pixels, which may all be specks
     darkest = np.sort(dark, axis=None)[-few]
     if darkest < FAINTEST:
         return np.zeros_like(dark)
@@ -59,79 +89,93 @@ def slenderness(strokes: Array) -> float:
     return len(digit) / (2 * ndimage.distance_transform_cdt(digit, "taxicab").max())
 
 
+def closedness(strokes: Array, ink: Array, grey: Array) -> float:
+    """Return the share of the strokes' outline that is an edge in the picture too.
+
+    A true stroke has an edge all the way round. The paper between two strokes is open somewhere.
+    """
+    is_edge = []
+    for axis in (0, 1):
+        outline = np.diff(strokes, axis=axis)
+        in_picture, in_ink = (abs(np.diff(image, axis=axis)[outline]) for image in (grey, ink))
+        is_edge.append(in_picture > in_ink / 4)
+    return np.concatenate(is_edge).mean()
+
+
 def likeness(ink: Array, grey: Array) -> float:
-    """Score how much this looks like writing, and not like a shadow or the paper between the
-    strokes.
+    """Score how much the ink looks like writing, from 0 up to 12.
+
+    Writing is slender, dark, outlined all round and mostly away from the border. Shadows, ruled
+    lines and the paper between strokes each fail at one of these.
     """
     if not ink.any():
         return 0.0
-    strokes = ink > full_strength(ink) / 2
-    # A stroke's outline is an edge in the picture all the way round. A gap's is open somewhere.
-    outline = np.flatnonzero(np.diff(strokes, axis=0)), np.flatnonzero(np.diff(strokes, axis=1))
-    steps = [np.diff([grey, ink], axis=1 + i).reshape(2, -1)[:, outline[i]] for i in (0, 1)]
-    in_picture, in_ink = abs(np.hstack(steps))
-    closed = np.mean(in_picture > in_ink / 4)
+    strokes = core_of(ink)
     # A closely cropped digit is bold, and meets the border in a few places. Ruled lines are not.
-    contrast, contacts = ink[strokes].mean(), np.diff(border(strokes)).sum() / 2
+    contacts = np.diff(border(strokes)).sum() / 2
+    contrast = ink[strokes].mean()
+    strength = contrast**2 if contacts else contrast
     clear = (1 - border(strokes).mean()) ** 2 * 0.6 ** max(0, contacts - 5)
     rim = min(ink.shape) // 30  # where the ends of ruled lines survive
     inner = strokes[rim : len(ink) - rim, rim : ink.shape[1] - rim].sum() / strokes.sum()
-    strength = contrast**2 if contacts else contrast
-    return inner * strength * min(slenderness(strokes), 12) * closed**4 * clear
+    slender = min(slenderness(strokes), 12)
+    return inner * strength * slender * closedness(strokes, ink, grey) ** 4 * clear
 
 
-def guesses(grey: Array) -> Iterator[tuple[float, Array, bool]]:
-    """Yield a guess for dark and for light ink, and for pens of each width.
+def seems_light(grey: Array) -> bool:
+    """Return whether the ink seems lighter than the paper.
 
-    Each is our trust in it, the darkness, and whether the ink is light.
+    However the light falls, most of any neighbourhood is paper, and the ink departs from it.
     """
-    pens = {0.33: 1.2, None: 1.0}
-    if max(grey.shape) > 300:
-        pens[0.04] = 1.0  # there is room for a small digit on a large page
-    # However the light falls, most of any neighbourhood is paper, and the ink departs from it.
-    coarse = grey[:: max(grey.shape) // 60 + 1, :: max(grey.shape) // 60 + 1]
-    skew = np.sum((coarse - ndimage.median_filter(coarse, 15, mode="nearest")) ** 3)
-    for side, is_light in (grey, False), (negative(grey), True):
-        corners = side[[0, 0, -1, -1], [0, -1, 0, -1]]
-        paper_in_corners = np.median(corners) > side.max() - 0.2 * np.ptp(side)
-        evidence = (2 if paper_in_corners else 1) * (1.5 if is_light == (skew > 0) else 1)
-        for widest, trust in pens.items():
-            yield trust * evidence, darkness(side, widest), is_light
+    step = max(grey.shape) // 60 + 1
+    coarse = grey[::step, ::step]
+    departures = coarse - ndimage.median_filter(coarse, 15, mode="nearest")
+    return bool(np.sum(departures**3) > 0)
 
 
-def margins(ink: Array) -> list[float]:
-    """Return the least paper above or below the ink, and beside it, as shares of the picture."""
-    return [min(s.start, n - s.stop) / n for s, n in zip(box_of(ink), ink.shape, strict=True)]
+def guesses(grey: Array) -> Iterator[Guess]:
+    """Yield a guess for dark ink and for light, with each pen."""
+    trust_in_pens = {BROAD_PEN: 1.2, None: 1.0}  # None is a pen of any width, on plain paper
+    if max(grey.shape) > LARGE_PAGE:
+        trust_in_pens[FINE_PEN] = 1.0
+    likelier = seems_light(grey)
+    for page, is_light in (grey, False), (negative(grey), True):
+        paper_in_corners = np.median(corners(page)) > page.max() - 0.2 * np.ptp(page)
+        evidence = (2 if paper_in_corners else 1) * (1.5 if is_light == likelier else 1)
+        for widest, trust in trust_in_pens.items():
+            yield Guess(trust * evidence, darkness(page, widest), is_light)
 
 
 def stands_clear(ink: Array) -> bool:
     """Return whether these are fine strokes with paper all round them."""
-    strokes = ink > full_strength(ink) / 2
+    strokes = core_of(ink)
     narrower, wider = sorted(margins(strokes))
-    return narrower > 0.04 and wider > 0.12 and slenderness(strokes) > 4.5
+    return narrower > CLEAR_MARGIN and wider > 0.12 and slenderness(strokes) > 4.5
 
 
 def is_writing(ink: Array, score: float, grey: Array) -> bool:
-    """Return whether the best guess is good enough."""
-    if score == 0 or min(grey.shape) <= 20:  # in so few pixels, a digit too can be blot and grain
+    """Return whether the best guess's ink, which has this `likeness`, is good enough."""
+    if score == 0 or min(grey.shape) <= TINY:
         return score > 0
     grain = np.quantile(abs(np.diff(grey[::2].ravel())), 0.2)
-    least = np.clip(0.5, np.ptp(grey), 2.5 * np.ptp(grey))  # less on a clean, pale page
-    if min(margins(ink)) > 0.04:  # it may be bold, so long as it is no mere dot
+    contrast = np.ptp(grey)
+    least = min(max(0.5, contrast), 2.5 * contrast)  # less on a clean, pale page
+    if min(margins(ink)) > CLEAR_MARGIN:  # it may be bold, so long as it is no mere dot
         least = min(least, max(0.5, 1.6 * full_strength(ink)))
-    return score >= least and ink.max() >= 18 * grain
+    return score >= least and ink.max() >= ABOVE_GRAIN * grain
 
 
 def find_sample(grey: Array) -> tuple[Array, Array, bool]:
-    """Return where some of the writing is, the whole picture's darkness, and whether the ink is
-    light.
+    """Return a mask of some of the writing, the picture's darkness, and whether the ink is light.
+
+    Raise a ValueError if nothing looks like writing.
     """
-    scored = []
-    for trust, dark, is_light in guesses(grey):
-        ink = digit_ink(dark)
-        scored.append((trust, likeness(ink, grey), ink, dark, is_light))
-    trust, score, ink, dark, is_light = max(scored, key=lambda guess: guess[0] * guess[1])
-    score *= min(1, trust / 1.5)  # with nothing else to speak for it, it must look all the better
+    tried = list(guesses(grey))
+    inks = [digit_ink(guess.dark) for guess in tried]
+    scores = [likeness(ink, grey) for ink in inks]
+    best = max(range(len(tried)), key=lambda k: tried[k].trust * scores[k])
+    (trust, dark, is_light), ink = tried[best], inks[best]
+    score = scores[best] * min(1, trust / WELL_TRUSTED)
     if not (score and stands_clear(ink)) and (cropped := cropped_writing(grey)):
         dark, is_light = cropped
         ink = dark

@@ -7,23 +7,23 @@ from nncourse.support.inputs import Array
 
 SMALLEST = 0.15  # of a digit's height; below that, a mark is a speck whatever its shape
 MUCH = 0.1  # of the number of digits
+BOLD, FAINT = 0.6, 0.25  # a mark's darkness, where the writing's is 1
+BESIDE = 0.7  # of a digit's height; a sign stands no further from it than this
 
 
 def looks_written(mark: Glyph, size: float, dark: Array) -> bool:
-    """Return whether a mark that was left out might be a digit all the same.
-
-    A digit is `size` high.
-    """
+    """Return whether a mark that was left out might be a digit, where digits are `size` high."""
     if mark.margin(dark.shape) == 0 or not mark.is_curved:  # as edges of paper and ruled lines are
         return False
     darkest = dark[mark.rows, mark.columns].max()
-    if darkest > 0.6:
+    if darkest > BOLD:
         return mark.height > SMALLEST * size
     # Shadows and the remains of a grid are faint too, so it needs a digit's size as well.
-    return darkest > 0.25 and 0.6 * size < mark.height and mark.length < 1.6 * size
+    return darkest > FAINT and 0.6 * size < mark.height and mark.length < 1.6 * size
 
 
 def check_little_is_left(unread: int, digits: int) -> None:
+    """Refuse a picture in which the `unread` marks are many, beside the digits that were found."""
     if unread > MUCH * digits:
         raise ValueError(
             f"{unread} of the {unread + digits} marks that look like writing would be left out: "
@@ -33,7 +33,10 @@ def check_little_is_left(unread: int, digits: int) -> None:
 
 
 def sign_of(mark: Glyph, digits: list[Glyph]) -> str | None:
-    """Return the name of a small stroke that stands where a sign would, just before a digit."""
+    """Return the name of the sign that a small stroke seems to be, if any.
+
+    A minus sign is flat, and halfway down the digit after it. A point is low, between two digits.
+    """
     row, column = mark.rows.mean(), mark.columns.mean()
     # How far down each neighbour the mark lies, from 0 to 1.
     before, after = list[float](), list[float]()
@@ -41,14 +44,17 @@ def sign_of(mark: Glyph, digits: list[Glyph]) -> str | None:
         down = (row - digit.top) / digit.height
         if not 0 < down < 1.3 or mark.length > 0.8 * digit.height:
             continue
+        # The mark may have been joined to this digit, so look at the digit's other columns.
         rest = (digit.columns < mark.left) | (digit.columns >= mark.right)
         if np.sum(~rest) > len(mark.rows) and digit.holds(mark):
-            return None  # it is joined to this digit, and lies above or below the rest of it
-        if rest.any() and digit.left - mark.right < 0.7 * digit.height > mark.left - digit.right:
+            return None  # it is a part of this digit, above or below another part
+        gap = max(digit.left - mark.right, mark.left - digit.right)
+        if rest.any() and gap < BESIDE * digit.height:
             (after if digit.columns[rest].mean() > column else before).append(down)
-    if mark.width > 2.5 * mark.height and any(0.3 < down < 0.7 for down in after):
+    is_flat, is_round = mark.width > 2.5 * mark.height, mark.width < 2 * mark.height
+    if is_flat and any(0.3 < down < 0.7 for down in after):
         return "a minus sign or a dash"
-    if mark.width < 2 * mark.height and before and after and min(before + after) > 0.7:
+    if is_round and before and after and min(before + after) > 0.7:
         return "a point or a comma"
     return None
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy import ndimage
 
 from nncourse.datasets.digits import MNIST_SIDE
-from nncourse.reader.cropping import box_of
 from nncourse.reader.ink import EDGE, full_strength
+from nncourse.reader.masks import box_of
 from nncourse.reader.pictures import resized
 from nncourse.reader.strokes import Glyph, ink_of
 from nncourse.support.inputs import Array
@@ -25,14 +25,15 @@ def thickened(digit: Array) -> Array:
 
     A thin pen would fade away on shrinking.
     """
-    solid = ((digit - EDGE + 0.1) / 0.3).clip(0, 1)
+    solid = ((digit - EDGE + 0.1) / 0.3).clip(0, 1)  # with a sharper edge
     scale = FINE * BOX / max(digit.shape)
-    radius = (FINE * PEN - scale * stroke_width(solid)) / 2
-    if radius < 0.5:
+    radius = (FINE * PEN - scale * stroke_width(solid)) / 2  # to add on each side
+    if radius < 0.5:  # the pen is wide enough, and only the contrast is raised
         return ((digit - 0.15) / 0.6).clip(0, 1)
     fine = resized(solid, scale)
-    distance = ndimage.distance_transform_edt(np.pad(fine, FINE * 2) < min(0.4, fine.max() / 3))
-    return (radius + 1 - distance).clip(0, 1)
+    paper = np.pad(fine, FINE * 2) < min(0.4, fine.max() / 3)
+    to_the_ink = ndimage.distance_transform_edt(paper)
+    return (radius + 1 - to_the_ink).clip(0, 1)
 
 
 def fitted(ink: Array) -> Array:
@@ -48,9 +49,7 @@ def fitted(ink: Array) -> Array:
 
 
 def centred(digit: Array) -> Array:
-    """Pad a digit to 28x28, with its centre of mass within half a pixel of row 14 and column 14, as
-    in MNIST.
-    """
+    """Pad a digit to 28x28, with its centre of mass at row 14 and column 14, as in MNIST."""
     corner = np.rint(MNIST_SIDE / 2 - np.array(ndimage.center_of_mass(digit))).astype(int)
     room = MNIST_SIDE - np.array(digit.shape)
     before = corner.clip(0, room)

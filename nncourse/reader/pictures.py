@@ -29,6 +29,7 @@ TOO_LARGE = f"The limit is {MOST_PIXELS // 10**6} megapixels: crop or shrink the
 
 
 def check_size(width: int, height: int) -> None:
+    """Refuse a picture that is too large to read, or too small to hold a digit."""
     size = f"The picture is {width:,} by {height:,} pixels."
     if width * height > MOST_PIXELS:
         raise ValueError(f"{size} {TOO_LARGE}")
@@ -37,7 +38,7 @@ def check_size(width: int, height: int) -> None:
 
 
 def reduction(width: int, height: int) -> int:
-    """Return how many times smaller each side may become."""
+    """Return how many times smaller each side may become, and leave ENOUGH pixels."""
     return max(1, math.isqrt(width * height // ENOUGH))
 
 
@@ -71,6 +72,7 @@ def pixels_of(image: Image.Image) -> Array:
 
 
 def decoded(file: IO[bytes]) -> Array:
+    """Return the pixels (rows, columns, channels) of an open file."""
     from pi_heif import register_heif_opener  # only files need it
 
     if file.seekable() and file.seek(0, io.SEEK_END) == 0:
@@ -110,33 +112,40 @@ def as_pixels(picture: Photo) -> Array:
 
 
 def resized(image: Array, scale: float) -> Array:
+    """Return a grey image with each side multiplied by `scale`, as float32."""
     if scale == 1:
         return image.astype(np.float32)
-    size = [max(1, round(side * scale)) for side in image.shape[::-1]]
+    height, width = (max(1, round(side * scale)) for side in image.shape)
     method = Image.Resampling.BOX if scale < 0.5 else Image.Resampling.BICUBIC
-    return np.array(Image.fromarray(image.astype(np.float32)).resize((size[0], size[1]), method))
+    return np.array(Image.fromarray(image.astype(np.float32)).resize((width, height), method))
 
 
 def brightness(colours: Array) -> Array:
-    """Return the brightness as the eye sees it, unless one channel tells ink from paper much
-    better, as for yellow on white.
+    """Return the brightness of one channel or of three, as the eye sees it.
+
+    If one colour tells ink from paper much better, as blue does for yellow on white, it is used.
     """
     if len(colours) == 1:
         return colours[0]
-    seen = 0.3 * colours[0] + 0.59 * colours[1] + 0.11 * colours[2]
+    red, green, blue = colours
+    seen = 0.3 * red + 0.59 * green + 0.11 * blue
     best = max(colours, key=np.ptp)
     return best if np.ptp(best) > 2 * np.ptp(seen) else seen
 
 
 def is_sheet(grey: Array, solid: Array) -> bool:
     """Return whether the solid part is a picture, turned or trimmed, and not itself the writing."""
-    spans = [np.maximum.accumulate(side, axis=1) for side in (solid, solid[:, ::-1])]
-    convex = solid.sum() > 0.95 * np.sum(spans[0] & spans[1][:, ::-1])
-    broad = solid.sum() > 0.45 * max(solid.any(axis=0).sum(), solid.any(axis=1).sum()) ** 2
-    return convex and (broad or np.ptp(grey[solid]) > 0.1 * grey[solid].max() + 0.02 * grey.max())
+    from_left = np.maximum.accumulate(solid, axis=1)
+    from_right = np.maximum.accumulate(solid[:, ::-1], axis=1)[:, ::-1]
+    has_no_holes = solid.sum() > 0.95 * np.sum(from_left & from_right)
+    longer_side = max(solid.any(axis=0).sum(), solid.any(axis=1).sum())
+    is_broad = solid.sum() > 0.45 * longer_side**2
+    has_marks = np.ptp(grey[solid]) > 0.1 * grey[solid].max() + 0.02 * grey.max()
+    return has_no_holes and (is_broad or has_marks)
 
 
 def without_transparency(grey: Array, alpha: Array) -> Array:
+    """Return grey levels with paper wherever `alpha`, from 0 to 1, says that there is nothing."""
     # The rim is left out, since it is often blended with black.
     solid = ndimage.minimum_filter(alpha, 5, mode="nearest") > 0.9
     if not solid.any() or not is_sheet(grey, solid):

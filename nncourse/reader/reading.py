@@ -57,9 +57,7 @@ def read_digits(picture: Photo) -> Array:
 
 
 def read_drawing(picture: Photo) -> Array:
-    """Do what `read_digits` does, for black strokes on plain white, all of which are meant as
-    writing.
-    """
+    """Do what `read_digits` does, for the pad: black strokes on white, all meant as writing."""
     _, mnist = found_in(picture, drawn=True)
     return shrink(255 * mnist)
 
