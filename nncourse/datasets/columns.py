@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -31,6 +32,7 @@ Columns = tuple[Column, ...]
 
 
 def feature_names(columns: Columns) -> list[str]:
+    """Return a name for each column of the X that these columns make."""
     return [feature for column in columns for feature in column.features]
 
 
@@ -50,8 +52,9 @@ class NamedArray(np.ndarray):
     def __getitem__(self, key: Any) -> Any:
         part = np.asarray(self)[key]
         rows, *across = key if isinstance(key, tuple) and key else (key,)
-        whole = all(k is ... or (isinstance(k, slice) and k == slice(None)) for k in across)
-        if self.ndim == 2 and np.ndim(rows) < 2 and whole and part.shape[-1:] == self.shape[1:]:
+        all_columns = all(k is ... or (isinstance(k, slice) and k == slice(None)) for k in across)
+        picks_rows = self.ndim == 2 and np.ndim(rows) < 2 and part.shape[-1:] == self.shape[1:]
+        if picks_rows and all_columns:
             return named(part, self.source, self.label)
         return part
 
@@ -81,6 +84,7 @@ class NamedArray(np.ndarray):
 
 
 def named(X: Array, columns: Columns, label: str = "") -> Array:
+    """Return X with these columns attached, or as it is if there are none."""
     if not columns:
         return X
     view = X.view(NamedArray)
@@ -89,21 +93,25 @@ def named(X: Array, columns: Columns, label: str = "") -> Array:
 
 
 def columns_of(X: object) -> Columns:
+    """Return the columns that X was made from, or () if it has no names."""
     return X.source if isinstance(X, NamedArray) else ()
 
 
 def label_of(X: object) -> str:
+    """Return the name of the column that X is meant to predict, or "" if it has none."""
     return X.label if isinstance(X, NamedArray) else ""
 
 
 def is_table(X: object) -> bool:
-    return hasattr(X, "iloc") and hasattr(X, "columns")  # without the wait for importing pandas
+    """Return whether X is a DataFrame, without the wait for importing pandas."""
+    return hasattr(X, "iloc") and hasattr(X, "columns")
 
 
 def bad_cell(values: Series, wrong: Array, expected: str) -> ValueError:
-    position = int(wrong.argmax())
-    (row,), (value,) = values.index[[position]].tolist(), values.iloc[[position]].tolist()
-    if values.isna().iloc[position] or plain(value) in MISSING:
+    """Return the error for a column's `wrong` rows, which quotes the first of them."""
+    first = values.iloc[[wrong.argmax()]]
+    (row,), (value,) = first.index.tolist(), first.tolist()  # as Python's types, which print well
+    if first.hasnans or plain(value) in MISSING:
         problem = f"has a gap in row {row!r}. Fill it in, or leave the row out"
     else:
         problem = f"holds {value!r:.60} in row {row!r}, but the network knows only {expected} there"
@@ -132,9 +140,8 @@ def encode(table: DataFrame, columns: Columns) -> Array:
     """Return X with a row for each of the table's, from the columns of those names."""
     names = [column.name for column in columns]
     found = places(names, table.columns)
-    # Two columns that differ only in case must not both be read from one.
-    shared = np.bincount(np.add(found, 1))[1:] > 1
-    if absent := [name for name, i in zip(names, found, strict=True) if i < 0 or shared[i]]:
+    uses = Counter(found)  # two columns that differ only in case must not both be read from one
+    if absent := [name for name, i in zip(names, found, strict=True) if i < 0 or uses[i] > 1]:
         raise ValueError(
             f"The network needs exactly one column for each of {listed(map(repr, absent))}, but "
             f"the table's columns are {listed(map(repr, table.columns)):.300}. If those look "
@@ -159,8 +166,10 @@ def decode(X: Array, columns: Columns) -> DataFrame:
 def arranged(
     X: Any, columns: Columns, label: str = "", classes: Iterable[object] = (), ranges: Ranges = ()
 ) -> Any:
-    """Return examples (m, n), or one (n,), laid out as `columns`: by name where both sides have
-    names.
+    """Return examples (m, n), or one example (n,), with the features that `columns` describe.
+
+    X may be a DataFrame, a Series, a dict or a `NamedArray`. If it has no names, or there are no
+    `columns`, it is returned as it is.
 
     `label` and `classes` describe the column that is to be predicted, which may be blank.
     `ranges` help to tell such rows from those of a file that was misread.

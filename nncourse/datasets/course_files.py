@@ -19,7 +19,7 @@ from nncourse.datasets.digits import SIDE
 from nncourse.support import inputs
 from nncourse.support.inputs import Array
 
-ROW_BY_ROW = np.arange(SIDE * SIDE).reshape(SIDE, SIDE).T.ravel()
+ROW_BY_ROW = np.arange(SIDE * SIDE).reshape(SIDE, SIDE).T.ravel()  # their place for each pixel
 SAVE_AGAIN = "In MATLAB or Octave, load it and save it again with: save('-v7', 'new.mat')"
 UNSUPPORTED = {
     b"MATLAB 7.3": "a MAT-file of version 7.3 (HDF5)",
@@ -45,6 +45,7 @@ def octave_matrix(block: str) -> Array:
 
 
 def read_variables(path: str | PathLike[str], names: list[str]) -> list[Array]:
+    """Read the named matrices from a MAT-file, or from the text that Octave's `save` writes."""
     from scipy.io import loadmat, matlab  # SciPy takes longer to import than all the rest
 
     content = Path(path).expanduser().read_bytes()
@@ -76,9 +77,7 @@ def read_variables(path: str | PathLike[str], names: list[str]) -> list[Array]:
 
 
 def load_course_digits(path: str | PathLike[str]) -> tuple[Array, Array]:
-    """Return X (m, 400) and y (m,) from ex3data1.mat or ex4data1.mat, laid out as `load_digits`
-    does.
-    """
+    """Load X (m, 400) and y (m,) from ex3data1.mat or ex4data1.mat, in `load_digits`' layout."""
     X, y = read_variables(path, ["X", "y"])
     if X.shape[1:] != (SIDE * SIDE,) or y.shape not in [(len(X), 1), (1, len(X))]:
         raise ValueError(
@@ -92,10 +91,7 @@ def load_course_digits(path: str | PathLike[str]) -> tuple[Array, Array]:
 
 
 def load_course_weights(path: str | PathLike[str]) -> list[Array]:
-    """Return thetas from ex3weights.mat or ex4weights.mat, for our pixels.
-
-    Output k is the digit k.
-    """
+    """Load thetas from ex3weights.mat or ex4weights.mat, for our pixels and labels."""
     first, second = read_variables(path, ["Theta1", "Theta2"])
     if first.shape[1:] != (SIDE * SIDE + 1,) or second.shape != (10, len(first) + 1):
         raise ValueError(

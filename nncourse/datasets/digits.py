@@ -12,7 +12,7 @@ SIDE = 20
 
 
 def keys_cubic(distance: Array) -> Array:
-    """Return Keys' interpolation kernel, with a = -0.5."""
+    """Return the weight of a pixel at this distance, in Keys' bicubic kernel with a = -0.5."""
     d = abs(distance)
     near, far = (1.5 * d - 2.5) * d**2 + 1, ((-0.5 * d + 2.5) * d - 4) * d + 2
     return np.select([d <= 1, d < 2], [near, far])
@@ -22,7 +22,7 @@ def resize_matrix() -> Array:
     """Return R (20, 28), such that R @ image @ R.T is the course's antialiased bicubic resize."""
     stretch = MNIST_SIDE / SIDE
     centres = (np.arange(SIDE) + 0.5) * stretch - 0.5
-    sources = np.arange(-3, MNIST_SIDE + 3)
+    sources = np.arange(-3, MNIST_SIDE + 3)  # the stretched kernel reaches under 3 pixels
     weights = keys_cubic((centres[:, None] - sources) / stretch)
     repeat_edges = np.eye(MNIST_SIDE)[sources.clip(0, MNIST_SIDE - 1)]
     return weights / weights.sum(axis=1, keepdims=True) @ repeat_edges
@@ -35,9 +35,7 @@ def shrink(images: Array) -> Array:
 
 
 def load_mnist(split: str = "train") -> tuple[Array, Array]:
-    """Return the same digits as `load_digits`, as MNIST stores them: (m, 28, 28) `uint8`, and
-    labels.
-    """
+    """Load the digits as MNIST stores them: images (m, 28, 28) from 0 to 255, and labels."""
     if split not in ("train", "test"):
         raise ValueError(f'split should be "train" or "test", but it is {split!r}.')
     with np.load(DATA / f"digits_{split}.npz") as file:

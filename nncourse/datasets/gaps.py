@@ -1,4 +1,4 @@
-"""Drop the rows that have a gap, unless what is left would be another table."""
+"""Drop the rows that have a gap, unless so many are lost that the rest would mislead."""
 
 from __future__ import annotations
 
@@ -33,8 +33,23 @@ def hardest_hit(labels: Series, lost: Series) -> list[str]:
     ]
 
 
+def ways_round(costly: list[Series], labels: Series, some_are_complete: bool) -> str:
+    """Say what can be done about the columns that have gaps, of which the worst is first."""
+    names = [column.name for column in costly]
+    if costly[0] is labels:
+        ways = ["fill in the labels"]
+    else:
+        ways = [
+            f"leave out a column, as in table.drop(columns={names[:1]})",
+            f"fill in the gaps, as in table.fillna({{{names[0]!r}: value}})",
+        ]
+    if some_are_complete:
+        ways.append(f"accept the loss, with table.dropna(subset={names})")
+    return "; or ".join(ways)
+
+
 def complete_rows(table: DataFrame, labels: Series, notes: list[str]) -> Series:
-    """Return True for each row that has a label and no gap. A wholly blank row is no loss."""
+    """Return True for each row that has a label and no gap, or refuse to lose so many others."""
     complete = table.notna().all(axis=1) & labels.notna()
     if complete.all():
         return complete
@@ -43,33 +58,27 @@ def complete_rows(table: DataFrame, labels: Series, notes: list[str]) -> Series:
             f"The label {labels.name!r} is empty in every row. If the file's rows end in a comma, "
             "read it with pd.read_csv(path, index_col=False). Otherwise, fill in the labels."
         )
-    filled = table.notna().any(axis=1) | labels.notna()
+    filled = table.notna().any(axis=1) | labels.notna()  # a wholly blank row is no loss
     lost = ~complete[filled]
     columns = [*(column for _, column in table.items()), labels]
-    costly = sorted(columns, key=lambda column: -column.isna().sum())
-    gaps = listed(f"{c.isna().sum():,} in {c.name!r}" for c in costly if c.hasnans)
-    costly = [column for column in costly if column[filled].hasnans]
-    words = [column.name for column in costly if column.dtype.kind == "O"]
+    with_gaps = sorted((c for c in columns if c.hasnans), key=lambda c: -c.isna().sum())
+    gaps = listed(f"{column.isna().sum():,} in {column.name!r}" for column in with_gaps)
+    costly = [column for column in with_gaps if column[filled].hasnans]
+    of_words = [column.name for column in costly if column.dtype.kind == "O"]
 
     hit = hardest_hit(labels[filled], lost)
     if hit or lost.mean() > MOST_OF_THE_TABLE:
-        names = [column.name for column in costly]
-        ways = [f"accept the loss, with table.dropna(subset={names})"] if complete.any() else []
-        if costly[0] is labels:
-            ways.insert(0, "fill in the labels")
-        else:
-            ways.insert(0, f"leave out a column, as in table.drop(columns={names[:1]})")
-            ways.insert(1, f"fill in the gaps, as in table.fillna({{{names[0]!r}: value}})")
+        classes = f" ({listed(hit)})" if hit else ""
+        real_value = f" {REAL_VALUE.format(of_words[0])}" if of_words else ""
         raise ValueError(
             f"Dropping the rows with gaps would lose {lost.sum():,} of {len(lost):,} rows"
-            f"{f' ({listed(hit)})' if hit else ''}, so what is left may mislead. The gaps are "
-            f"{gaps}. You can {'; or '.join(ways)}. pandas sees a gap that is "
-            "written as ? or - only if you give pd.read_csv na_values=['?', '-']. "
-            f"{REAL_VALUE.format(words[0]) if words else ''}".strip()
+            f"{classes}, so what is left may mislead. The gaps are {gaps}. You can "
+            f"{ways_round(costly, labels, complete.any())}. pandas sees a gap that is written as "
+            f"? or - only if you give pd.read_csv na_values=['?', '-'].{real_value}"
         )
     notes.append(
         f"Dropped {(~complete).sum():,} of {len(table):,} rows for missing values: {gaps}."
     )
-    if labels.name in words:
+    if labels.name in of_words:
         notes.append(REAL_VALUE.format(labels.name))
     return complete

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from nncourse.datasets.words import listed, places, plain
+from nncourse.datasets.words import NUMBER, READ, listed, places, plain
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 Ranges = tuple[tuple[float, float], ...]  # each feature's least and greatest value in training
 MOST_ROWS_COMPARED = 1000
+MOST_ROWS_ABOVE_HEADER = 20
 
 
 class Expected(NamedTuple):
@@ -30,10 +31,12 @@ NOTHING = Expected()
 
 
 def is_blank(column: Series) -> bool:
+    """Return whether a column holds only gaps and spaces."""
     return not any(map(plain, column.dropna()))
 
 
 def has_a_name(name: object) -> bool:
+    """Return whether the file named this column, and pandas did not make the name up."""
     return not re.fullmatch(r"(unnamed: \d+)?(\.\d+)?", plain(name))
 
 
@@ -45,16 +48,17 @@ def may_be_shifted(table: DataFrame, expected: Expected) -> bool:
     if any(name is not None for name in table.index.names) or not is_blank(table.iloc[:, -1]):
         return False
     label, last = expected.label, table.shape[1] - 1
-    if not (label and last and places([label], table.columns) == [last]):
+    label_is_last = label and last > 0 and places([label], table.columns) == [last]
+    if not label_is_last:
         return True
     # New rows often have a blank label, and any index. So see which reading suits the network.
     moved_back = table.reset_index(allow_duplicates=True).iloc[:, : last + 1]
     as_read = misfits(table, expected)
     if_shifted = misfits(moved_back.set_axis(table.columns, axis=1), expected)
     # A shift leaves the labels just left of their name. If they may be there, a tie is refused.
-    if -1 in places(filter(plain, table.iloc[:, -2].dropna().unique()), expected.classes):
-        return if_shifted < as_read
-    return if_shifted <= as_read
+    left_of_label = filter(plain, table.iloc[:, -2].dropna().unique())
+    holds_only_classes = -1 not in places(left_of_label, expected.classes)
+    return if_shifted <= as_read if holds_only_classes else if_shifted < as_read
 
 
 def misfits(table: DataFrame, expected: Expected) -> int:
@@ -71,7 +75,8 @@ def misfits(table: DataFrame, expected: Expected) -> int:
             low, high = expected.ranges[feature] if expected.ranges else (-np.inf, np.inf)
             numbers, margin = pd.to_numeric(values, errors="coerce").astype(float), high - low
             fits = numbers.between(low - margin, high + margin).to_numpy()
-        count += place >= 0 and bool(fits.mean() < 0.5)
+        if place >= 0 and fits.mean() < 0.5:
+            count += 1
         feature += len(categories) or 1
     return count
 
@@ -101,12 +106,54 @@ def check_no_header_among_rows(table: DataFrame) -> None:
     names = list(filter(has_a_name, table.columns))
     if len(names) < 2 or any(table[name].dtype.kind in "biuf" for name in names):
         return
-    repeats = table[names[0]].map(plain).to_numpy() == plain(names[0])
-    if repeats.any() and all(
-        (repeats == (table[name].map(plain).to_numpy() == plain(name))).all() for name in names
-    ):
+
+    def holds_own_name(name: Hashable) -> Series:
+        return table[name].astype(object).map(plain) == plain(name)
+
+    repeats = holds_own_name(names[0]).to_numpy()
+    if repeats.any() and all((holds_own_name(name) == repeats).all() for name in names):
         raise ValueError(
             f"The names of the columns come again, in row {listed(table.index[repeats])}. Delete "
             "the repeated header from the file, or leave it out with table[~table"
             f"[{names[0]!r}].isin({table[names[0]][repeats].unique().tolist()})]."
         )
+
+
+def lacks_header(table: DataFrame) -> bool:
+    """Return whether the names look like a row of data: half are numbers, and not 0, 1, 2, ..."""
+    names = [str(name) for name in table.columns]
+    numbers = [n for place, n in enumerate(names) if re.fullmatch(NUMBER, n) and n != str(place)]
+    return len(numbers) >= len(names) / 2
+
+
+def way_to_the_label(table: DataFrame, label: Hashable) -> str:
+    """Say what to do about a label that names no column. Often the file was misread."""
+    if label in table.index.names:
+        return "That is its index: pass table.reset_index()."
+    if lacks_header(table):
+        return (
+            "Those look like data, so the file has no header row. Read it with "
+            f"{READ}, header=None), and pass the label column's number, counting from 0."
+        )
+    first = table.columns[0]
+    first_line = 1 if isinstance(first, str) else 0  # of the rows: was a line taken for names?
+    for line, (index, *row) in enumerate(table[:MOST_ROWS_ABOVE_HEADER].itertuples(), first_line):
+        if isinstance(label, str) and plain(label) in map(plain, [*np.ravel(index), *row]):
+            return f"The names are further down. Try {READ}, header={line})."
+    separator = max(";\t|, ", key=str(first).count)
+    if table.shape[1] == 1 and separator in str(first):
+        return f"The file was read as one column. Try {READ}, sep={separator!r})."
+    return "Pass the exact name of the one to predict."
+
+
+def find_label(table: DataFrame, label: Hashable) -> Hashable:
+    """Return the name of the label's column, whatever its case and spaces, or refuse the table."""
+    names, wanted = list(table.columns), plain(label)
+    matches = [n for n in names if n == label] or [n for n in names if plain(n) == wanted]
+    # Without a header, a class in the first row would pass for the name of its column.
+    if len(matches) == 1 and not (lacks_header(table) and wanted in map(plain, table[matches[0]])):
+        return matches[0]
+    raise ValueError(
+        f"The label {label!r} should name one of the table's columns, which are "
+        f"{listed(map(repr, names)):.300}. {way_to_the_label(table, label)}"
+    )

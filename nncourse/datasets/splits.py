@@ -26,8 +26,9 @@ def split(
     for label in np.unique(y):
         members = np.flatnonzero(y == label)
         place[members] = rng.permutation(len(members)) / len(members)
-    order = np.lexsort([rng.random(len(y)), place])
-    train, val = np.split(order, [int(np.sum(place < 1 - held_out - 1e-12))])
+    order = np.lexsort([rng.random(len(y)), place])  # by place, with ties in a random order
+    kept = int(np.sum(place < 1 - held_out - 1e-12))  # the margin is for rounding in 1 - held_out
+    train, val = order[:kept], order[kept:]
     if len(val) == 0:
         raise ValueError(f"{len(y)} examples are too few to hold out {held_out:.0%} of any class.")
     return X[train], y[train], X[val], y[val]

@@ -1,13 +1,17 @@
-"""Names and categories as people type them."""
+"""Compare names and categories as people type them, and list them in messages."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 
-MISSING = ["", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null"]
+MISSING = ["", "?", "-", "--", "na", "n/a", "#n/a", "nan", "null"]  # as `plain` gives them
+NUMBER = r"[-+−($€£ ]*[\d.,'’ ]*\d(e[-+]?\d+)?[-%$€£) ]*"  # as people write one
+READ = "pd.read_csv(path, index_col=False"  # how each piece of advice starts the call
+MOST_LISTED = 12
 
 
 def trimmed(value: object) -> str:
+    """Return a value as text, without stray spaces or quotation marks."""
     # The mark that starts a spreadsheet's file lands in a cell when two files are joined.
     return " ".join(str(value).split()).strip('"\ufeff')
 
@@ -40,7 +44,8 @@ def places(values: Iterable[object], known: Iterable[object]) -> list[int]:
 
 
 def listed(things: Iterable[object]) -> str:
+    """Return the things with commas between them. Of many, the first few stand for the rest."""
     words = [str(thing) for thing in things]
-    if len(words) > 12:
-        return f"{', '.join(words[:12])} and {len(words) - 12:,} more"
+    if len(words) > MOST_LISTED:
+        return f"{', '.join(words[:MOST_LISTED])} and {len(words) - MOST_LISTED:,} more"
     return ", ".join(words)
