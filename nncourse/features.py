@@ -13,13 +13,13 @@ from nncourse.support.inputs import MOST_ENTRIES, Array
 
 
 def count_features(n: int, degree: int) -> int:
-    """The number of products of at most `degree` of n inputs, the constant 1 included."""
+    """Count the products of at most `degree` of n inputs, the constant 1 included."""
     n, degree = inputs.as_count(n, "n", least=0), inputs.as_count(degree, "degree", least=0)
     return math.comb(n + degree, degree)
 
 
 def polynomial_features(X: ArrayLike, degree: int) -> Array:
-    """(m, n) -> (m, count_features(n, degree) - 1). The constant is left out: it is the bias."""
+    """Return a column for each product of up to `degree` columns of X, but not the constant 1."""
     X, degree = inputs.as_examples(X), inputs.as_count(degree, "degree")
     m, n = X.shape
     count = count_features(n, degree) - 1
@@ -28,5 +28,8 @@ def polynomial_features(X: ArrayLike, degree: int) -> Array:
             f"{n} inputs have {count:,} products up to degree {degree}. For {m:,} examples that is "
             f"more than the limit of {MOST_ENTRIES:,} numbers. Lower the degree."
         )
-    terms = (combinations_with_replacement(range(n), d) for d in range(1, degree + 1))
-    return np.hstack([math.prod(X[:, i] for i in np.transpose(list(term))) for term in terms])
+    blocks = []
+    for d in range(1, degree + 1):
+        terms = np.array(list(combinations_with_replacement(range(n), d)))  # [0, 0, 2] is x0 x0 x2
+        blocks.append(math.prod(X[:, factor] for factor in terms.T))  # all the terms at once
+    return np.hstack(blocks)

@@ -16,7 +16,7 @@ from nncourse.support.inputs import Array
 def numerical_gradient(
     f: Callable[[Array], float], theta: ArrayLike, epsilon: float = 1e-4
 ) -> Array:
-    """(f(theta + epsilon) - f(theta - epsilon)) / (2 epsilon), for one entry at a time."""
+    """Measure the slopes of f: move each entry of theta by ±epsilon, and take rise over run."""
     theta = inputs.as_finite(theta, "theta").astype(np.float64)
     epsilon = inputs.as_number(epsilon, "epsilon")
     gradient = np.zeros_like(theta)
@@ -33,6 +33,6 @@ def numerical_gradient(
 
 
 def relative_difference(a: ArrayLike, b: ArrayLike, floor: float = 1e-300) -> float:
-    """|a - b| / (|a| + |b|): 0 for equal arrays and at most 1. `floor` is the least divisor."""
+    """Return |a - b| / (|a| + |b|), from 0 to 1. The divisor is never less than `floor`."""
     a, b = np.asarray(a, float), np.asarray(b, float)
     return float(norm(a - b) / max(float(norm(a) + norm(b)), floor))

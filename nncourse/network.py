@@ -17,10 +17,10 @@ from nncourse.support.inputs import Array, Thetas
 
 
 def prepare(thetas: Thetas, X: ArrayLike) -> tuple[list[Array], Array]:
-    """Checked weights, and X with its bias column: float32 if all of them are, else float64."""
+    """Check the weights and X against each other. Return them, with X's bias column added."""
     matrices = inputs.as_thetas(thetas)
     X = inputs.as_examples(X, n=matrices[0].shape[1] - 1)
-    dtype = np.result_type(X, *matrices)
+    dtype = np.result_type(X, *matrices)  # float32 if all of them are, and otherwise float64
     A1 = with_bias(X.astype(dtype, copy=False))
     return [theta.astype(dtype, copy=False) for theta in matrices], A1
 
@@ -28,7 +28,7 @@ def prepare(thetas: Thetas, X: ArrayLike) -> tuple[list[Array], Array]:
 def prepare_problem(
     thetas: Thetas, X: ArrayLike, Y: ArrayLike, lam: float
 ) -> tuple[list[Array], Array, Array, float]:
-    """The checked arguments of `cost_and_gradients`."""
+    """Do as `prepare` does, and check Y and lam too."""
     inputs.check_paired(X, Y)
     matrices, A1 = prepare(thetas, X)
     Y = inputs.as_targets(Y, m=len(A1), K=len(matrices[-1]))
@@ -36,7 +36,7 @@ def prepare_problem(
 
 
 def one_hot(y: ArrayLike, num_classes: int) -> Array:
-    """Labels (m,) -> targets (m, K): a 1 in each example's own column, and 0 elsewhere."""
+    """Turn labels (m,) into targets (m, K), with a 1 in each label's column and 0 elsewhere."""
     K = inputs.as_count(num_classes, "num_classes")
     y = inputs.as_labels(y, K)
     inputs.check_size(len(y), K, "Y")
@@ -44,29 +44,31 @@ def one_hot(y: ArrayLike, num_classes: int) -> Array:
 
 
 def activations(thetas: Thetas, X: ArrayLike, activation: str | None = None) -> list[Array]:
-    """Every layer's activations (m, s[l]), from the inputs to h(x), without the bias units."""
+    """Return every layer's activations (m, s[l]), from the inputs to h(x), without bias units."""
     matrices, A1 = prepare(thetas, X)
     layers, Z = forward(matrices, A1, neuron_for(matrices, activation))
     return [A[:, 1:] for A in layers] + [squash(Z)]
 
 
 def feedforward(thetas: Thetas, X: ArrayLike, activation: str | None = None) -> Array:
-    """h(x) for every example, (m, K)."""
+    """Return the outputs h(x) of every example, (m, K)."""
     return activations(thetas, X, activation)[-1]
 
 
 def predict(thetas: Thetas, X: ArrayLike, activation: str | None = None) -> Array:
-    """The label (m,) of each example's largest output. A single output answers 0 or 1."""
+    """Label each example with its largest output, (m,). A single output answers 0 or 1."""
     matrices, A1 = prepare(thetas, X)
     _, Z = forward(matrices, A1, neuron_for(matrices, activation))
     # Compare z, not h: several sigmoids can all round to 1.
-    return Z.argmax(axis=1) if Z.shape[1] > 1 else (Z[:, 0] >= 0).astype(np.intp)
+    if Z.shape[1] == 1:
+        return (Z[:, 0] >= 0).astype(np.intp)
+    return Z.argmax(axis=1)
 
 
 def cost(
     thetas: Thetas, X: ArrayLike, Y: ArrayLike, lam: float, activation: str | None = None
 ) -> float:
-    """J: the average cross-entropy, plus the penalty on the weights."""
+    """Return J: the average cross-entropy, plus the penalty on the weights."""
     matrices, A1, Y, lam = prepare_problem(thetas, X, Y, lam)
     _, Z = forward(matrices, A1, neuron_for(matrices, activation))
     return cross_entropy(Z, Y) + penalty(matrices, lam, len(Y))
@@ -75,6 +77,7 @@ def cost(
 def backprop(
     thetas: Thetas, X: ArrayLike, Y: ArrayLike, lam: float, activation: str | None = None
 ) -> list[Array]:
-    """The gradient of `cost` with respect to each matrix, shaped like thetas."""
+    """Return the gradient of `cost` with respect to each matrix, shaped like thetas."""
     matrices, A1, Y, lam = prepare_problem(thetas, X, Y, lam)
-    return cost_and_gradients(matrices, A1, Y, lam, neuron_for(matrices, activation))[1]
+    _, gradients = cost_and_gradients(matrices, A1, Y, lam, neuron_for(matrices, activation))
+    return gradients

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 def progress_bar(description: str, total: int | None) -> Any:
-    """A context manager; call its `update()` after each step."""
+    """Return a bar to use in a `with` statement. Call its `update()` after each step."""
     # A worker thread has no cell of its own to write in, and its widget shows the progress.
     in_worker = threading.current_thread() is not threading.main_thread()
     # Jupyter paints stderr red, even once the bar is wiped.
@@ -37,7 +37,7 @@ def steps(iterable: Iterable[T], description: str = "Training") -> Iterator[T]:
 
 
 def minimize(fun: Callable[..., Any], *arguments: Any, **settings: Any) -> Any:
-    """`scipy.optimize.minimize`, with a progress bar and on one core, where it is quicker."""
+    """Run `scipy.optimize.minimize` with a progress bar, and on one core, where it is quicker."""
     from scipy import optimize  # SciPy takes longer to import than all the rest
 
     def counted(*values: Any) -> Any:

@@ -13,7 +13,7 @@ from nncourse.support.inputs import Array
 def train_templates(
     X: ArrayLike, y: ArrayLike, num_classes: int, start: ArrayLike | None = None
 ) -> Array:
-    """The weights W (K, n) after one pass through the examples, from `start` or from zero."""
+    """Return the weights W (K, n) after one pass through the examples, from `start` or zero."""
     inputs.check_paired(X, y)
     X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
     y = inputs.as_labels(y, K, len(X))
@@ -33,6 +33,6 @@ def train_templates(
 
 
 def template_update(W: ArrayLike, x: ArrayLike, label: int) -> Array:
-    """W (K, n) after one example x (n,): added to its own row, subtracted from the guessed row."""
+    """Return W (K, n) with x (n,) added to its label's row, and taken from the guessed row."""
     W = np.atleast_2d(inputs.as_finite(W, "W"))
     return train_templates([inputs.as_vector(x, "x")], [label], len(W), start=W)

@@ -13,19 +13,19 @@ from nncourse.support.inputs import Array, Seed, Thetas
 
 
 def shapes(layer_sizes: Sequence[int]) -> list[tuple[int, int]]:
-    """[400, 25, 10] -> [(25, 401), (10, 26)]"""
+    """Return each matrix's shape: [400, 25, 10] gives [(25, 401), (10, 26)]."""
     return [(after, before + 1) for before, after in pairwise(inputs.as_layer_sizes(layer_sizes))]
 
 
 def sizes_of(thetas: Sequence[Array]) -> list[int]:
-    """The units in each layer, not counting bias units."""
+    """Return the units in each layer, not counting bias units."""
     return [thetas[0].shape[1] - 1] + [len(theta) for theta in thetas]
 
 
 def random_weights(
     layer_sizes: Sequence[int], init_epsilon: float | None = 0.12, seed: Seed = 0
 ) -> list[Array]:
-    """Matrices drawn uniformly from -init_epsilon to init_epsilon.
+    """Draw the matrices of a network uniformly from -init_epsilon to init_epsilon.
 
     With `init_epsilon=None`, each matrix gets its own range: sqrt(6 / (inputs + outputs)).
     """
@@ -40,14 +40,14 @@ def random_weights(
 
 
 def unroll(thetas: Thetas) -> Array:
-    """All the weights in one vector: matrix after matrix, each column by column."""
+    """Put all the weights in one vector: matrix after matrix, each column by column."""
     matrices = inputs.as_matrices(thetas)
     vector = np.concatenate([theta.ravel(order="F") for theta in matrices])
     return inputs.marked(vector, inputs.as_activation(matrices[:1]))  # it keeps their neuron
 
 
 def reshape(vector: ArrayLike, layer_sizes: Sequence[int]) -> list[Array]:
-    """The matrices that `unroll` turned into `vector`."""
+    """Cut a vector back into the matrices that `unroll` made it from."""
     vector = inputs.as_vector(vector, "vector")
     wanted = shapes(layer_sizes)
     ends = np.cumsum([rows * columns for rows, columns in wanted])

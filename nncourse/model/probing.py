@@ -1,4 +1,8 @@
-"""`check_gradients`: the gradient check made quick, by probing a few directions of a network."""
+"""`check_gradients`: the gradient check made quick, by probing a few directions of a network.
+
+`numerical_gradient` needs two costs for every weight. Here the cost's slope is measured along a few
+random steps instead. If the gradient is right, its dot product with each step is that slope.
+"""
 
 from __future__ import annotations
 
@@ -51,9 +55,7 @@ class GradientCheck:
 
 
 def probes(shape: tuple[int, ...], part: str, rng: np.random.Generator) -> Iterator[Array]:
-    """Yield unit steps in one part of a matrix: single entries, then directions that move every
-    entry.
-    """
+    """Yield steps of length 1 in one part of a matrix: some move one entry, and some move all."""
     entries = np.arange(np.prod(shape)).reshape(shape)[PARTS[part]].ravel()
     singles = [[entry] for entry in rng.choice(entries, min(ENTRIES, len(entries)), replace=False)]
     for moved in singles + [entries] * DIRECTIONS:
@@ -62,18 +64,17 @@ def probes(shape: tuple[int, ...], part: str, rng: np.random.Generator) -> Itera
         yield probe
 
 
-def compare(
-    J: Callable[[Array], float], theta: Array, gradient: Array, steps: list[Array], epsilon: float
-) -> tuple[Array, Array, float]:
-    """Return slopes along `steps`, claimed and measured, and the size below which they count as
-    zero.
-    """
+def slopes(
+    J: Callable[[Array], float], theta: Array, steps: list[Array], epsilon: float
+) -> tuple[Array, float]:
+    """Measure the slope of J along each step. Return too the size below which they count as 0."""
     here = J(theta)
-    up, down = np.array([[J(theta + e * step) for step in steps] for e in (epsilon, -epsilon)])
-    claimed = np.array([np.vdot(gradient, step) for step in steps])
-    # At a minimum both slopes vanish, and their ratio would be truncation and rounding alone.
+    up = np.array([J(theta + epsilon * step) for step in steps])
+    down = np.array([J(theta - epsilon * step) for step in steps])
+    # At a minimum the slopes vanish, and what is measured is only truncation and rounding.
     curvature = norm(up + down - 2 * here) / max(epsilon, 1e-4) ** 2
-    return claimed, (up - down) / (2 * epsilon), max(0.1 * float(curvature), 1e-4 * here)
+    truncation, rounding = 0.1 * float(curvature), 1e-4 * here
+    return (up - down) / (2 * epsilon), max(truncation, rounding)
 
 
 def check_gradients(
@@ -103,31 +104,37 @@ def check_gradients(
         backprop = partial(backprop, activation=activation)
 
     def gradients(lam: float) -> list[Array]:
+        # It gets copies, since a learner's function may change its arguments.
         given = backprop([t.copy() for t in matrices], A1[:, 1:].copy(), targets.copy(), lam)
         return inputs.as_gradients(given, matrices)
 
     def data_term(l: int, theta: Array) -> float:
+        """Return the cost without its penalty, with `theta` in the place of matrix l."""
         # Hold each ReLU on its present side of the kink, where the cost has no slope to measure.
         gates = (A[:, 1:] > 0 for A in layers[l + 1 :])
         held = neuron._replace(g=lambda z: z * next(gates)) if activation == "relu" else neuron
         return cross_entropy(forward([theta, *matrices[l + 1 :]], layers[l], held)[1], targets)
 
+    def penalty_term(theta: Array) -> float:
+        return penalty([theta], lam, len(A1))
+
+    unpenalized, penalized = gradients(0.0), gradients(lam)
     rng, differences = np.random.default_rng(seed), {}
-    with progress_bar("Gradient check", 2 * len(matrices)) as bar:
-        for l, (theta, plain, whole) in enumerate(
-            zip(matrices, gradients(0.0), gradients(lam), strict=True)
-        ):
+    with progress_bar("Gradient check", len(PARTS) * len(matrices)) as bar:
+        for l, theta in enumerate(matrices):
             terms: dict[str, tuple[Callable[[Array], float], Array]] = {
-                "data term": (partial(data_term, l), plain),
-                "penalty": (lambda theta: penalty([theta], lam, len(A1)), whole - plain),
+                "data term": (partial(data_term, l), unpenalized[l]),
+                "penalty": (penalty_term, penalized[l] - unpenalized[l]),
             }
             largest_input = abs(layers[l]).max(axis=0).clip(1)  # a large input needs a small step
-            noise = 1e-8 * float(norm(plain)) + 1e-300
+            noise = 1e-8 * float(norm(unpenalized[l])) + 1e-300  # left by that subtraction
             for part in PARTS:
                 steps = [probe / largest_input for probe in probes(theta.shape, part, rng)]
                 for term, (J, gradient) in terms.items():
-                    claimed, measured, floor = compare(J, theta, gradient, steps, epsilon)
+                    claimed = [np.vdot(gradient, step) for step in steps]
+                    measured, floor = slopes(J, theta, steps, epsilon)
                     difference = relative_difference(claimed, measured, max(floor, noise))
-                    differences[f"thetas[{l}], {part}, {term}"] = np.fmin(difference, 1).item()
+                    place = f"thetas[{l}], {part}, {term}"
+                    differences[place] = np.fmin(difference, 1).item()  # NaN counts as 1
                 bar.update()
     return GradientCheck(differences)

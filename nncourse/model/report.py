@@ -18,12 +18,14 @@ class Report:
 
     @classmethod
     def of(cls, y: Array, right: Array) -> Report:
+        """Count the labels y (m,), and those of the examples that `right` (m,) marks."""
         examples, hits = Counter(y.tolist()), Counter(y[right].tolist())
         labels = sorted(examples, key=lambda label: (isinstance(label, str), label))
         return cls({k: examples[k] for k in labels}, {k: hits[k] for k in labels})
 
     @property
     def accuracy(self) -> float:
+        """Return the share of all the examples that were labelled right."""
         return sum(self.right.values()) / sum(self.examples.values())
 
     @property

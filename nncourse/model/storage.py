@@ -1,4 +1,7 @@
-"""The file format of a saved network: one .npz of plain arrays, never pickles."""
+"""The file format of a saved network: one .npz of plain arrays, never pickles.
+
+docs/training.md lists the arrays of each version. Every version must open in every later release.
+"""
 
 import io
 from itertools import islice
@@ -18,6 +21,7 @@ FORMAT_VERSION = 3
 
 
 def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
+    """Write the fields of a `Network` to a file, whole or not at all."""
     arrays: dict[str, Any] = fields | {"format_version": FORMAT_VERSION}
     arrays |= {f"theta_{l}": theta for l, theta in enumerate(arrays.pop("thetas"))}
     columns = arrays["columns"]
@@ -35,6 +39,7 @@ def read(path: str | PathLike[str]) -> dict[str, Any]:
 
 
 def columns_in(arrays: dict[str, Any], n: int) -> Columns:
+    """Return the stored columns, which must be none or make up n features."""
     counts, words = arrays["category_counts"].tolist(), map(str, arrays["categories"])
     columns = tuple(
         Column(str(name), tuple(islice(words, count)))
@@ -46,6 +51,7 @@ def columns_in(arrays: dict[str, Any], n: int) -> Columns:
 
 
 def ranges_in(arrays: dict[str, Any], n: int) -> Ranges:
+    """Return the stored ranges, which must be none or one for each of n features."""
     ranges = np.asarray(arrays.get("ranges", ()), float)
     if ranges.shape not in ((0,), (n, 2)):
         raise ValueError(f"its ranges are not those of its {n} inputs.")
@@ -53,10 +59,12 @@ def ranges_in(arrays: dict[str, Any], n: int) -> Ranges:
 
 
 def fields_of(arrays: dict[str, Any], version: int) -> dict[str, Any]:
+    """Check the arrays of a file of this version, and return them as a `Network`'s fields."""
     depth = sum(name.startswith("theta_") for name in arrays)
     thetas = inputs.as_thetas([arrays[f"theta_{l}"] for l in range(depth)])
     classes, activation = arrays["classes"], str(arrays["activation"])
-    neuron_named(activation)
+    neuron_named(activation)  # which refuses an unknown one
+    n = thetas[0].shape[1] - 1
     if np.shape(classes) != (len(thetas[-1]),):
         raise ValueError(f"it has {len(thetas[-1])} outputs but {np.size(classes)} classes.")
     return {
@@ -66,7 +74,7 @@ def fields_of(arrays: dict[str, Any], version: int) -> dict[str, Any]:
         "activation": activation,
         "lam": inputs.as_lam(arrays["lam"]),
         "rescaled": bool(arrays["rescaled"]),
-        "columns": columns_in(arrays, thetas[0].shape[1] - 1) if version > 1 else (),
+        "columns": columns_in(arrays, n) if version > 1 else (),
         "label": str(arrays["label"]) if version > 2 else "",
-        "ranges": ranges_in(arrays, thetas[0].shape[1] - 1),
+        "ranges": ranges_in(arrays, n),
     }

@@ -1,4 +1,4 @@
-"""A trained network."""
+"""`Network`, which `train` returns: it labels new examples, scores itself, and can be saved."""
 
 from __future__ import annotations
 
@@ -45,6 +45,7 @@ class Network:
 
     @property
     def layer_sizes(self) -> list[int]:
+        """Return the units in each layer, from the inputs to the outputs."""
         return sizes_of(self.thetas)
 
     def outputs(self, X: ArrayLike) -> Array:
@@ -71,12 +72,13 @@ class Network:
         predicted = np.atleast_1d(self.predict(X))
         y = inputs.as_any_labels(y, len(predicted))
         distinct, codes = np.unique(y, return_inverse=True)
-        found = np.array(places(distinct, self.classes))[codes]
+        found = np.array(places(distinct, self.classes))[codes]  # each label's output, or -1
         if (found < 0).all():
             raise ValueError(
                 f"This network answers in {self.classes[:12].tolist()}, but y holds none of those. "
                 f"It starts with {y[:3].tolist()}."
             )
+        # Labels are counted under the network's spelling of them, if it has one.
         spelt = np.where(found < 0, y.astype(object), self.classes.astype(object)[found])
         return Report.of(spelt, right=(found >= 0) & (predicted == self.classes[found]))
 

@@ -23,12 +23,14 @@ DAMAGE = (*BAD_ZIP, TokenError, TypeError, LookupError, AttributeError, ImportEr
 def declared_bytes(archive: ZipFile, name: str) -> int:
     """Return what an array would take in memory, going by its header."""
     with archive.open(name) as file:
-        short = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(file)
-    return abs(math.prod(shape)) * max(dtype.itemsize, 8)
+        is_short = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
+        shape, _, dtype = read_header(file)
+    return abs(math.prod(shape)) * max(dtype.itemsize, 8)  # narrower numbers become float64
 
 
 def arrays_in(file: IO[bytes]) -> dict[str, Any]:
+    """Return a file's arrays by name, unless they would take too much memory."""
     with ZipFile(file) as archive:
         size = sum(member.file_size for member in archive.infolist())
         if size <= MOST_BYTES:

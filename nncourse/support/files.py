@@ -4,6 +4,8 @@ import os
 import secrets
 from pathlib import Path
 
+WRITABLE = 0o222  # the bits of a mode that let anyone write; root may write without them
+
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write a file so that an interruption or a full disk leaves the one that was there before."""
@@ -14,7 +16,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         if not target.is_file():
             raise IsADirectoryError(f"Cannot save {path}: it is a folder or a device, not a file.")
         # Renaming a draft over it would ask only the folder's permission.
-        if not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        if not (target.stat().st_mode & WRITABLE and os.access(target, os.W_OK)):
             raise PermissionError(f"Cannot save {path}: the file is read-only.")
     try:
         replace(target, content)
@@ -23,6 +25,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def replace(path: Path, content: bytes) -> None:
+    """Write a draft beside the file, with the file's permissions, and then rename it."""
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         with draft.open("xb") as file:

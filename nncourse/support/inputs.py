@@ -1,4 +1,8 @@
-"""Turn what a learner passes into clean arrays, or say what is wrong with it."""
+"""Turn what a learner passes into clean arrays, or say what is wrong with it.
+
+Each `as_` function returns its argument in one standard form, and each `check_` function returns
+nothing. Both raise a ValueError that calls the argument by the `name` that its user knows.
+"""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -18,9 +22,11 @@ MOST_ENTRIES = 100_000_000  # in an array that we build: 800 MB of float64
 MOST_WEIGHTS = 25_000_000
 MOST_HIDDEN_UNITS = 20_000
 MOST_CLASSES = 1000
+FEW_CLASSES = 20  # more than this must show that they are classes, and not measurements
 
 
 def check_size(rows: int, columns: int, name: str) -> None:
+    """Refuse to build an array that would be too large."""
     if rows * columns > MOST_ENTRIES:
         raise ValueError(
             f"{name} would have {rows:,} rows of {columns:,} numbers, which is more than the limit "
@@ -29,10 +35,7 @@ def check_size(rows: int, columns: int, name: str) -> None:
 
 
 def as_floats(values: ArrayLike, name: str) -> Array:
-    """Return `values` as float64, unless they are float32 already.
-
-    Trained weights keep their neuron.
-    """
+    """Return `values` as float64, unless they are float32. Trained weights keep their neuron."""
     try:
         array = values if isinstance(values, Theta) else np.asarray(values)
         if array.dtype.kind not in "biufO" or values is None:
@@ -46,10 +49,7 @@ def as_floats(values: ArrayLike, name: str) -> Array:
 
 
 def as_plain_array(values: Any) -> Array:
-    """Return real numbers in their own type.
-
-    Arrays that have an arithmetic of their own are refused.
-    """
+    """Return real numbers for the engine, in their own type, or raise a TypeError."""
     if isinstance(values, np.matrix | np.ma.MaskedArray):
         raise TypeError(
             "Nodes work with plain arrays, and a np.matrix or a masked array computes differently. "
@@ -64,6 +64,7 @@ def as_plain_array(values: Any) -> Array:
 
 
 def as_finite(values: ArrayLike, name: str) -> Array:
+    """Return `values` as floats of any shape, with no NaN or infinity."""
     array = as_floats(values, name)
     if not np.isfinite(array).all():
         first = tuple(np.argwhere(~np.isfinite(array))[0].tolist())
@@ -75,6 +76,7 @@ def as_finite(values: ArrayLike, name: str) -> Array:
 
 
 def as_vector(values: ArrayLike, name: str) -> Array:
+    """Return `values` as finite floats (m,). A column (m, 1) will do."""
     return flat(as_finite(values, name), name)
 
 
@@ -181,7 +183,8 @@ def check_few(classes: Array, m: int, name: str = "y") -> None:
     K, numbers = len(classes), classes.dtype.kind in "iuf"
     fractions = numbers and (classes % 1 != 0).any()
     scattered = numbers and (np.diff(classes) != 1).any()  # numbered classes have no holes
-    if K > MOST_CLASSES or (K > 20 and (fractions or m / K < (4 if scattered else 2))):
+    fewest_examples = 4 if scattered else 2  # of each class, on average
+    if K > MOST_CLASSES or (K > FEW_CLASSES and (fractions or m / K < fewest_examples)):
         raise ValueError(
             f"{name} has {K:,} different values in {m:,} rows, but a classifier needs a few "
             f"classes (the limit is {MOST_CLASSES:,}), with several examples of each. Predict "
@@ -220,6 +223,7 @@ def as_targets(Y: ArrayLike, m: int, K: int) -> Array:
 
 
 def as_matrices(thetas: Thetas, name: str = "thetas") -> list[Array]:
+    """Return a list of finite matrices, of any shapes."""
     given = thetas if isinstance(thetas, Iterable) else []
     matrices = [as_finite(theta, f"{name}[{l}]") for l, theta in enumerate(given)]
     if not matrices or any(theta.ndim != 2 or theta.size == 0 for theta in matrices):
@@ -270,10 +274,7 @@ def as_gradients(given: Thetas, thetas: list[Array]) -> list[Array]:
 
 
 def as_number(value: Any, name: str, *, zero_allowed: bool = False) -> float:
-    """Return a finite number above zero.
-
-    A Python float, so that it leaves float32 arrays float32.
-    """
+    """Return one finite, positive number, as a Python float, which leaves float32 as it is."""
     number = as_floats(value, name)
     if number.ndim or not 0 <= number < np.inf or (number == 0 and not zero_allowed):
         expected = "0 or more" if zero_allowed else "greater than 0"
@@ -282,10 +283,12 @@ def as_number(value: Any, name: str, *, zero_allowed: bool = False) -> float:
 
 
 def as_lam(lam: float) -> float:
+    """Return λ, which is 0 or more."""
     return as_number(lam, "lam (λ)", zero_allowed=True)
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:
+    """Return one whole number that is at least `least`."""
     number = as_floats(value, name)
     if number.ndim or not least <= number < np.inf or number != np.round(number):
         raise ValueError(f"{name} should be a whole number, at least {least}, but it is {value}.")
@@ -293,6 +296,7 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
 
 
 def as_hidden(hidden: int | Sequence[int]) -> list[int]:
+    """Return the units in each hidden layer. One number stands for one layer."""
     widths = [as_count(units, "Each entry of hidden") for units in np.ravel(hidden)]
     if sum(widths) > MOST_HIDDEN_UNITS:
         raise ValueError(
@@ -302,6 +306,7 @@ def as_hidden(hidden: int | Sequence[int]) -> list[int]:
 
 
 def as_layer_sizes(layer_sizes: Sequence[int]) -> list[int]:
+    """Return the units in each layer, from inputs to outputs, of a network that is not too big."""
     if np.ndim(layer_sizes) != 1 or len(layer_sizes) < 2:
         raise ValueError(
             "layer_sizes should list the units in each layer, from inputs to outputs, such as "

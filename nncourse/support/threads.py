@@ -32,6 +32,7 @@ def limit_this_thread() -> Any:
 
 
 def _limit_the_process() -> None:
+    """Set the limit from a thread that waits to lift it, until `_process_limit` is closed."""
     # Only the thread that set this limit may lift it, and the last run out is often another one.
     keeper, held = _process_limit.enter_context(ThreadPoolExecutor(1)), ExitStack()
     _process_limit.callback(keeper.submit, held.close)
