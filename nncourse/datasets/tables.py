@@ -95,7 +95,7 @@ def from_table(dataframe: DataFrame, label: Hashable) -> tuple[Array, Array]:
     label, notes = find_label(dataframe, label), list[str]()
     table = dataframe.reset_index(drop=True)
     X, y = complete_examples(table.drop(columns=[label]), tidy(table[label], notes), notes)
-    if y.dtype.kind == "f" and (y % 1 == 0).all():
+    if y.dtype.kind == "f" and (y % 1 == 0).all() and abs(y).max() < 2**63:
         y = y.astype(np.int64)  # one missing value makes pandas read whole numbers as floats
     classes, counts = np.unique(y, return_counts=True)
     inputs.check_few(classes, len(y), f"The label {label!r}")

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
 from nncourse.reader.cropping import cropped_writing
@@ -129,8 +130,9 @@ def seems_light(grey: Array) -> bool:
     """
     step = max(grey.shape) // 60 + 1
     coarse = grey[::step, ::step]
-    departures = coarse - ndimage.median_filter(coarse, 15, mode="nearest")
-    return bool(np.sum(departures**3) > 0)
+    windows = sliding_window_view(np.pad(coarse, 7, "edge"), (15, 15)).reshape(*coarse.shape, -1)
+    paper = np.sort(windows)[..., 15 * 15 // 2]  # the median, quicker than SciPy's filter finds it
+    return bool(np.sum((coarse - paper) ** 3) > 0)
 
 
 def guesses(grey: Array) -> Iterator[Guess]:

@@ -234,3 +234,8 @@ def test_a_misread_table_gets_a_remedy(table, label, message):
 def test_a_measurement_grouped_as_advised_can_be_learned():
     table = PENGUINS.assign(body_mass_g=pd.cut(PENGUINS.body_mass_g, 2))
     assert held_out_accuracy(*nc.from_table(table, "body_mass_g")) > 0.8
+
+
+def test_labels_too_large_for_an_integer_stay_apart():
+    table = pd.DataFrame({"size": [3, 1, 4, 1], "kind": [1e19, 2e19, 1e19, 2e19]})
+    assert nc.from_table(table, "kind")[1].tolist() == [1e19, 2e19, 1e19, 2e19]
