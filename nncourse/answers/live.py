@@ -10,11 +10,11 @@ from typing import Any
 
 from nncourse.answers.attempts import Attempts, named
 from nncourse.answers.choice import stand_in
+from nncourse.answers.lesson_data import lesson_data
 from nncourse.answers.loading import Lender
 from nncourse.answers.mine import STANDING_IN, MyAnswers, my_answers
 from nncourse.answers.refusals import refusal
 from nncourse.answers.saved import checked_in
-from nncourse.answers.stock import lesson_data
 from nncourse.answers.typed import typed_work
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, Verdict, runner

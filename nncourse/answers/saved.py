@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse, pairwise
 
+from nncourse.answers.lesson_data import lesson_data
+from nncourse.answers.released import is_stock
 from nncourse.answers.statements import Statement, parse, split_cell
-from nncourse.answers.stock import is_stock, lesson_data
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise
 from nncourse.checker.frozen import is_withheld

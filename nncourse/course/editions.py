@@ -18,10 +18,10 @@ from typing import Any, Literal
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_markdown_cell
 
+from nncourse.answers.released import is_released
 from nncourse.answers.statements import split_cell
 from nncourse.course.giveaways import refuse_giveaways
 from nncourse.course.notebooks import first_line, tags
-from nncourse.course.released import is_released
 from nncourse.course.roles import (
     CLOSING_ANSWER,
     Exercises,

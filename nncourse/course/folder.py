@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from nncourse.answers.stock import is_stock
+from nncourse.answers.released import is_stock
 from nncourse.answers.work import Work, lesson_of, notebooks_in, read_all
 from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks

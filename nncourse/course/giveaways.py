@@ -18,13 +18,13 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from nncourse.answers.released import is_released
 from nncourse.answers.statements import Statement, parse, split_cell
 from nncourse.answers.work import Work
 from nncourse.checker import Exercise
 from nncourse.course import CourseError, notebooks, quoted_code
 from nncourse.course.notebooks import tags
 from nncourse.course.passing import exercises_passed, makes_function, rests_on
-from nncourse.course.released import is_released
 from nncourse.course.roles import (
     Exercises,
     defines_exercise,

@@ -2,7 +2,7 @@
 
 from nbformat import NotebookNode, from_dict
 
-from nncourse.course.released import digest, is_released, releases
+from nncourse.answers.released import digest, is_released, releases
 
 
 def restore_tags(notebook: NotebookNode) -> None:

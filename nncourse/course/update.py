@@ -12,9 +12,9 @@ from nbformat.v4 import new_code_cell
 from nncourse.answers.attempts import Saved
 from nncourse.answers.backups import keep_copy
 from nncourse.answers.merging import Names, defined_names, meanings, merge, reserved
+from nncourse.answers.released import is_stock
 from nncourse.answers.saved import Answer, answer_in, joined
 from nncourse.answers.statements import Statement, split_cell
-from nncourse.answers.stock import is_stock
 from nncourse.answers.work import Work, lesson_of, notebooks_in, read, read_all
 from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks

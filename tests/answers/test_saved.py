@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nncourse.answers import stock, work
+from nncourse.answers import released, work
 from nncourse.answers.attempts import Attempts
 from nncourse.answers.loading import recipe_for
 from nncourse.answers.saved import find_answers
@@ -44,10 +44,15 @@ def test_untouched_lessons_hold_no_answers(folder):
     assert answers(folder) == {}
 
 
-def test_the_cells_of_every_earlier_release_are_known():
-    folders = RELEASED.parent.glob("lessons_*")
-    digests = {f.name.partition("_")[2]: sorted(stock.digests_in(notebooks_in(f))) for f in folders}
-    assert json.loads(stock.RELEASED.read_bytes()) == digests
+def test_the_record_of_releases_is_what_the_command_makes_of_their_lessons(monkeypatch, tmp_path):
+    kept = released.recorded()
+    monkeypatch.setattr(released, "RECORD", tmp_path / "released.json")
+    released.RECORD.write_text("{}")
+    for folder in RELEASED.parent.glob("lessons_*"):
+        released.add_release(folder.name.removeprefix("lessons_"), folder)
+    with pytest.raises(SystemExit, match="no lessons"):
+        released.add_release("0.1.0", tmp_path / "misspelt")
+    assert released.recorded() == kept
 
 
 def test_the_predict_of_another_course_is_no_attempt_at_ours(save):

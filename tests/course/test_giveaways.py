@@ -1,13 +1,12 @@
 """The one rule for what students may see."""
 
-import json
 import textwrap
 from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from nncourse.course import CourseError, cli, notebooks, released
+from nncourse.course import CourseError, cli, notebooks
 from nncourse.course.editions import Editor, edition
 from nncourse.exercises import EXERCISES
 
@@ -152,8 +151,6 @@ def test_a_copy_of_a_lessons_worked_answer_is_the_teachers_own_cell():
 
 @pytest.mark.parametrize("folder", OLD_LESSONS, ids=lambda folder: folder.name)
 def test_every_released_lesson_goes_out_even_without_its_tags(folder, tmp_path):
-    recorded = json.loads(released.EARLIER.read_bytes())
-    assert recorded[folder.name.removeprefix("lessons_")] == released.cells_in(folder)
     for path in folder.glob("*.ipynb"):
         lesson = notebooks.read(path)
         assert Editor("homework", EXERCISES).report(lesson) == []

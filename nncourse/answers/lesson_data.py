@@ -1,47 +1,13 @@
-"""Tell the lessons' own code and data from what a learner wrote."""
+"""Find the statements of a notebook that hold the lesson's data, which no answer may read."""
 
-import hashlib
-import json
 import re
-from collections.abc import Iterable
-from functools import cache
-from itertools import chain
-from pathlib import Path
 
-from nncourse.answers.statements import Statement, split_cell
-from nncourse.support.paths import NOTEBOOKS
+from nncourse.answers.released import is_stock
+from nncourse.answers.statements import Statement
 
-# For each earlier release, `digests_in` its lessons. A test holds it to tests/fixtures/.
-RELEASED = Path(__file__).with_name("released.json")
 LOADS_OR_TRAINS = re.compile(
     r"\b(load_(digits|penguins|mnist|network|course_\w+)|toy_data|bars|train(_\w+)?|one_vs_all)\("
 )
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.strip().encode(errors="replace")).hexdigest()[:8]
-
-
-def digests_in(lessons: Iterable[Path]) -> set[str]:
-    """Return a digest of every cell of the lessons, and of every statement in a cell of code."""
-    found = set()
-    for lesson in lessons:
-        for cell in json.loads(lesson.read_bytes())["cells"]:
-            found.add(digest(source := "".join(cell["source"])))
-            if cell["cell_type"] == "code":
-                found.update(digest(statement.code) for statement in split_cell(source))
-    return found
-
-
-@cache
-def stock_digests() -> set[str]:
-    released = chain(*json.loads(RELEASED.read_bytes()).values())
-    return {*released, *digests_in(NOTEBOOKS.glob("*.ipynb"))}
-
-
-def is_stock(text: str) -> bool:
-    """Return whether a cell or statement is in a lesson, of this release or an earlier one."""
-    return digest(text) in stock_digests()
 
 
 def lesson_data(statements: list[Statement], by_hand: bool = False) -> set[Statement]:
