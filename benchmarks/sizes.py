@@ -5,9 +5,9 @@ changes, and the memory. A cost that grows faster than its input shows between t
 """
 
 import contextlib
+import inspect
 import io
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -25,6 +25,7 @@ from traitlets.config import Config
 
 import nncourse as nc
 from benchmarks import folders
+from benchmarks.own_network import forward, loss, right, wrong_slope
 from benchmarks.pictures import laid_out, photographed
 from benchmarks.timing import Work, duration
 from nncourse import autodiff, widgets
@@ -55,6 +56,12 @@ def nnCostFunction(nn_params, input_layer_size, hidden_layer_size, num_labels, X
     grad1[:, 1:] += lambda_ / m * Theta1[:, 1:]
     grad2[:, 1:] += lambda_ / m * Theta2[:, 1:]
     return J, np.concatenate([grad1.ravel(), grad2.ravel()])
+"""
+FUNCTIONS = "".join(map(inspect.getsource, [forward, loss, right, wrong_slope]))
+NETWORK = f"""{FUNCTIONS}
+rng = np.random.default_rng(2)
+weights = [rng.normal(size=(12, 9)) / 3, np.zeros(9), rng.normal(size=(9, 5)) / 3, np.zeros(5)]
+X, Y = rng.random((25, 12)), np.eye(5)[rng.integers(5, size=25)]
 """
 
 
@@ -143,7 +150,11 @@ def a_teachers_week(scratch: Path) -> None:
         marks, export = folders.whole_class(scratch, students)
         options = ["--assignment", scratch / "homework", "--out", marks, "--gradebook", export]
         command(f"mark --gradebook, {students:,} rows", "mark", *options)
-        shutil.rmtree(marks)
+        late = f"mark, {folders.REALLY_MARKED} hand-ins added to {students:,} rows"
+        command(late, "mark", scratch / "class.zip", *options)
+    for copies in (1, 30):  # part `worksheets` has 150
+        options = ["--copies", copies, "--out", scratch / f"papers-{copies}"]
+        command(f"worksheets --copies {copies}", "worksheets", *options)
 
 
 def practice_and_homework(scratch: Path) -> None:
@@ -153,6 +164,8 @@ def practice_and_homework(scratch: Path) -> None:
         "a second practice": 'practice("backprop")',
         "a right nnCostFunction": f"{NG_HOMEWORK}\nassert check(nnCostFunction)",
         "a wrong nnCostFunction": f"{wrong}\nassert not check(nnCostFunction)",
+        "a right check_backprop": f"{NETWORK}\nassert check_backprop(right, loss, weights, X, Y)",
+        "a wrong check_backprop": "assert not check_backprop(wrong_slope, loss, weights, X, Y)",
     }
     cells(scratch, calls)
     practice("shapes")  # which loads matplotlib
