@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nncourse.support import inputs
-from nncourse.support.inputs import MOST_ENTRIES, Array
+from nncourse.support.inputs import Array
 
 
 def count_features(n: int, degree: int) -> int:
@@ -22,12 +22,7 @@ def polynomial_features(X: ArrayLike, degree: int) -> Array:
     """Return a column for each product of up to `degree` columns of X, but not the constant 1."""
     X, degree = inputs.as_examples(X), inputs.as_count(degree, "degree")
     m, n = X.shape
-    count = count_features(n, degree) - 1
-    if m * count > MOST_ENTRIES:
-        raise ValueError(
-            f"{n} inputs have {count:,} products up to degree {degree}. For {m:,} examples that is "
-            f"more than the limit of {MOST_ENTRIES:,} numbers. Lower the degree."
-        )
+    inputs.check_size(m, count_features(n, degree) - 1, "The result", "Lower the degree.")
     blocks = []
     for d in range(1, degree + 1):
         terms = np.array(list(combinations_with_replacement(range(n), d)))  # [0, 0, 2] is x0 x0 x2

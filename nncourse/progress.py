@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import length_hint
 from typing import Any, TypeVar
 
-from tqdm import tqdm
-
 from nncourse.support.threads import one_blas_thread
 
 PATIENCE = 1.0  # seconds
@@ -18,6 +16,8 @@ T = TypeVar("T")
 
 def progress_bar(description: str, total: int | None) -> Any:
     """Return a bar to use in a `with` statement. Call its `update()` after each step."""
+    from tqdm import tqdm  # most of the checker's children never need it
+
     # A worker thread has no cell of its own to write in, and its widget shows the progress.
     in_worker = threading.current_thread() is not threading.main_thread()
     # Jupyter paints stderr red, even once the bar is wiped.

@@ -17,11 +17,7 @@ def train_templates(
     inputs.check_paired(X, y)
     X, K = inputs.as_examples(X), inputs.as_count(num_classes, "num_classes")
     y = inputs.as_labels(y, K, len(X))
-    shape = (K, X.shape[1])
-    inputs.check_size(*shape, "W")
-    W = np.zeros(shape) if start is None else inputs.as_finite(start, "W").copy()
-    if W.shape != shape:
-        raise ValueError(f"W should have shape {shape}, a row per class, but it has {W.shape}.")
+    W = inputs.as_templates(start, K, n=X.shape[1])
     with progress_bar("Training", len(X)) as bar:
         for x, label in zip(X, y, strict=True):
             guess = (W @ x).argmax()

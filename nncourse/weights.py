@@ -48,13 +48,8 @@ def unroll(thetas: Thetas) -> Array:
 
 def reshape(vector: ArrayLike, layer_sizes: Sequence[int]) -> list[Array]:
     """Cut a vector back into the matrices that `unroll` made it from."""
-    vector = inputs.as_vector(vector, "vector")
     wanted = shapes(layer_sizes)
     ends = np.cumsum([rows * columns for rows, columns in wanted])
-    if len(vector) != ends[-1]:
-        raise ValueError(
-            f"Layers of {list(layer_sizes)} units have {ends[-1]} weights, biases included, "
-            f"but the vector has {len(vector)}."
-        )
+    vector = inputs.as_unrolled(vector, layer_sizes, length=ends[-1])
     pieces = np.split(vector.copy(), ends[:-1])
     return [piece.reshape(shape, order="F") for piece, shape in zip(pieces, wanted, strict=True)]

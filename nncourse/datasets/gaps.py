@@ -69,10 +69,12 @@ def complete_rows(table: DataFrame, labels: Series, notes: list[str]) -> Series:
     hit = hardest_hit(labels[filled], lost)
     if hit or lost.mean() > MOST_OF_THE_TABLE:
         classes = f" ({listed(hit)})" if hit else ""
+        is_footer = lost.sum() == 1 and lost.iloc[-1]
+        footer = " If that last row is a total or a note, delete it." if is_footer else ""
         real_value = f" {REAL_VALUE.format(of_words[0])}" if of_words else ""
         raise ValueError(
             f"Dropping the rows with gaps would lose {lost.sum():,} of {len(lost):,} rows"
-            f"{classes}, so what is left may mislead. The gaps are {gaps}. You can "
+            f"{classes}, so what is left may mislead.{footer} The gaps are {gaps}. You can "
             f"{ways_round(costly, labels, complete.any())}. pandas sees a gap that is written as "
             f"? or - only if you give pd.read_csv na_values=['?', '-'].{real_value}"
         )

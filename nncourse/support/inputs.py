@@ -25,12 +25,12 @@ MOST_CLASSES = 1000
 FEW_CLASSES = 20  # more than this must show that they are classes, and not measurements
 
 
-def check_size(rows: int, columns: int, name: str) -> None:
+def check_size(rows: int, columns: int, name: str, remedy: str = "") -> None:
     """Refuse to build an array that would be too large."""
     if rows * columns > MOST_ENTRIES:
         raise ValueError(
             f"{name} would have {rows:,} rows of {columns:,} numbers, which is more than the limit "
-            f"of {MOST_ENTRIES:,} numbers."
+            f"of {MOST_ENTRIES:,} numbers. {remedy}".strip()
         )
 
 
@@ -246,6 +246,26 @@ def as_thetas(thetas: Thetas, name: str = "thetas") -> list[Array]:
                 f"the bias and one for each of the {units} rows of {name}[{l - 1}]."
             )
     return matrices
+
+
+def as_unrolled(vector: ArrayLike, layer_sizes: Sequence[int], length: int) -> Array:
+    """Return a vector of the `length` weights that these layers have."""
+    vector = as_vector(vector, "vector")
+    if len(vector) != length:
+        raise ValueError(
+            f"Layers of {list(layer_sizes)} units have {length} weights, biases included, "
+            f"but the vector has {len(vector)}."
+        )
+    return vector
+
+
+def as_templates(W: ArrayLike | None, K: int, n: int) -> Array:
+    """Return a copy of the templates W (K, n), or zeros if there are none yet."""
+    check_size(K, n, "W")
+    W = np.zeros((K, n)) if W is None else as_finite(W, "W").copy()
+    if W.shape != (K, n):
+        raise ValueError(f"W should have shape {(K, n)}, a row per class, but it has {W.shape}.")
+    return W
 
 
 def as_activation(thetas: Iterable[object], chosen: str | None = None) -> str:

@@ -239,3 +239,9 @@ def test_a_measurement_grouped_as_advised_can_be_learned():
 def test_labels_too_large_for_an_integer_stay_apart():
     table = pd.DataFrame({"size": [3, 1, 4, 1], "kind": [1e19, 2e19, 1e19, 2e19]})
     assert nc.from_table(table, "kind")[1].tolist() == [1e19, 2e19, 1e19, 2e19]
+
+
+def test_a_row_of_totals_is_pointed_out():
+    rows = "kind,colour,size\n" + "a,red,3\nb,blue,1\n" * 10
+    with pytest.raises(ValueError, match="class Total loses 1 of 1.*last row is a total"):
+        nc.from_table(read(rows + "Total,,40\n"), "kind")
