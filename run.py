@@ -6,6 +6,7 @@
 All that it installs goes into .uv/ and .venv/, beside this file. After that it needs no network.
 """
 
+import os
 import runpy
 import subprocess
 import sys
@@ -33,6 +34,8 @@ def main(command):
     if not UV.is_dir():
         install_uv()
     tools = ["--no-dev"] if command[0] == "nncourse" else []  # a learner needs no test tools
+    # uv installs no bytecode, so with this set, every kernel and check would compile NumPy again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     sys.path.insert(0, str(UV))
     sys.argv[1:] = ["run", "--project", str(ROOT), *tools, *command]
     runpy.run_module("uv", run_name="__main__")
