@@ -78,7 +78,7 @@ def test_the_top_level_holds_only_the_formulas():
 
 @pytest.mark.parametrize(
     "name",
-    ["model/storage", "model/parallel", "model/whitening", "model/probing", "support/files"],
+    ["model/storage", "model/parallel", "model/curvature", "model/probing", "support/files"],
 )
 def test_machinery_would_be_noticed_there(name):
     assert list(machinery_in(PACKAGE / f"{name}.py"))

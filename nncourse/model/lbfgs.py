@@ -1,18 +1,20 @@
-"""L-BFGS, over whitened weights (Nocedal and Wright, Numerical Optimization, section 7.2).
+"""L-BFGS (Nocedal and Wright, Numerical Optimization, section 7.2).
 
-SciPy's works in float64 and allows for bounds, which made it a third of a run's time.
+It starts from a guess at the cost's curvature, and corrects that by how the gradient changed over
+the last few steps. SciPy's takes no such guess, and works only in float64.
 """
 
 from collections import deque
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from nncourse.support.inputs import Array
 
 Callback = Callable[[int, float, list[Array]], object]
-MEMORY = 12  # steps
+Newton = Callable[[list[Array]], list[Array]]
+MEMORY = 6  # steps
 TRIALS = 20  # in one line search
 NEGLIGIBLE = 1e-9  # a fall in the cost
 
@@ -20,25 +22,28 @@ NEGLIGIBLE = 1e-9  # a fall in the cost
 class Point(NamedTuple):
     thetas: list[Array]
     cost: float
-    gradient: Array  # with respect to all of U, unrolled
+    gradient: Array  # unrolled
 
 
 class Secant(NamedTuple):
-    s: Array  # the change in U
+    s: Array  # the change in the weights
     y: Array  # the change in the gradient
     curvature: float  # s @ y
 
 
-def downhill(gradient: Array, history: deque[Secant]) -> Array:
-    """Return the step to the bottom of the bowl that the last few steps suggest."""
-    direction, shares = -gradient, []
+def downhill(here: Point, history: deque[Secant], guess: Callable[[Array], Array]) -> Array:
+    """Return the step to the bottom of the bowl that the guess and the last few steps suggest."""
+    direction, shares = -here.gradient, []
     if not history:
-        return direction / (np.linalg.norm(gradient) + np.float32(1e-30))
+        # With no steps to go by, take the bottom to be where the cost is 0.
+        step = guess(direction)
+        fall = float(step @ direction) / 2  # to the bottom of the guess's own bowl
+        return step * (here.cost / fall) ** 0.5 if fall > 0 else step
     for s, y, curvature in reversed(history):
         shares.append(float(s @ direction) / curvature)
         direction -= shares[-1] * y
     _, y, curvature = history[-1]
-    direction *= curvature / float(y @ y)
+    direction = guess(direction) * (curvature / (y @ guess(y)))
     for (s, y, curvature), share in zip(history, reversed(shares), strict=True):
         direction += (share - float(y @ direction) / curvature) * s
     return direction
@@ -47,10 +52,9 @@ def downhill(gradient: Array, history: deque[Secant]) -> Array:
 def line_search(
     moved: Callable[[Point, Array], Point], here: Point, direction: Array
 ) -> tuple[Point, float]:
-    """Return a point along `direction` that is lower and flatter (Wolfe's conditions), and how far
-    it is.
+    """Return a point along `direction` that is lower and flatter, and how far along it is.
 
-    Failing that, the lowest one that it found, which may be `here`.
+    These are Wolfe's conditions. If no trial meets them, it is the lowest one, or `here`.
     """
     slope = float(here.gradient @ direction)
     best, short, long, length = here, 0.0, np.inf, 1.0
@@ -75,28 +79,33 @@ def line_search(
 def lbfgs(
     objective: Callable[[list[Array]], tuple[float, list[Array]]],
     start: list[Array],
-    Ps: list[Any],
+    newton: Newton,
     iterations: int,
     tolerance: float,
     callback: Callback,
 ) -> tuple[list[Array], list[float]]:
     """Minimise `objective` in float32. Returns the weights, and the cost after each iteration.
 
-    The search is over U, where theta = start + U @ P. It ends early once an iteration lowers the
-    cost by less than the fraction `tolerance`, or `callback` raises StopIteration.
+    `newton` divides gradients by a guess at the curvature, which may change along the way. The run
+    ends early once two iterations lower the cost by less than the fraction `tolerance` each, on
+    average, or `callback` raises StopIteration.
     """
     ends = np.cumsum([theta.size for theta in start]).tolist()
 
+    def matrices(vector: Array) -> list[Array]:
+        layers = zip(start, ends, strict=True)
+        return [vector[end - theta.size : end].reshape(theta.shape) for theta, end in layers]
+
+    def guess(gradient: Array) -> Array:
+        return np.concatenate(newton(matrices(gradient)), axis=None)
+
     def evaluated(thetas: list[Array]) -> Point:
         J, gradients = objective(thetas)
-        slopes = [gradient @ P.T for gradient, P in zip(gradients, Ps, strict=True)]
-        return Point(thetas, J, np.concatenate(slopes, axis=None))
+        return Point(thetas, J, np.concatenate(gradients, axis=None))
 
     def moved(point: Point, step: Array) -> Point:
-        layers = zip(point.thetas, ends, Ps, strict=True)
-        return evaluated(
-            [T + step[end - T.size : end].reshape(T.shape) @ P for T, end, P in layers]
-        )
+        layers = zip(point.thetas, matrices(step), strict=True)
+        return evaluated([theta + change for theta, change in layers])
 
     here = evaluated([theta.astype(np.float32) for theta in start])
     if not np.isfinite(here.cost + np.linalg.norm(here.gradient)):
@@ -104,7 +113,7 @@ def lbfgs(
     history: deque[Secant] = deque(maxlen=MEMORY)
     costs: list[float] = []
     while len(costs) < iterations:
-        direction = downhill(here.gradient, history)
+        direction = downhill(here, history, guess)
         there, length = line_search(moved, here, direction)
         if there is here and history:  # the bowl misled us: try straight downhill
             history.clear()
@@ -118,6 +127,8 @@ def lbfgs(
             callback(len(costs), here.cost, here.thetas)
         except StopIteration:
             break
-        if fall < NEGLIGIBLE or (len(costs) > 1 and fall < tolerance * here.cost):
+        # One small fall can be chance: a step that lands level, on the valley's other side.
+        stalled = len(costs) > 2 and costs[-3] - costs[-1] < 2 * tolerance * here.cost
+        if stalled or fall < NEGLIGIBLE:
             break
     return here.thetas, costs

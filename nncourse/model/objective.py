@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from nncourse.model.scaling import Scaling, sample_of
-from nncourse.model.whitening import whitenings
 from nncourse.neurons import Neuron
 from nncourse.propagation import cost_and_gradients
 from nncourse.support.inputs import Array
@@ -46,7 +45,3 @@ class Objective:
 
         Js, shares = zip(*self.each(share, self.blocks), strict=True)
         return sum(Js), [sum(parts[1:], parts[0]) for parts in zip(*shares, strict=True)]
-
-    def whitenings(self, thetas: list[Array]) -> list[Any]:
-        singles = [theta.astype(np.float32) for theta in thetas]
-        return whitenings(singles, self.sample, self.neuron, decay=self.lam / self.m)

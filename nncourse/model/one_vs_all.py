@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nncourse import network
-from nncourse.model.lbfgs import lbfgs
+from nncourse.model.curvature import WIDEST, Curvature, inverse, moments
+from nncourse.model.lbfgs import Newton, lbfgs
 from nncourse.model.objective import Objective
 from nncourse.model.parallel import blocks_of, parallel_map
 from nncourse.model.scaling import Scaling, centring
-from nncourse.model.whitening import WIDEST, RowByRow, whitening
 from nncourse.neurons import SIGMOID, sigmoid_gradient
 from nncourse.progress import progress_bar
 from nncourse.support import inputs
@@ -24,14 +24,19 @@ DRAWS = 2000  # examples that estimate a classifier's curvature
 MOST_ENTRIES = 30_000_000  # in all the classifiers' own matrices
 
 
-def own_whitening(X: Array, scaling: Scaling, decay: float, z: Array) -> Array:
-    """Return P from one classifier's curvature, which comes from the examples it is unsure of."""
+def own_inverse(X: Array, scaling: Scaling, decay: float, z: Array) -> Array:
+    """Return the inverse of one classifier's curvature, from the examples it is unsure of."""
     doubt = sigmoid_gradient(z).astype(np.float64) + 1e-9
     draws = np.random.default_rng(0).multinomial(DRAWS, doubt / doubt.sum())
     rows = np.flatnonzero(draws)
     A = scaling.inputs(X[rows])
     A *= np.sqrt(draws[rows, None] / DRAWS * len(rows) * doubt.mean(), dtype=np.float32)
-    return whitening(A, damping=decay + 1e-6)
+    return inverse(moments(A), damping=decay + 1e-6)
+
+
+def row_by_row(inverses: Array, gradients: list[Array]) -> list[Array]:
+    """Divide each classifier's gradient by its own curvature."""
+    return [(gradients[0][:, None] @ inverses)[:, 0]]
 
 
 def one_vs_all(X: ArrayLike, y: ArrayLike, num_classes: int, lam: float) -> Array:
@@ -45,15 +50,15 @@ def one_vs_all(X: ArrayLike, y: ArrayLike, num_classes: int, lam: float) -> Arra
     with parallel_map(len(blocks)) as each, progress_bar("Training", None) as bar:
         # The K costs share no weights, so minimising their sum minimises each of them.
         objective = Objective(X, Y, lam, SIGMOID, scaling, blocks, each)
-        Ps = objective.whitenings(thetas)
+        newton: Newton = Curvature(thetas, objective.sample, SIGMOID, lam / len(X))
         for iterations in ROUNDS:
             thetas, costs = lbfgs(
-                objective, thetas, Ps, iterations, TOLERANCE, lambda *_: bar.update()
+                objective, thetas, newton, iterations, TOLERANCE, lambda *_: bar.update()
             )
             if len(costs) < iterations:
                 break
             if X.shape[1] < WIDEST and K * X.shape[1] ** 2 < MOST_ENTRIES:
                 Z = np.hstack([thetas[0] @ A1.T for A1, _ in objective.blocks])
-                own = each(partial(own_whitening, X, scaling, lam / len(X)), Z)
-                Ps = [RowByRow(np.array(list(own)))]
+                own = each(partial(own_inverse, X, scaling, lam / len(X)), Z)
+                newton = partial(row_by_row, np.array(list(own)))
     return scaling.fold(thetas)[0]

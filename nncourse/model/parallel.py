@@ -14,8 +14,9 @@ WORTH_SHARING = 12_000_000  # examples times weights: about a millisecond
 
 
 def blocks_of(m: int, weights: int) -> list[slice]:
-    """Split rows 0 to m into equal blocks of at most BLOCK: an even number, unless the work is
-    slight.
+    """Split rows 0 to m into equal blocks of at most BLOCK rows.
+
+    If the work is worth sharing, their number is even, so that two cores get the same amount.
     """
     count = -(-m // BLOCK)
     if m * weights > WORTH_SHARING:

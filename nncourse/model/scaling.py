@@ -37,9 +37,7 @@ class Scaling(NamedTuple):
         return [first, *rest]
 
     def unfold(self, thetas: list[Array]) -> list[Array]:
-        """Turn weights for X as given into weights for the scaled features, as the reverse of
-        `fold`.
-        """
+        """Reverse `fold`: turn weights for X as given into weights for the scaled features."""
         first, *rest = (np.array(theta, np.float64) for theta in thetas)
         first[:, 0] += first[:, 1:] @ self.shift
         if self.gain is not None:
@@ -101,10 +99,10 @@ def has_twins(rows: Array) -> bool:
 
 
 def for_pictures(X: Array) -> Scaling | None:
-    """Return one gain for all the columns, if they are many, share a scale and vary together, like
-    pixels.
+    """Return one gain for all the columns if they are like pixels, and otherwise None.
 
-    Standardising each would magnify the corner pixels, which say next to nothing.
+    Pixels are many, share a scale, and vary together. Standardising each would magnify the corner
+    ones, which say next to nothing.
     """
     if X.shape[1] < FEWEST_PIXELS:
         return None

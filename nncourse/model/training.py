@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from nncourse.datasets.columns import arranged, columns_of, label_of
 from nncourse.datasets.tables import examples_of
 from nncourse.datasets.words import listed, places
+from nncourse.model.curvature import Curvature
 from nncourse.model.lbfgs import Callback, lbfgs
 from nncourse.model.objective import Objective
 from nncourse.model.parallel import blocks_of, parallel_map
@@ -24,6 +25,7 @@ from nncourse.support.marked import marked
 from nncourse.weights import random_weights, sizes_of
 
 TOLERANCE = 2e-7  # about the precision of float32
+FRESH_LOOKS = {2**k for k in range(1, 20)}  # at the curvature, which changes most early on
 FEW_ROWS = 100  # below this, lam = 1 would outweigh a table's examples
 
 
@@ -100,14 +102,16 @@ def train(
 
     def report(iteration: int, cost: float, thetas: list[Array]) -> None:
         bar.update()
+        if iteration in FRESH_LOOKS:
+            curvature.look_at(thetas)
         if callback:
             callback(iteration, cost, [marked(theta, activation) for theta in scaling.fold(thetas)])
 
     Y, blocks = one_hot(labels, len(classes)), blocks_of(len(X), sum(map(np.size, first)))
     with parallel_map(len(blocks)) as each, progress_bar("Training", iterations) as bar:
         objective = Objective(X, Y, lam, neuron, scaling, blocks, each)
-        Ps = objective.whitenings(first)
-        thetas, costs = lbfgs(objective, first, Ps, iterations, TOLERANCE, report)
+        curvature = Curvature(first, objective.sample, neuron, decay=lam / len(X))
+        thetas, costs = lbfgs(objective, first, curvature, iterations, TOLERANCE, report)
     ranges = tuple(zip(X.min(0).tolist(), X.max(0).tolist(), strict=True)) if columns else ()
     thetas = scaling.fold(thetas)
     return Network(thetas, classes, costs, activation, lam, rescaled, columns, label, ranges)

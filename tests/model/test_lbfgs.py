@@ -12,8 +12,7 @@ def minimised(f, start, iterations=200):
         J, gradient = f(thetas[0][0])
         return float(J), [np.float32([gradient])]
 
-    identity = np.eye(len(start), dtype=np.float32)
-    (theta,), costs = lbfgs(objective, [np.array([start])], [identity], iterations, 0, print)
+    (theta,), costs = lbfgs(objective, [np.array([start])], list, iterations, 0, print)
     assert costs == sorted(costs, reverse=True)
     return theta[0], costs
 
@@ -58,10 +57,22 @@ def test_the_courses_network_needs_few_evaluations(digits, monkeypatch):
         return J, gradients
 
     monkeypatch.setattr(Objective, "__call__", counted)
-    nc.train(*digits, iterations=40, start=nc.random_weights([400, 25, 10]))
-    assert min(costs[:36]) < 0.36  # plain L-BFGS needs over 80
+    nc.train(*digits, iterations=24, start=nc.random_weights([400, 25, 10]))
+    assert min(costs[:24]) < 0.36  # plain L-BFGS needs over 80
 
 
 def test_a_start_that_overflows_is_refused():
     with pytest.raises(ValueError, match="overflows"):
         minimised(lambda x: (np.inf, x), [1.0])
+
+
+def test_a_step_that_lands_level_across_the_valley_does_not_end_the_run():
+    """The second step is made to fall by a millionth. Far more is still to be had."""
+    script = iter([4, 2, 1.999998, 1, 0.5])
+
+    def objective(thetas):
+        J = next(script)
+        return J, [np.float32([[J**2 / 1e4]])]
+
+    _, costs = lbfgs(objective, [np.zeros((1, 1))], list, 4, 1e-3, print)
+    assert costs == [2, 1.999998, 1, 0.5]

@@ -68,8 +68,9 @@ def test_a_second_file_with_fewer_categories(net):
     assert second.shape[1] == 8 and net.accuracy(second, labels) > 0.98
     assert_allclose(net.outputs(second), net.outputs(X[dream]))
     assert_allclose(net.outputs(second[3]), net.outputs(X[dream][3]))
-    resumed = nc.train(second, labels, start=net, iterations=2)
+    resumed = nc.train(second, labels, start=net, iterations=1)
     assert resumed.columns == net.columns and resumed.accuracy(KNOWN[dream], labels) > 0.98
+    assert resumed.costs[0] < nc.train(second, labels, iterations=1).costs[0] / 2
 
 
 def test_one_row_gets_one_answer(net):
