@@ -67,11 +67,11 @@ def test_a_start_that_overflows_is_refused():
 
 
 def test_a_step_that_lands_level_across_the_valley_does_not_end_the_run():
-    script = iter([(4, 8), (2, 4), (1.999, 2), (1, 1), (0.5, 0.5)])  # each cost, and its slope
+    script = iter([(4, 8), (2, 4), (1.998, 2), (1, 1), (0.5, 0.5)])  # each cost, and its slope
 
     def objective(thetas):
         J, slope = next(script)
         return J, [np.float32([[slope]])]
 
-    _, costs = lbfgs(objective, [np.zeros((1, 1))], list, 4, 1e-3, print)
-    assert costs == [2, 1.999, 1, 0.5]
+    _, costs = lbfgs(objective, [np.zeros((1, 1))], list, 4, 2e-3, print)
+    assert costs == [2, 1.998, 1, 0.5]

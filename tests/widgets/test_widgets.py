@@ -109,7 +109,7 @@ def test_the_lab_takes_any_table_and_keeps_its_own_copy():
 def test_the_lab_spells_out_mistakes_whose_labels_are_words(digits):
     X, y = (part[::25] for part in digits)
     live = widgets.training_lab(X, np.array(["even", "odd"])[y % 2], pictures=True)
-    assert "even→odd" in caption(live, lam=100)
+    assert "even→odd" in caption(live, lam=3)
     assert len(live.picture.axes) == 3
 
 
