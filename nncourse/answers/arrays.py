@@ -10,12 +10,15 @@ import numpy as np
 from nncourse.checker import Exercise
 
 
+def takes_any_types(exercise: Exercise) -> bool:
+    """Return whether the lessons can use whatever passes this exercise, as it is."""
+    return bool(exercise.through or exercise.by_hand)
+
+
 @cache
 def example_result(exercise: Exercise) -> Any:
     """Return a result of the types that the lessons expect, or None if any type will do."""
-    if exercise.through or exercise.by_hand:
-        return None
-    return exercise.worked(*deepcopy(exercise.example))
+    return None if takes_any_types(exercise) else exercise.worked(*deepcopy(exercise.example))
 
 
 def gives_other_types(exercise: Exercise, answer: Callable[..., Any]) -> bool:

@@ -12,23 +12,23 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from nncourse.answers.arrays import example_result, gives_other_types, giving
+from nncourse.answers.arrays import example_result, gives_other_types, giving, takes_any_types
 from nncourse.answers.choice import Attempt, Choice
 from nncourse.answers.loading import Recipe, loaded, loading_error, recipe_for, saved_verdicts
 from nncourse.answers.loops import loops_over_examples
-from nncourse.answers.saved import Answer
+from nncourse.answers.saved import Answer, rank
 from nncourse.answers.work import Work, notebooks_in, read_all
 from nncourse.checker import EXERCISES, Exercise, frozen, runner
 from nncourse.checker.commands import ASSIGNMENT, CHECKED, Checked
 from nncourse.checker.limited import best_of
-from nncourse.checker.scratch import listing, working_in
+from nncourse.checker.scratch import Listing, listing, working_in
 from nncourse.checker.source import is_own
 
 IN_HANDOUT = False  # a handout shows nobody's answers
-# So that a kernel tests and loads each answer once. The keys hold all that could change the result.
-TESTED: dict[tuple[Any, ...], Attempt] = {}
-LOADED: dict[Any, Any] = {}
-AS_USED: dict[Any, Any] = {}
+# A kernel tests and loads each answer once. These hold all that could change the result.
+TESTED: dict[tuple[Any, ...], tuple[Attempt, Listing]] = {}  # with the folder's files at the time
+LOADED: dict[Recipe, Any] = {}
+AS_USED: dict[int, tuple[Any, Any]] = {}  # by an answer's id: it, and what the lessons get for it
 
 
 class Saved(Choice):
@@ -39,16 +39,24 @@ class Saved(Choice):
         self.folder = folder.resolve()
 
     @cached_property
-    def files(self) -> tuple[Any, ...]:
-        return self.folder, *listing(self.folder).items()
+    def files(self) -> Listing:
+        """Return the modules and data in the folder, any of which an answer may read."""
+        return listing(self.folder)
 
     def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Attempt:
         lent = [attempt and attempt.code for attempt in map(self.passing, answer.borrowed)]
-        key = exercise, self.files, answer.variable, *recipe.steps, *map(id, lent)
-        if key not in TESTED:
+        key = exercise, self.folder, answer.variable, *recipe.steps, *map(id, lent)
+        if key not in TESTED or not self.still_holds(*TESTED[key]):
             found = runner.results(saved_verdicts, exercise, recipe, False, folder=self.folder)
-            TESTED[key] = Attempt(exercise, best_of(found), recipe)
-        return replace(TESTED[key], saved=answer)
+            TESTED[key] = Attempt(exercise, best_of(found), recipe), self.files
+        return replace(TESTED[key][0], saved=answer)
+
+    def still_holds(self, attempt: Attempt, earlier: Listing) -> bool:
+        """Return whether a verdict that was reached beside the `earlier` files holds now.
+
+        A new file may be the one that a failing answer lacked. One that passed did not need it.
+        """
+        return earlier.items() <= self.files.items() if attempt.passed else earlier == self.files
 
     def ask(self, job: runner.Job, *args: Any, otherwise: Any) -> Any:
         """Return the one result of a job in the child, or `otherwise` if it gives none."""
@@ -82,7 +90,7 @@ class Saved(Choice):
     def converts(self, attempt: Attempt) -> bool:
         """Return whether an answer's results need other types for the lessons' cells."""
         exercise = attempt.exercise
-        if example_result(exercise) is None:
+        if takes_any_types(exercise):
             return False
         return self.ask(of_answer, gives_other_types, exercise, attempt.code, otherwise=True)
 
@@ -98,17 +106,22 @@ class Saved(Choice):
         if not callable(value := self.value(attempt)):
             return value
         if id(value) not in AS_USED:
-            like = example_result(attempt.exercise)
-            AS_USED[id(value)] = value, giving(like, value) if self.converts(attempt) else value
+            converts = self.converts(attempt)
+            used = giving(example_result(attempt.exercise), value) if converts else value
+            AS_USED[id(value)] = value, used
         return AS_USED[id(value)][1]
+
+    def home(self, name: str) -> Work | None:
+        """Return the notebook that sets an exercise. Of several, it is the one saved last."""
+        setting = [work for work in self.works if work.sets(name)]
+        return max(setting, key=lambda work: rank(work, EXERCISES[name]), default=None)
 
     def place(self, name: str) -> str:
         """Return where the learner should look for an exercise."""
         if (attempt := self.get(name)) and attempt.saved:
             return attempt.saved.where
-        for work in self.works:
-            if work.sets(name):
-                return work.path.name
+        if home := self.home(name):
+            return home.path.name
         lesson = EXERCISES[name].lesson
         return f"lesson {lesson}" if lesson.isdigit() else f"the {lesson or 'notebook'}"
 

@@ -27,11 +27,16 @@ def export(attempts: Attempts, path: Path) -> str:
     notes = [f"Left out, as they need their notebook: {', '.join(left_out)}."] if left_out else []
     if not answers:
         return " ".join(["No function of yours passes yet, so there is nothing to write.", *notes])
+    borrowed = {name for answer in answers.values() for name in answer.borrowed}
+    if ours := [name for name in EXERCISES if name in borrowed - answers.keys()]:
+        notes.append(f"They call the course's {', '.join(ours)}, which the file imports.")
     content = module(answers, attempts).encode()
-    if path.exists() and path.read_bytes() != content:
-        kept = keep_copy(path.read_bytes(), path.with_stem(f"{path.stem}_old"))
+    if not path.exists():
+        write_atomically(path, content)
+    elif (earlier := path.read_bytes()) != content:
+        kept = keep_copy(earlier, path.with_stem(f"{path.stem}_old"))
         notes.append(f"The file that was there is now {kept.name}.")
-    write_atomically(path, content)
+        write_atomically(path, content)
     return " ".join([f"Wrote {len(answers)} of your functions to {path}.", *notes])
 
 

@@ -192,6 +192,8 @@ def loading_error(recipe: Recipe) -> Iterator[str]:
     """Yield why the answer cannot be loaded, or "" if it can. This is a job for the child."""
     try:
         recipe.load()
+    except SyntaxError as error:  # whose own text names a file that the learner has never seen
+        yield f"{type(error).__name__}: {error.msg}"
     except (Exception, SystemExit) as error:
         yield f"{type(error).__name__}: {error}"
     else:

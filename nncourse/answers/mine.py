@@ -11,6 +11,7 @@ from nncourse.answers.attempts import Attempts, existing
 from nncourse.answers.choice import Attempt
 from nncourse.answers.export import export
 from nncourse.answers.saved import find_answers
+from nncourse.answers.typed import defined_without_a_check
 from nncourse.checker import EXERCISES
 from nncourse.checker.commands import CHECKED, check, exercise_for
 from nncourse.checker.source import is_own, unwrapped
@@ -100,33 +101,36 @@ def passing(name: str, attempts: Attempts) -> Attempt | None:
 
 
 def running(names: list[str], attempts: Attempts) -> str:
-    """Say whose code runs.
-
-    It takes one line, unless that is not what the learner would take for their answer.
-    """
+    """Say that the learner's code runs, and which version if it is not the one they wrote last."""
     lines = [f"Running your own {', '.join(names)}."]
+    unchecked = defined_without_a_check(names)
     for name in names:
+        first, chosen = attempts.tried[name][0], attempts.tried[name][-1].saved
+        which = f"the one saved in {chosen.where}" if chosen else "the one that passed before"
         if remark := attempts.remark(name):
             lines.append(remark)
-        elif not (first := attempts.tried[name][0]).passed and not first.saved:
-            chosen = attempts.tried[name][-1].saved
-            which = f"the one saved in {chosen.where}" if chosen else "the one that passed before"
+        elif name in unchecked and not chosen:
+            lines.append(f"The {name} that you defined last is not checked, so this is {which}.")
+        elif not first.passed and not first.saved:
             lines.append(f"The {name} that you checked last does not pass, so this is {which}.")
     return "\n  ".join(lines)
 
 
 def standing_in(names: list[str], attempts: Attempts) -> str:
-    """Say that the course's code stands in.
-
-    It takes one line, unless there is an answer that does not pass.
-    """
+    """Say that the course's code stands in for these exercises, and why for each."""
     lines = [f"Standing in for yours: the course's {', '.join(names)}."]
-    tried = [name for name in names if attempts.get(name)]
-    elsewhere = [name for name in names if name not in CHECKED]
-    if places := dict.fromkeys(attempts.place(name) for name in elsewhere if name not in tried):
-        lines[0] += f" Your code is not written yet, or not saved ({', '.join(places)})."
-    lines += [why_not(name, attempts) for name in tried]
-    if set(tried) & set(elsewhere):
+    unchecked = defined_without_a_check(names)
+    failing = [name for name in names if name not in unchecked and attempts.get(name)]
+    # A stub that was checked in this kernel has just said for itself that it is not written.
+    elsewhere = [name for name in names if name not in unchecked and name not in CHECKED]
+    if missing := [name for name in elsewhere if name not in failing]:
+        places = ", ".join(dict.fromkeys(map(attempts.place, missing)))
+        code = "Your code" if missing == names else f"Your code for {', '.join(missing)}"
+        lines[0] += f" {code} is not written yet, or not saved ({places})."
+    for name in unchecked:
+        lines.append(f"Your {name} is not checked. End its cell with check({name}), and run it.")
+    lines += [why_not(name, attempts) for name in failing]
+    if set(failing) & set(elsewhere):
         lines.append(SAVE)
     return "\n  ".join([*lines, *attempts.problems])
 

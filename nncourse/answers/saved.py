@@ -169,20 +169,21 @@ def latest_first(answers: Iterable[Answer]) -> list[Answer]:
     return sorted(answers, key=order)
 
 
+def rank(work: Work, exercise: Exercise) -> tuple[bool, bool, float]:
+    """Return a key that is highest for the exercise's own lesson, in the copy saved last."""
+    is_its_lesson = bool(work.lesson) and work.lesson == exercise.lesson
+    return is_its_lesson, work.sets(exercise.name), work.saved_at
+
+
 def attempts_at(works: Iterable[Work], exercise: Exercise) -> list[Answer]:
     """Return the attempts in the exercise's own cell, and then the last few others.
 
     Its own lesson comes before other files, and the file saved last before its copies. Where
     `check` cannot tell a student what is right, there is only one, so that guessing earns nothing.
     """
-
-    def rank(work: Work) -> tuple[bool, bool, float]:
-        is_home = bool(work.lesson) and work.lesson == exercise.lesson
-        return is_home, work.sets(exercise.name), work.saved_at
-
     own: list[Answer] = []
     others: list[Answer] = []
-    for work in sorted(works, key=rank, reverse=True):
+    for work in sorted(works, key=lambda work: rank(work, exercise), reverse=True):
         own_cells = work.cells_of(exercise.name)
         # Cells that were run out of order may have given an answer other helpers than it has now.
         for order in dict.fromkeys([work, work.as_run]):

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from nncourse.answers.scopes import at_top_level, bound_by, changed_by, read_at_once, read_by
@@ -40,7 +40,7 @@ class Statement:
     text: str
     kind: Kind
     binds: tuple[str, ...]
-    cell: int
+    cell: int = 0  # its index in the notebook
     changes: tuple[str, ...] = ()  # in place, as in `sizes[0] = 3` or `sizes.append(3)`
     checks: tuple[tuple[str, str], ...] = ()  # (exercise, what is checked) for each `check`
     lends: str = ""  # what a borrowed name stands for: an exercise, "mine" or "my_answers"
@@ -102,13 +102,20 @@ def parse(source: str) -> ast.Module | None:
 
 def split_cell(source: str, cell: int = 0) -> list[Statement]:
     """Split a cell into its statements. A syntax error costs only the statement that it is in."""
+    # Each is a new object, since two cells with the same text are still two cells.
+    return [replace(statement, cell=cell) for statement in parsed_statements(source)]
+
+
+@lru_cache(maxsize=10_000)  # every `mine.use` reads the whole folder, and little of it has changed
+def parsed_statements(source: str) -> list[Statement]:
+    """Return the statements of a cell's source, without their cell's number."""
     source = re.sub(r"\r\n?", "\n", source)
     if (tree := parse(source)) is None:
         source = without_magics(source)
         tree = parse(source)
     if tree is not None:
         with suppress(RecursionError):
-            return list(statements_of(tree, source, cell))
+            return list(statements_of(tree, source))
         return []
     found: list[Statement] = []
     decorators = ""
@@ -117,10 +124,10 @@ def split_cell(source: str, cell: int = 0) -> list[Statement]:
             decorators += piece
             continue
         if (tree := parse(decorators + piece)) is not None:
-            found += statements_of(tree, decorators + piece, cell)
+            found += statements_of(tree, decorators + piece)
         elif start := BINDING.match(piece):
             names = tuple(re.findall(r"\w+", start[1] or start[2] or start[3]))
-            found.append(Statement((decorators + piece).rstrip(), "broken", names, cell))
+            found.append(Statement((decorators + piece).rstrip(), "broken", names))
         decorators = ""
     return found
 
@@ -142,14 +149,14 @@ def without_magics(source: str) -> str:
             return source
 
 
-def statements_of(tree: ast.Module, source: str, cell: int) -> Iterator[Statement]:
+def statements_of(tree: ast.Module, source: str) -> Iterator[Statement]:
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
     previous_end = 0
     for node in tree.body:
         if isinstance(node, ast.Import | ast.ImportFrom):
-            yield from imports(node, cell)
+            yield from imports(node)
         else:
-            yield from described(node, text_of(node, lines, previous_end), cell)
+            yield from described(node, text_of(node, lines, previous_end))
         previous_end = node.end_lineno or 0
 
 
@@ -167,7 +174,7 @@ def text_of(node: ast.stmt, lines: list[bytes], previous_end: int) -> str:
     return b"\n".join(own).decode().rstrip()
 
 
-def imports(node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[Statement]:
+def imports(node: ast.Import | ast.ImportFrom) -> Iterator[Statement]:
     """Split an import into one statement for each name, so that an answer takes only those that it
     uses.
     """
@@ -176,17 +183,17 @@ def imports(node: ast.Import | ast.ImportFrom, cell: int) -> Iterator[Statement]
         name = alias.asname or alias.name.partition(".")[0]
         text = f"{start}import {ast.unparse(alias)}"
         if alias.name == "my_answers":
-            yield Statement(text, "borrowed", (name,), cell, lends="my_answers")
+            yield Statement(text, "borrowed", (name,), lends="my_answers")
         else:
-            yield Statement(text, "import", (name,), cell)
+            yield Statement(text, "import", (name,))
 
 
-def described(node: ast.stmt, text: str, cell: int) -> Iterator[Statement]:
+def described(node: ast.stmt, text: str) -> Iterator[Statement]:
     parts = list(at_top_level(node))
     binds = tuple(dict.fromkeys(name for part in parts for name in bound_by(part)))
     changes = tuple(name for part in parts for name in changed_by(part))
     checks = tuple(pair for part in parts for pair in checked_by(part))
-    statement = Statement(text, kind_of(node), binds, cell, changes, in_turn(node, checks))
+    statement = Statement(text, kind_of(node), binds, changes=changes, checks=in_turn(node, checks))
     if statement.runs_a_file or statement.code.startswith("sys.path"):
         yield replace(statement, kind="import", binds=("*",), changes=())
     elif isinstance(node, ast.Assign) and len(lent := lent_by(node.value)) == len(binds) > 0:

@@ -1,10 +1,11 @@
 """The cells that this kernel has run, read as they will be once they are saved."""
 
-from functools import lru_cache
 from pathlib import Path
 
-from nncourse.answers.statements import Statement, split_cell
-from nncourse.answers.work import Work
+from nncourse.answers.released import is_stock
+from nncourse.answers.saved import latest_first, written_in
+from nncourse.answers.work import Work, from_cells
+from nncourse.checker import EXERCISES
 from nncourse.checker.showing import notebook
 
 
@@ -15,10 +16,16 @@ def typed_work() -> Work:
     """
     shell = notebook()
     cells = shell.history_manager.input_hist_raw if shell else []
-    statements = [s for number, source in enumerate(cells) for s in statements_in(source, number)]
-    return Work(Path("this notebook"), statements)
+    return from_cells(Path("this notebook"), cells)
 
 
-@lru_cache(maxsize=10_000)
-def statements_in(source: str, cell: int) -> list[Statement]:
-    return split_cell(source, cell)
+def defined_without_a_check(names: list[str]) -> list[str]:
+    """Return the exercises whose latest function in this kernel was never given to `check`."""
+    work, found = typed_work(), []
+    for name in names:
+        answers = latest_first(written_in(work, EXERCISES[name]))
+        if not answers or answers[0].checked_at is not None:
+            continue
+        if answers[0].definition.kind == "definition" and not is_stock(answers[0].definition.code):
+            found.append(name)
+    return found

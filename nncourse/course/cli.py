@@ -165,7 +165,7 @@ def dispatch(arguments: argparse.Namespace, rest: list[str]) -> None:
 
             copy_lessons(arguments.folder.expanduser())
         case "progress":
-            from nncourse.course.folder import show_progress
+            from nncourse.course.progress import show_progress
 
             show_progress(work_folder(arguments.folder))
         case "update":

@@ -1,4 +1,4 @@
-"""A learner's folder: its copies of the lessons, and `nncourse progress`."""
+"""A learner's folder: its copies of the lessons, and whether they are up to date."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from nncourse.answers.released import is_stock
 from nncourse.answers.work import Work, lesson_of, notebooks_in, read_all
 from nncourse.checker.commands import is_homework
-from nncourse.course import CourseError, notebooks
+from nncourse.course import notebooks
 from nncourse.support.files import write_atomically
 from nncourse.support.paths import NOTEBOOKS
 
@@ -73,17 +73,25 @@ def copy_lessons(folder: Path) -> list[str]:
         else:
             write_atomically(folder / lesson.name, notebooks.to_bytes(fresh_copy(lesson)))
             copied.append(lesson.name)
-    if copied:
-        print(f"Copied {len(copied)} of the lessons into {folder.resolve()}")
-    if kept:
-        print(f"Kept your own files in {folder.resolve()}:", *kept, sep="\n  ")
-        print("For a fresh copy of one, move it into another folder and run this command again.")
+    announce(folder.resolve(), copied, kept)
     if old := outdated(works):
         print(notice := update_notice(folder, len(old)))
         write_atomically(folder / NOTICE, f"{notice}\n".encode())
     else:
         (folder / NOTICE).unlink(missing_ok=True)
     return copied
+
+
+def announce(folder: Path, copied: list[str], kept: list[str]) -> None:
+    """Say which lessons were copied into a folder, and which were there already."""
+    if not copied:
+        print(f"Your {len(kept)} lessons in {folder} are as you left them.")
+    else:
+        print(f"Copied {len(copied)} of the lessons into {folder}")
+        if kept:
+            print("Kept your own files:", *kept, sep="\n  ")
+    if kept:
+        print("For a fresh copy of one, move it into another folder and run this command again.")
 
 
 def update_notice(folder: Path, count: int) -> str:
@@ -99,23 +107,3 @@ def update_notice(folder: Path, count: int) -> str:
 
 def version_parts(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
-
-
-def require_notebooks(folder: Path) -> None:
-    if folder.is_file():
-        raise CourseError(f"{folder} is a file. Give the folder that holds your notebooks.")
-    if not notebooks_in(folder):
-        raise CourseError(
-            f"There are no notebooks in {folder.resolve()}. Give the folder that you work in, "
-            "or start one with `nncourse lab`."
-        )
-
-
-def show_progress(folder: Path) -> None:
-    from nncourse.exercises import progress
-
-    require_notebooks(folder)
-    try:
-        print(progress(folder))
-    except ValueError as error:  # a damaged assignment
-        raise CourseError(str(error)) from error

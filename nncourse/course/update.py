@@ -25,9 +25,9 @@ from nncourse.course.folder import (
     fresh_copy,
     is_old,
     lessons_among,
-    require_notebooks,
     version_parts,
 )
+from nncourse.course.progress import require_notebooks
 from nncourse.exercises import EXERCISES
 from nncourse.support.files import write_atomically
 

@@ -150,7 +150,8 @@ def forward(random: Random, design: Design) -> Problem:
 def cost(random: Random, design: Design) -> Problem:
     sizes, m, lam = (2, 2, 2), Given(3, "m"), Given(random.choice([0.3, 0.6, 1.2, 1.5, 3]), "λ")
     while True:
-        thetas, X = draw_thetas(random, sizes), [random.sample(INPUTS, 2) for _ in range(3)]
+        thetas = draw_thetas(random, sizes)
+        X = np.array([random.sample(INPUTS, 2) for _ in range(3)], float)
         H = feedforward(thetas, X, design.neuron).round(2)
         if len(np.unique(H)) == H.size and np.all((H > 0) & (H < 1)):
             break
@@ -167,13 +168,13 @@ def cost(random: Random, design: Design) -> Problem:
     missing = Slip("no-penalty", "That is the data term alone. J has the penalty too.", data_term)
     steps = [*losses, data_term, *squares, penalty, Step("J", data_term + penalty, missing)]
     text = (
-        "On three examples, this network gives the outputs H, and the targets are Y. "
-        f"{NEURONS[design.neuron]} Find each "
-        f"example's loss, which is {design.loss}. Then find the cost J, with a penalty of "
-        f"λ = {number(lam.value)}. S<sub>l</sub> is the sum of the squares that the penalty "
-        f"takes from {symbol('Θ', 'l')}."
+        f"The forward pass of this network has been done for you. {NEURONS[design.neuron]} "
+        "The three examples in X gave the outputs H, which you may take as exact, and their "
+        f"targets are Y. Find each example's loss, which is {design.loss}. Then find the cost J, "
+        f"with a penalty of λ = {number(lam.value)}. S<sub>l</sub> is the sum of the squares that "
+        f"the penalty takes from {symbol('Θ', 'l')}."
     )
-    return Problem("The cost", text, sizes, steps, design, thetas, {"H": H, "Y": Y})
+    return Problem("The cost", text, sizes, steps, design, thetas, {"X": X, "H": H, "Y": Y})
 
 
 def backprop(random: Random, design: Design) -> Problem:

@@ -1,5 +1,6 @@
 """`my_answers`, its export, and `progress`."""
 
+import os
 import runpy
 from pathlib import Path
 from unittest.mock import patch
@@ -7,8 +8,10 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from exercises.answers import edited
+from nbformat.v4 import new_code_cell
 
 import nncourse as nc
+from nncourse.answers.work import from_cells
 from nncourse.checker import Exercise, frozen, runner
 from nncourse.course import cli
 from nncourse.course.execution import run
@@ -54,7 +57,7 @@ def test_a_passing_answer_runs_and_the_course_stands_in_for_the_rest(save, capsy
     assert own == "Running your own sigmoid."
     assert "the course's one_hot, cost" in ours
     assert "one_hot, as saved in renamed.ipynb, cell 3, does not pass" in failing
-    assert "not written yet, or not saved (lesson 05)" in ours
+    assert "Your code for cost is not written yet, or not saved (lesson 05)" in ours
     assert "Save it" in saving
 
 
@@ -63,7 +66,11 @@ def test_a_passing_answer_runs_and_the_course_stands_in_for_the_rest(save, capsy
     [
         ("", "sigmoid", "No answer to sigmoid.*lesson 01.*Save it"),
         ("", "sigmod", "nearest are: sigmoid"),
-        ("def sigmoid(z):\n    return (", "sigmoid", "does not load .SyntaxError"),
+        (
+            "def sigmoid(z):\n    return (",
+            "sigmoid",
+            r"does not load \(SyntaxError: [^(]*'\(' was never closed\)",
+        ),
         (
             "import absent\nsigmoid = absent.f\ncheck(sigmoid)",
             "sigmoid",
@@ -171,7 +178,7 @@ def test_the_export_works_alone_though_helpers_share_a_name(save, capsys):
     assert list(module["predict"](thetas, X)) == list(nc.predict(thetas, X))
 
 
-def test_the_export_imports_a_stand_in_and_loses_no_earlier_file(save):
+def test_the_export_imports_a_stand_in_and_loses_no_earlier_file(save, capsys):
     mine = my_answers()
     mine.export("mine.py")
     assert not Path("mine.py").exists()
@@ -181,6 +188,7 @@ def test_the_export_imports_a_stand_in_and_loses_no_earlier_file(save):
         mine.export("mine.py")
     mine.export("mine.py")
     assert runpy.run_path("mine.py")["sigmoid"] is nc.sigmoid
+    assert "They call the course's sigmoid," in capsys.readouterr().out
     kept = {path.name: path.read_text() for path in Path().glob("mine_*")}
     assert kept == {"mine_old.py": "first edit", "mine_old_2.py": "second edit"}
     with pytest.raises(ValueError, match="ends in .py"):
@@ -227,7 +235,7 @@ def test_progress_keeps_the_latest_verdict():
 
 
 def test_progress_in_homework_lists_what_was_set(save):
-    save("homework", SIGMOID, "def double(A):\n    return A + A")
+    save("homework", SIGMOID, "def double(A):\n    return A + A\ncheck(double)")
     own = [
         Exercise("double", lambda A: 2 * A, {"": lambda rng: (rng.normal(size=3),)}),
         Exercise("secret", lambda: 7, by_hand=True),
@@ -239,7 +247,7 @@ def test_progress_in_homework_lists_what_was_set(save):
     assert [row[:2] for row in table.rows] == [
         ("01", "1 of 1"),
         ("05", "0 of 1"),
-        ("other", "1 of 1"),
+        ("homework", "1 of 1"),
     ]
     assert table.note.endswith("Marked after you hand in: secret.")
     Path("assignment.npz").write_bytes(content[:50])
@@ -286,7 +294,9 @@ def test_a_statement_that_never_ends_costs_only_the_answer_that_needs_it(save, m
     save("any", "x = 9**9**9", SIGMOID, "def rectified_linear(z):\n    return z + x")
     assert my_answers().owns("sigmoid")
     monkeypatch.setattr(runner, "SECONDS", 0.5)
-    assert "rectified_linear (never-ends)" in repr(progress())
+    table = repr(progress())
+    assert "rectified_linear (never-ends)" in table
+    assert "\nYour rectified_linear in any.ipynb, cell 4 never ends." in table
     with pytest.raises(AttributeError, match="past the checker's limits"):
         my_answers().rectified_linear  # noqa: B018
 
@@ -325,3 +335,52 @@ def test_wrote_speaks_of_the_functions_that_were_given(save):
     before = mine.use("sigmoid")
     save("any", SIGMOID)
     assert mine.wrote(mine.use("sigmoid")) and not mine.wrote(mine.use("sigmoid"), before)
+
+
+def test_a_function_that_was_never_checked_is_not_called_unwritten(monkeypatch, capsys):
+    def use_after(*cells):
+        monkeypatch.setattr("nncourse.answers.typed.typed_work", lambda: from_cells(Path(), cells))
+        my_answers().use("sigmoid")
+        return capsys.readouterr().out
+
+    unchecked = SIGMOID.removesuffix("check(sigmoid)")
+    said = use_after(EXERCISES["sigmoid"].stub, unchecked)
+    assert "End its cell with check(sigmoid)" in said and "not written" not in said
+    check(defined(SIGMOID, "sigmoid"))
+    assert use_after(unchecked, SIGMOID) == "Running your own sigmoid.\n"
+    assert "defined last is not checked" in use_after(SIGMOID, "def sigmoid(z): return 0")
+
+
+def test_an_export_makes_no_answer_be_tested_again(save, monkeypatch):
+    save("any", SIGMOID)
+    for _ in range(2):
+        my_answers().export("mine.py")
+        monkeypatch.setattr(runner, "results", None)
+        assert progress().note.startswith("1 of")
+        monkeypatch.setattr("nncourse.answers.attempts.Saved.converts", lambda *_: False)
+
+
+def test_an_answer_is_tested_again_when_its_file_comes_or_goes(save):
+    save("any", "def sigmoid(z):\n    return 1 / (np.loadtxt('one.txt') + np.exp(-z))")
+    assert not my_answers().owns("sigmoid")
+    Path("one.txt").write_text("1")
+    assert my_answers().owns("sigmoid")
+    Path("one.txt").unlink()
+    assert not my_answers().owns("sigmoid")
+
+
+def test_the_next_exercise_is_in_the_copy_that_was_saved_last(save):
+    stub = EXERCISES["row_totals"].stub
+    os.utime(save("primer-Copy1", stub, lesson="primer"), (0, 0))
+    save("primer", stub, lesson="primer")
+    assert "Next: row_totals, in primer.ipynb." in progress().note
+
+
+def test_a_lesson_without_exercises_is_not_skipped(write_notebook):
+    two = {name: EXERCISES[name] for name in ["sigmoid", "softmax"]}  # of lessons 01 and 11
+    check(defined(SIGMOID, "sigmoid"))
+    with patch("nncourse.answers.overview.EXERCISES", two):
+        for count, step in [(None, "ten.ipynb, which has no exercises"), (1, "softmax")]:
+            cell = new_code_cell("x = 1", execution_count=count)
+            write_notebook("ten.ipynb", cell, nncourse={"lesson": "10"})
+            assert f"Next: {step}" in progress().note

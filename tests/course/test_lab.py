@@ -48,6 +48,8 @@ def test_a_learners_files_are_kept_and_named(launched, capsys):
         mine.name
     ]
     assert launched == [str(mine.parent.resolve()), "--allow-root"]
+    cli.main(["lab", "work"])  # on every later day, there is no list to read
+    assert ".ipynb" not in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

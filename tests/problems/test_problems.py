@@ -39,6 +39,9 @@ def hold_against_a_student(topic, problem, random):
         assert set(statuses(problem, typed(problem, student.answers(topic)))) == {"right"}
     if topic == "cost":
         assert len(set(np.ravel(printed.arrays["H"]))) == 6
+        thetas = [printed.arrays["Θ(1)"], printed.arrays["Θ(2)"]]
+        outputs = nc.feedforward(thetas, printed.arrays["X"], printed.neuron)
+        assert outputs.round(2).tolist() == printed.arrays["H"]
     if printed.neuron == "relu" and topic in ("forward", "backprop"):
         assert sorted([exact[1] > 0, exact[3] > 0]) == [False, True]
 
