@@ -138,14 +138,17 @@ def taught(exercise: Exercise, part: Part) -> set[str]:
 
 
 def candidates(reading: Reading) -> list[Edit]:
-    """Return every edit to the statements that ran."""
+    """Return every edit to the statements that ran, and that could matter."""
     trace, exercise = reading.trace, reading.trace.trial.exercise
     singles, moved = list[Edit](), list[Edit]()
+    beside_the_point = {event.statement for event in trace.aside}
+    beside_the_point -= {event.statement for event in trace.feeding}
+    editable = trace.runs.keys() - beside_the_point
     trace.program.allow()
     for part in trace.program.suspects:
         known = taught(exercise, part).union(COURSE_FUNCTION.findall(ast.unparse(part.tree)))
         for _, block in blocks(part.tree):
-            for statement in (statement for statement in block if statement in trace.runs):
+            for statement in (statement for statement in block if statement in editable):
                 for edit in edits_to(statement, block, trace):
                     code = edit.changes[0].new
                     if "nc." not in code or known.issuperset(COURSE_FUNCTION.findall(code)):

@@ -15,8 +15,9 @@ from nncourse.checker.locate.choice import Choice, choose
 from nncourse.checker.locate.edits.option import RARE, SLIP, About
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
+from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.syntax import names_in
-from nncourse.checker.locate.trace import Trace
+from nncourse.checker.locate.trace import Trace, ancestors
 
 MOST_FAULTS = 3  # a longer chain of edits is a rewriting, and no hint
 MOST_LEADS = 3  # from one round; each takes as long to follow as the round itself took
@@ -42,8 +43,7 @@ class Search:
         distance = distances(failure.reading)
         tree = self.program.parts[0].tree
         unused = {argument.arg for argument in tree.args.args} - names_in(tree)
-        nearly = [event for event in failure.reading.unusual if failure.reading.matched[event]]
-        scaled = {each.statement for event in nearly for each in (event, *event.parents)}
+        scaled = lacking_a_factor(failure.reading)
 
         weighed = bool(self.influence.costs)
 
@@ -74,7 +74,7 @@ class Search:
         for outcome in self.attempts(waiting, failure, self.last_step):
             outcomes.append(outcome)
             if outcome.gain <= Gain.MENDS_A_STAGE:
-                failure.proved = True
+                failure.repaired = self.mender.read_with(outcome.edit, failure.trial)
                 near = neighbours(outcome.edit, failure.reading.trace)
                 rivals = [edit for edit in waiting if edit.cost <= outcome.edit.cost + WINDOW]
                 rivals.sort(key=lambda edit: edit.statements.isdisjoint(near))  # neighbours first
@@ -127,6 +127,14 @@ class Search:
             if doubtful and len(failure.reading.made) <= len(before.reading.made):
                 return []  # it made no more right numbers, so it was no step forward
             return self.repair(failure, [*earlier, choice.edit])
+
+
+def lacking_a_factor(reading: Reading) -> set[ast.stmt]:
+    """Return the statements on the way to a value that may be right but for a factor."""
+    nearly = [event for event in reading.unusual if reading.matched[event]]
+    if reading.exact and not reading.unusual:  # the result is an earlier step of the solution
+        nearly = reading.trace.events[-1:]
+    return {event.statement for event in (*nearly, *ancestors(nearly))}
 
 
 def reworks(edit: Edit, earlier: Edit) -> bool:

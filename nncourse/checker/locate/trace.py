@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from types import FrameType
 from typing import Any
 
@@ -12,8 +13,15 @@ import numpy as np
 
 from nncourse.checker.definition import copied
 from nncourse.checker.locate.program import Part, Program
-from nncourse.checker.locate.syntax import read_by, right_side, set_by, statements, targets_of
-from nncourse.checker.locate.values import float_arrays
+from nncourse.checker.locate.syntax import (
+    names_in,
+    read_by,
+    right_side,
+    set_by,
+    statements,
+    targets_of,
+)
+from nncourse.checker.locate.values import among, float_arrays, numbers_in
 from nncourse.checker.trials import Trial, bare_run, intact
 from nncourse.checker.watching import WATCHER, Watcher
 from nncourse.support.inputs import Array
@@ -88,6 +96,14 @@ def is_watched(statement: ast.stmt) -> bool:
     return isinstance(statement, JUMP) or (works_out and right_side(statement) is not None)
 
 
+def is_judged(value: Any, trial: Trial) -> bool:
+    """Return False if a value has telling numbers, and none is in what the trial compares."""
+    numbers = numbers_in(value)
+    if not (numbers.size and np.isfinite(numbers).all()):
+        return True
+    return bool(among(numbers, np.sort(numbers_in(trial.got))).any())
+
+
 def visible(part: Part, frame: FrameType) -> Variables:
     """Return a frame's variables.
 
@@ -144,6 +160,7 @@ class Trace(Watcher):
         self.latest: dict[FrameType | Part, dict[str, Event]] = defaultdict(dict)
         self.arguments: list[tuple[Any, Any]] = []  # each as it was given, and as it is now
         self.steps = self.record()
+        self.aside = self.set_aside()
 
     def record(self) -> int:
         """Run the answer under watch, and return the steps that it took."""
@@ -154,6 +171,26 @@ class Trace(Watcher):
             program.allow()
             bare_run(trial.exercise, program.answer, trial.run.args)
         return program.steps - start
+
+    def set_aside(self) -> set[Event]:
+        """Drop the items of the result that the trial does not judge, and return their events.
+
+        Such an item is the J of `return J, grad`, in a trial of the gradient. No worked solution
+        has its numbers, so it would look like the first thing to go wrong.
+        """
+        last = self.events[-1] if self.events and self.trial.got else None
+        match last and last.statement:
+            case ast.Return(ast.Tuple(items)) if last:
+                kept = [is_judged(value, self.trial) for value in last.result]
+            case _:
+                return set()
+        if all(kept) or not any(kept) or len(kept) != len(items):
+            return set()
+        names = set().union(*map(names_in, compress(items, kept)))
+        before = ancestors([last])
+        last.parents = [p for p in last.parents if p.caller or names.intersection(p.names)]
+        last.arrays = list(float_arrays(list(compress(last.result, kept))))
+        return before - ancestors([last])
 
     def wants(self, node: ast.AST) -> bool:
         return node in self.part_of or node in self.statement_of

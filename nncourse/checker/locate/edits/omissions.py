@@ -115,8 +115,9 @@ def omitted_variables(slot: Slot, value: Any, scope: Scope) -> Iterator[Option]:
     for helper in (name for name, arguments in scope.helpers.items() if arguments == 1):
         yield Option(OMISSION, About.MISSING, f"{helper}({{0}})")
     is_right_side = isinstance(slot.within[-1], ast.stmt) or is_handed_over(slot)
+    is_one_of_several = len(slot.within) == 2 and isinstance(slot.within[-1], ast.Tuple)
     for count in scope.counts:
-        cost = OMISSION if is_right_side else RARE
+        cost = OMISSION if is_right_side or is_one_of_several else RARE
         yield Option(cost, About.DIVISOR, f"{{0}} / {count}")
         if is_whole(value):
             yield Option(OMISSION, About.MISSING, f"1 * ({{0}} == {count})")
