@@ -17,7 +17,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from nncourse.checker import results, source
-from nncourse.checker.mistakes import Expressions, Fallible, Form, Mistake, Step, Variation
+from nncourse.checker.fallible import Expressions, Fallible
+from nncourse.checker.mistakes import Form, Mistake, Step, Variation
 from nncourse.checker.results import Parts, as_parts, shapes_of
 from nncourse.checker.source import Function
 from nncourse.checker.verdict import Finding

@@ -1,36 +1,22 @@
 """A mistake is a change to one step of the worked solution, so no computation is written twice.
 
-The solution's source is rewritten so that the value of every step passes through a hook, which
-may change it. The steps are:
-
-- the solution's parameters and variables;
-- `result`, the value that it returns;
-- the expressions that the exercise names in `steps`. With `steps={"errors": "h - y"}`, the solution
-  runs as if it said `(errors := h - y)`, and the learner who reads it sees only `h - y`;
-- the steps of each exercise that it calls. Where it calls `nc.feedforward`, that exercise's worked
-  solution runs instead, and the value that comes back is the step `feedforward`.
+A `Mistake` is what a teacher writes. It may have alternatives, and may be made in one layer or in
+all, so it has several `Form`s. A `Variation` is the forms to make together in one run.
+`fallible.py` says what the steps of a solution are, and makes the run.
 """
 
 from __future__ import annotations
 
-import ast
 import inspect
-import re
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from itertools import product
-from types import SimpleNamespace
 from typing import Any, Literal, NamedTuple
 
-import nncourse as nc
-from nncourse.checker import source
 from nncourse.checker.source import Function
 
 Change = Callable[..., Any]  # (the right value, *the solution's variables by name) -> a wrong one
 Variables = Mapping[str, Any]
-Expressions = Mapping[str, str]  # the name of a step -> its code, in which `...` matches anything
-FETCH = re.compile(r"[A-Za-z_]\w*(\[l\])?")  # such as `X` or `thetas[l]`
 
 
 def keep(value: Any) -> Any:
@@ -39,6 +25,7 @@ def keep(value: Any) -> Any:
 
 
 def negate(value: Any) -> Any:
+    """Give the step the wrong sign."""
     return -value
 
 
@@ -71,8 +58,8 @@ class Mistake:
     ) -> None:
         if callable(version) == bool(changes):
             raise ValueError(f"Give either a wrong function or changed steps for: {explanation}")
-        self.name, self.explanation, self.title, self.layers = name, explanation, title, layers
-        self.version = version
+        self.name, self.explanation, self.version = name, explanation, version
+        self.title, self.layers = title, layers
         self.changes = {step: c if isinstance(c, list) else [c] for step, c in changes.items()}
 
     def forms(self, steps: list[Step]) -> Iterator[Form]:
@@ -94,7 +81,11 @@ class Mistake:
             layers = [l for l in layers_with(*changes[0], steps) if l is not None]
             if self.layers != "all" and len(layers) > 1:
                 for layer in layers:
-                    elsewhere = (n for n, c in changes if layer not in layers_with(n, c, steps))
+                    elsewhere = (
+                        name
+                        for name, change in changes
+                        if layer not in layers_with(name, change, steps)
+                    )
                     yield Form(self, dict(changes), layer, frozenset(elsewhere))
 
 
@@ -108,7 +99,7 @@ class Form(NamedTuple):
 
     @property
     def free(self) -> bool:
-        """Return whether the form has a factor that is still to be found."""
+        """Whether the form has a factor that is still to be found."""
         return any_factor in self.changes.values()
 
     def excludes(self, other: Form) -> bool:
@@ -153,166 +144,3 @@ def layers_with(name: str, change: Change, steps: list[Step]) -> list[int | None
     """Return the layers in which this change can be made to the step of this name."""
     fitting = (s for s in steps if s.name == name and context(change, s.variables) is not None)
     return list(dict.fromkeys(step.layer for step in fitting))
-
-
-def layer_of(variables: Variables, otherwise: int | None) -> int | None:
-    """Tell the layer from the variable `l`, or else from the place of `theta` in `thetas`."""
-    if isinstance(variables.get("l"), int):
-        return variables["l"]
-    thetas, theta = variables.get("thetas", ()), variables.get("theta")
-    return next((l for l, matrix in enumerate(thetas) if matrix is theta), otherwise)
-
-
-def matches(pattern: Any, code: Any) -> bool:
-    """Return whether two syntax trees are the same, where `...` in the pattern matches any
-    expression.
-    """
-    if isinstance(pattern, ast.Constant) and pattern.value is ...:
-        return True
-    if type(pattern) is not type(code):
-        return False
-    if isinstance(pattern, ast.AST):
-        return all(matches(part, getattr(code, name)) for name, part in ast.iter_fields(pattern))
-    if isinstance(pattern, list):
-        return len(pattern) == len(code) and all(map(matches, pattern, code))
-    return bool(pattern == code)
-
-
-def hooked(name: str, value: ast.expr) -> ast.expr:
-    """Return the code `step_(name, value, locals())`."""
-    variables = ast.Call(ast.Name("locals"), [], [])
-    return ast.Call(ast.Name("step_"), [ast.Constant(name), value, variables], [])
-
-
-class Hooks(ast.NodeTransformer):
-    """This rewrites a function so that the value of each step passes through `step_`."""
-
-    def __init__(self, returned: list[str], expressions: Expressions) -> None:
-        self.returned = returned  # the names of the step that a `return` takes
-        self.patterns = {n: ast.parse(code, mode="eval").body for n, code in expressions.items()}
-        self.unmatched = set(expressions)
-
-    def after_setting(self, names: list[str]) -> list[ast.stmt]:
-        """Return a hook for each variable, unless its name is given to an expression instead."""
-        lines = [f"{n} = step_({n!r}, {n}, locals())" for n in names if n not in self.patterns]
-        return ast.parse("\n".join(lines)).body
-
-    def visit(self, node: ast.AST) -> Any:
-        if isinstance(getattr(node, "ctx", None), ast.Store):
-            return node  # the `W` in `W[0] = 0` is being written, and is not yet a step
-        names = [name for name, pattern in self.patterns.items() if matches(pattern, node)]
-        self.unmatched -= set(names)
-        new = super().visit(node)
-        for name in names:
-            new = ast.NamedExpr(ast.Name(name), hooked(name, new))
-        return new
-
-    def visit_Assign(self, node: ast.Assign) -> list[ast.stmt]:
-        target = node.targets[0]
-        pairs = [(target, node.value)]
-        if isinstance(target, ast.Tuple):
-            values = getattr(node.value, "elts", [target] * len(target.elts))
-            pairs = list(zip(target.elts, values, strict=False))
-        # `A = As[l]` only fetches a value, which has had its change already.
-        computed = [name for name, value in pairs if not FETCH.fullmatch(ast.unparse(value))]
-        self.generic_visit(node)
-        return [node, *self.after_setting([n.id for n in computed if isinstance(n, ast.Name)])]
-
-    def visit_AugAssign(self, node: ast.AugAssign | ast.AnnAssign) -> list[ast.stmt]:
-        self.generic_visit(node)
-        names = [node.target.id] if isinstance(node.target, ast.Name) and node.value else []
-        return [node, *self.after_setting(names)]
-
-    visit_AnnAssign = visit_AugAssign
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.stmt:
-        return node  # what a nested function returns is not the result
-
-    def visit_Return(self, node: ast.Return) -> ast.stmt:
-        value = self.visit(node.value) if node.value else ast.Constant(None)
-        for name in self.returned:
-            value = hooked(name, value)
-        return ast.Return(value)
-
-
-def instrumented(
-    worked: Function,
-    others: Mapping[str, Function],
-    rewrite: Callable[[ast.FunctionDef, bool], None],
-    hooks: dict[str, Any],
-    outermost: bool = True,
-) -> Function:
-    """Return a copy of a worked solution whose syntax tree has been changed by `rewrite`.
-
-    The new code can call `hooks` by name. Those of the `others` that it calls are rewritten too.
-    """
-    if (tree := source.tree_of(worked)) is None:
-        return worked
-    calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
-    called = {ast.unparse(function).removeprefix("nc.") for function in calls} - {tree.name}
-    inner = {
-        name: instrumented(other, others, rewrite, hooks, outermost=False)
-        for name, other in others.items()
-        if name in called
-    }
-    names = source.namespace(worked)
-    names |= {name: inner[name] for name in inner if names.get(name) is others[name]}
-    names |= hooks | {"nc": SimpleNamespace(**vars(nc) | inner)}
-    source.undress(tree)
-    rewrite(tree, outermost)
-    exec(compile(ast.unparse(tree), "<worked>", "exec", dont_inherit=True), names)
-    return names[tree.name]
-
-
-class Fallible:
-    """A worked solution that can be run with mistakes in it.
-
-    `others` are the solutions that it may call. `expressions` has the `steps` of each solution,
-    this one included, under the solution's name.
-    """
-
-    def __init__(
-        self,
-        worked: Function,
-        others: Mapping[str, Function],
-        expressions: Mapping[str, Expressions],
-    ) -> None:
-        def add_hooks(tree: ast.FunctionDef, outermost: bool) -> None:
-            named = expressions.get(tree.name, {})
-            hooks = Hooks([tree.name, "result"] if outermost else [tree.name], named)
-            hooks.generic_visit(tree)
-            if hooks.unmatched:
-                missing = named[min(hooks.unmatched)]
-                raise ValueError(f"The solution of {tree.name} does not compute `{missing}`.")
-            if outermost:
-                tree.body[:0] = hooks.after_setting([a.arg for a in tree.args.args])
-
-        self.now = threading.local()  # the present run; a widget has one in its own thread
-        self.stepped = instrumented(worked, others, add_hooks, {"step_": self.step})
-
-    def step(self, name: str, value: Any, variables: Variables) -> Any:
-        """Return the value of a step, as the mistakes of the present run change it."""
-        now = self.now
-        if now.by_layer:
-            now.layer = layer_of(variables, now.layer)
-        if now.taken is not None:
-            now.taken.append(Step(name, now.layer, dict(variables)))
-        for _, changes, layer, everywhere in now.variation.forms:
-            if name in changes and (layer in (None, now.layer) or name in everywhere):
-                if changes[name] is any_factor:
-                    value = now.variation.factor * value
-                elif (more := context(changes[name], variables)) is not None:
-                    value = changes[name](value, *more)
-        return value
-
-    def varied(self, variation: Variation, taken: list[Step] | None = None) -> Function:
-        """Return the function that makes these mistakes. It adds its steps to `taken`."""
-        if variation.forms and (version := variation.forms[0].mistake.version):
-            return version
-        by_layer = taken is not None or any(form.layer is not None for form in variation.forms)
-
-        def function(*args: Any) -> Any:
-            vars(self.now).update(variation=variation, taken=taken, layer=None, by_layer=by_layer)
-            return self.stepped(*args)
-
-        return function

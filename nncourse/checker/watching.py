@@ -6,14 +6,21 @@ If the watcher wants the statement `h = g(z)`, and the expression `g(z)` in it, 
     h = watcher_.at_value(1, g(z))
     watcher_.at_end(0)
 
-The numbers stand for the original nodes of the syntax tree, which is left as it was. Whoever runs
-the new tree must let it see the watcher under the name `WATCHER`.
+The numbers stand for the original nodes of the syntax tree, which is left as it was.
+
+`watched_copy` does all this for a worked solution. A learner's functions are changed in place, so
+there the caller installs the `rewritten` tree, and lets it see the watcher as `WATCHER`.
 """
 
 import ast
 import sys
-from types import FrameType
+from collections.abc import Mapping
+from types import FrameType, SimpleNamespace
 from typing import Any
+
+import nncourse as nc
+from nncourse.checker import source
+from nncourse.checker.source import Function
 
 WATCHER = "watcher_"
 
@@ -27,6 +34,9 @@ class Watcher:
     def wants(self, node: ast.AST) -> bool:
         """Return whether to watch this statement or expression."""
         raise NotImplementedError
+
+    def prepare(self, tree: ast.FunctionDef, outermost: bool) -> None:
+        """Change the tree of a `watched_copy`, or of a function that it calls, before the hooks."""
 
     def before(self, statement: ast.stmt, frame: FrameType) -> None:
         """Hear that a statement is about to run."""
@@ -71,6 +81,7 @@ class Watcher:
         return copy
 
     def with_hooks(self, statement: ast.stmt) -> list[ast.stmt]:
+        """Return a copy of a statement, between the hooks for its start and end if it is wanted."""
         if not self.wants(statement):
             return [self.rewritten(statement)]
         copy = self.rewritten(statement)
@@ -79,3 +90,28 @@ class Watcher:
         if isinstance(statement, ast.For):
             copy.body.insert(0, end)
         return [start, copy] if hasattr(statement, "body") else [start, copy, end]
+
+    def watched_copy(
+        self, function: Function, others: Mapping[str, Function], outermost: bool = True
+    ) -> Function:
+        """Return a copy of a function that reports to this watcher, or itself if it has no source.
+
+        Where it calls one of the `others`, by name or as `nc.name`, that is watched too.
+        """
+        if (tree := source.tree_of(function)) is None:
+            return function
+        calls = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+        called = {ast.unparse(callee).removeprefix("nc.") for callee in calls} - {tree.name}
+        copies = {
+            name: self.watched_copy(other, others, outermost=False)
+            for name, other in others.items()
+            if name in called
+        }
+        names = source.namespace(function)
+        names |= {name: copies[name] for name in copies if names.get(name) is others[name]}
+        names |= {WATCHER: self, "nc": SimpleNamespace(**vars(nc) | copies)}
+        source.undress(tree)
+        self.prepare(tree, outermost)
+        tree.body = self.rewritten(tree.body)
+        exec(compile(ast.unparse(tree), "<worked>", "exec", dont_inherit=True), names)
+        return names[tree.name]

@@ -14,9 +14,8 @@ from typing import Any
 import numpy as np
 
 from nncourse.checker.definition import Args, Exercise, worked_solutions
-from nncourse.checker.mistakes import instrumented
 from nncourse.checker.trials import bare_run
-from nncourse.checker.watching import WATCHER, Watcher
+from nncourse.checker.watching import Watcher
 from nncourse.neurons import SIGMOID
 from nncourse.support.inputs import Array
 
@@ -106,11 +105,7 @@ class RightValues(Watcher):
         self.pieces: list[Array] = []
         self.totals: dict[ast.expr, list[float]] = defaultdict(list)  # in each round of its loop
         self.latest: dict[ast.expr, Any] = {}
-
-        def rewrite(tree: ast.FunctionDef, outermost: bool) -> None:
-            tree.body = self.rewritten(tree.body)
-
-        watched = instrumented(exercise.worked, worked_solutions(), rewrite, {WATCHER: self})
+        watched = self.watched_copy(exercise.worked, worked_solutions())
         self.arrays += float_arrays(bare_run(exercise, watched, args).value)
         self.related += [np.cumsum(totals) for totals in self.totals.values()]
         self.pieces += [piece for array in self.arrays for piece in usual_pieces(array)]
