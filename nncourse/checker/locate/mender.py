@@ -60,7 +60,7 @@ class Failure:
     reading: Reading
     cases_passed: int  # in a row, from the first
     tried: set[Any] = field(default_factory=set)  # the values that edits have given a statement
-    repaired: Reading | None = None  # with the first edit that proved something, if one has
+    proved: bool = False  # an edit has proved something, so lesser gains no longer matter
 
     @cached_property
     def patience(self) -> int:
@@ -196,11 +196,6 @@ class Mender:
         )
         return Reading(trace, self.right.get(id(args)))
 
-    def read_with(self, edit: Edit, trial: Trial) -> Reading:
-        """Trace the program with an edit in it, and compare that with the right values."""
-        with edit.made(), edit.installed():
-            return self.read(Trace(self.program, trial))
-
     def failure(self, trace: Trace) -> Failure:
         """Gather what the search needs to know about the failing case of this trace."""
         numbers_judged = sum(part.size for part in trace.trial.got or [])
@@ -243,7 +238,7 @@ class Mender:
         tells_all = bool(values) and len(edit.changes) == 1
         if tells_all and trace.runs[statement] <= SNAPSHOTS:
             failure.tried.add((statement, fingerprint(values)))
-        if failure.repaired:  # only its rivals are of interest now
+        if failure.proved:
             return None
         gain = self.progress(failure, again)
         if gain in (None, Gain.RUNS_FURTHER) and tells_all and mends(statement, values[0], failure):
@@ -262,11 +257,8 @@ class Mender:
             return False
         if len(edit.changes) == 1 and (statement, fingerprint(values)) in failure.tried:
             return True
-        must_be_right = statement in reading.right_statements or (
-            failure.repaired and statement in failure.repaired.right_statements
-        )
-        if reading.right and must_be_right:
-            return not reading.right.has(numbers_in(values[0]))
+        if reading.right and statement in reading.right_statements:
+            return not reading.right.has(numbers_in(values[0]))  # it spoils a right value
         return False
 
     def progress(self, failure: Failure, after: Trial) -> Gain | None:

@@ -74,7 +74,7 @@ class Search:
         for outcome in self.attempts(waiting, failure, self.last_step):
             outcomes.append(outcome)
             if outcome.gain <= Gain.MENDS_A_STAGE:
-                failure.repaired = self.mender.read_with(outcome.edit, failure.trial)
+                failure.proved = True
                 near = neighbours(outcome.edit, failure.reading.trace)
                 rivals = [edit for edit in waiting if edit.cost <= outcome.edit.cost + WINDOW]
                 rivals.sort(key=lambda edit: edit.statements.isdisjoint(near))  # neighbours first
