@@ -16,16 +16,22 @@ Callback = Callable[[int, float, list[Array]], object]
 Newton = Callable[[list[Array]], list[Array]]
 MEMORY = 6  # steps
 TRIALS = 20  # in one line search
+LOWER = 1e-4  # a step must gain this share of the fall that the slope promises
+FLATTER = 0.9  # and end where at most this share of the slope is left
 NEGLIGIBLE = 1e-9  # a fall in the cost
 
 
 class Point(NamedTuple):
+    """Some weights, with the cost and its slope there."""
+
     thetas: list[Array]
     cost: float
     gradient: Array  # unrolled
 
 
 class Secant(NamedTuple):
+    """What one step showed about the curvature."""
+
     s: Array  # the change in the weights
     y: Array  # the change in the gradient
     curvature: float  # s @ y
@@ -57,18 +63,19 @@ def line_search(
     These are Wolfe's conditions. If no trial meets them, it is the lowest one, or `here`.
     """
     slope = float(here.gradient @ direction)
-    best, short, long, length = here, 0.0, np.inf, 1.0
+    best, length = here, 1.0
+    short, long = 0.0, np.inf  # lengths that are known to be too short, and too long
     for _ in range(TRIALS):
         if -slope * length <= 1e-8 * here.cost:  # float32 could not show such a fall
             break
         there = moved(here, length * direction)
-        if there.cost < min(best.cost, here.cost + 1e-4 * length * slope):
+        if there.cost < min(best.cost, here.cost + LOWER * length * slope):
             best, short = there, length
-            if there.gradient @ direction > 0.9 * slope:
+            if there.gradient @ direction > FLATTER * slope:
                 break
         else:
             long = length
-        if short:
+        if short:  # go further, but stay between the two
             length = min(4 * short, (short + long) / 2)
         else:  # the bottom of the parabola through both points, within reason
             bottom = -slope * length / (2 * (there.cost - here.cost - slope * length))

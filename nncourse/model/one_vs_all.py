@@ -1,4 +1,7 @@
-"""A quick solver for the K logistic classifiers."""
+"""Train K logistic classifiers at once, one for each class.
+
+The first round shares one guess at the curvature. Each later round gives each classifier its own.
+"""
 
 from __future__ import annotations
 
@@ -26,6 +29,7 @@ MOST_ENTRIES = 30_000_000  # in all the classifiers' own matrices
 
 def own_inverse(X: Array, scaling: Scaling, decay: float, z: Array) -> Array:
     """Return the inverse of one classifier's curvature, from the examples it is unsure of."""
+    # An example curves the cost in proportion to the sigmoid's slope, so it is drawn that often.
     doubt = sigmoid_gradient(z).astype(np.float64) + 1e-9
     draws = np.random.default_rng(0).multinomial(DRAWS, doubt / doubt.sum())
     rows = np.flatnonzero(draws)

@@ -7,6 +7,9 @@ import numpy as np
 from nncourse.support.inputs import Array
 
 FEWEST_PIXELS = 100
+MOST_STRAYS = 0.02  # the share of a picture's columns that may have a scale of their own
+MUCH_BLANK = 0.1  # pictures with this share of one value have a background
+LEAST_SPREAD = 3  # the typical distance of a rescaled picture from the mean one
 ALIKE = 0.5  # the correlation of two columns that could be neighbouring pixels
 TAIL = 0.03  # the share of a column, at each end, that has no say in its mean and deviation
 FARTHEST = 20  # training sees no rescaled value beyond this, so a wild row cannot take it over
@@ -98,6 +101,25 @@ def has_twins(rows: Array) -> bool:
     return rows.shape[1] > 1 and bool(np.median(np.sort(correlations)[:, -2]) > ALIKE)
 
 
+def blanks_in(ordered: Array) -> Array:
+    """Return which values are the background, given each column's values as a sorted row.
+
+    It is the commonest of the columns' lowest, middle and highest values, even if ink covers most.
+    """
+    levels, counts = np.unique(ordered[:, [0, ordered.shape[1] // 2, -1]], return_counts=True)
+    return ordered == levels[counts.argmax()]
+
+
+def strays_among(ranges: Array, shared: float, blank: Array) -> Array:
+    """Return which columns have a scale of their own, far from the range that most share."""
+    too_wide = ranges > 2 * shared
+    if blank.shape[1] <= 50 and blank.mean() >= MUCH_BLANK:
+        return too_wide  # in so few pictures, a faint pixel may never be blank by chance
+    # A faint pixel is blank in some pictures. A faint column that never is has another unit.
+    faint = (ranges > 0) & (ranges < shared / 8)
+    return too_wide | (faint & ~blank.any(axis=1))
+
+
 def for_pictures(X: Array) -> Scaling | None:
     """Return one gain for all the columns if they are like pixels, and otherwise None.
 
@@ -109,26 +131,25 @@ def for_pictures(X: Array) -> Scaling | None:
     sample = sample_of(X, 250)
     ordered = np.sort(sample.T.astype(np.float64, order="C"))
     tame = ordered[:, 1:-1] if len(X) > 20 else ordered  # without a wild row
-    ranges = tame[:, -1] - tame[:, 0]
-    shared = np.quantile(ranges, 0.97)
-    strays = ranges > 2 * shared
-    # A faint pixel is blank in some pictures. A faint column that never is has another unit.
-    levels, counts = np.unique(ordered[:, [0, len(sample) // 2, -1]], return_counts=True)
-    blank = ordered == levels[counts.argmax()]  # the background, even if most pixels are covered
-    if len(X) > 50 or blank.mean() < 0.1:  # in a few pictures, a pixel may never be blank by chance
-        strays |= (ranges > 0) & (ranges < shared / 8) & ~blank.any(axis=1)
-    if shared == 0 or strays.mean() > 0.02:
+    lowest, highest = tame[:, 0], tame[:, -1]
+    ranges, blank = highest - lowest, blanks_in(ordered)
+    shared = float(np.quantile(ranges, 0.97))  # the range of the pixels that get full ink
+    strays = strays_among(ranges, shared, blank)
+    if shared == 0 or strays.mean() > MOST_STRAYS:
         return None
-    rows = sample.clip(tame[:, 0], tame[:, -1])[:, ~strays]
-    if not (is_smooth(rows) or (blank.mean() > 0.1 and has_twins(rows))):
+    rows = sample.clip(lowest, highest)[:, ~strays]
+    if not (is_smooth(rows) or (blank.mean() > MUCH_BLANK and has_twins(rows))):
         return None
+
     centre = tame.mean(axis=1)
     wild = max(X.max() - centre.min(), centre.max() - X.min()) > FARTHEST
-    if 0.6 < shared < 1.6 and not wild and not strays.any():
+    if 0.6 < shared < 1.6 and not wild and not strays.any():  # they run from about 0 to 1 already
         return Scaling(centre)
     # Few pixels must each spread wider than the digits' do, or lam = 1 flattens them.
-    gain = max(1 / shared, 3 / np.linalg.norm(tame[~strays].std(axis=1)))
-    return Scaling(centre, np.divide(1, ranges, out=np.full(len(ranges), gain), where=strays))
+    spread = float(np.linalg.norm(tame[~strays].std(axis=1)))
+    gains = np.full(len(ranges), max(1 / shared, LEAST_SPREAD / spread))
+    gains[strays] = 1 / ranges[strays]
+    return Scaling(centre, gains)
 
 
 def scaling_for(X: Array) -> Scaling:
