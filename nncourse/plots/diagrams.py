@@ -7,14 +7,18 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
+from matplotlib.text import Text
 
+from nncourse.plots.notation import number
 from nncourse.plots.picture import (
     BLUE,
+    GREEN,
     GREY,
     INK,
     ORANGE,
     PANEL,
     PAPER,
+    PINK,
     SUPERSCRIPTS,
     Picture,
     label,
@@ -28,6 +32,8 @@ Edge = tuple[int, int, int]  # thetas[l][i, k]
 SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 CENTRED: dict[str, Any] = {"ha": "center", "va": "center"}
 HIGHLIGHT = "#FFE9A8"
+ROW_COLOURS = [GREEN, PINK, GREY]  # blue and orange are for the wires that are picked out
+MOST_UNITS = 8  # in a layer
 
 
 def weight_style(weights: Array, widest: float) -> dict[str, Any]:
@@ -36,54 +42,94 @@ def weight_style(weights: Array, widest: float) -> dict[str, Any]:
     return {"color": np.where(weights < 0, BLUE, ORANGE).tolist(), "linewidth": widest * sizes}
 
 
+def signed(weight: float) -> str:
+    """Write a weight with its sign, without which the wire before it would pass for a minus."""
+    text = number(weight)
+    return text if text.startswith("−") else f"+{text}"
+
+
+def places_of(sizes: list[int]) -> dict[Unit, Array]:
+    """Give each unit an x and a y. A layer is a column, with its bias unit on top."""
+    places = {}
+    for l, count in enumerate(sizes):
+        first = 1 if l == len(sizes) - 1 else 0  # the outputs have no bias unit
+        for j in range(first, count + 1):
+            places[l, j] = np.array([l, count / 2 - j])
+    return places
+
+
 class Diagram:
-    """A picture of a small network, left to right. Bias units are the squares on top."""
+    """A picture of a small network, left to right. Bias units are the squares on top.
+
+    If it is `numbered`, each weight lies along its wire, and both have the colour of the unit that
+    they lead to. So one colour is one row of the matrix. `size` is a unit's width, in points.
+    """
 
     def __init__(
         self, alt: str, height: float, thetas: Sequence[Array], numbered: bool, size: int
     ) -> None:
         sizes, last = sizes_of(thetas), len(thetas)
-        weights = {  # each with its sign, or the line that leads up to it would pass for a minus
-            (l, i, k): f"{weight.round(3) + 0.0:+g}".replace("-", "−")
-            for l, theta in enumerate(thetas if numbered else [])
+        weights = {
+            (l, i, k): signed(weight)
+            for l, theta in enumerate(thetas)
             for (i, k), weight in np.ndenumerate(theta)
         }
-        pitch = 2.2 if any(len(weight) > 4 for weight in weights.values()) else 1.7  # inches
+        long_numbers = numbered and any(len(weight) > len("+0.5") for weight in weights.values())
+        pitch = 2.2 if long_numbers else 1.7  # inches from layer to layer
         self.picture = Picture(alt, height, width=max(PANEL, round(1 + pitch * last, 1)))
-        (axes,) = self.picture.panels()
-        self.picture.seams += [(axes, l + 0.62) for l in range(last)]
-        self.places = {
-            (l, j): np.array([l, (count + (l == last)) / 2 - j - (l == last) * 0.5 * numbered])
-            for l, count in enumerate(sizes)
-            for j in range(l == last, count + 1)
-        }
+        (self.axes,) = self.picture.panels()
+        self.picture.seams += [(self.axes, l + 0.62) for l in range(last)]
+        self.places = places_of(sizes)
         self.ends = {
             (l, i, k): np.array([self.places[l, k], self.places[l + 1, i + 1]])
-            for l, theta in enumerate(thetas)
-            for i, k in np.ndindex(theta.shape)
+            for l, i, k in weights
         }
-        axes.add_collection(LineCollection(list(self.ends.values()), colors="#C4C4C4", lw=1.2))
+
+        colours = [row_colour(edge) if numbered else "#C4C4C4" for edge in self.ends]
+        self.axes.add_collection(LineCollection(list(self.ends.values()), colors=colours, lw=1.2))
         self.active = LineCollection([], linewidths=3, zorder=2.5, animated=True)
-        axes.add_collection(self.active)
-        self.discs, self.texts, self.numbers = {}, {}, {}
-        for (l, j), (x, y) in self.places.items():
-            marker, width = ("o", size) if j else ("s", size * 0.55)
-            style: dict[str, Any] = {"ms": width, "mec": INK, "zorder": 3, "animated": True}
-            (self.discs[l, j],) = axes.plot(x, y, marker, **style)
-            self.texts[l, j] = axes.text(x, y, "", zorder=4, animated=True, **CENTRED)
-        for edge, weight in weights.items():
-            start, end = self.ends[edge]
-            box = {"boxstyle": "square,pad=0.05", "fc": "white", "ec": "none"}
-            x, y = start + (0.4 if size > 50 else 0.33) * (end - start)
-            # Text is slow to draw, so only a copy is redrawn, where a picked-out edge hides it.
-            axes.text(x, y, weight, bbox=box, **CENTRED)
-            self.numbers[edge] = axes.text(x, y, weight, bbox=box, animated=True, **CENTRED)
+        self.axes.add_collection(self.active)
+        self.draw_units(size)
+        self.numbers: dict[Edge, Text] = {}
+        if numbered:
+            self.write_weights(weights, clear=0.39 if size > 50 else 0.35)
+
         top = max(sizes) / 2
         for l in range(last + 1):
             role = "input" if l == 0 else "output" if l == last else "hidden"
-            axes.text(l, top + 0.5, f"layer {l + 1}: {role}", color="#555555", **CENTRED)
-        axes.set(xlim=(-0.3, last + 0.3), ylim=(-top - 0.5, top + 0.65))
-        axes.set_axis_off()
+            self.axes.text(l, top + 0.5, f"layer {l + 1}: {role}", color="#555555", **CENTRED)
+        self.axes.set(xlim=(-0.3, last + 0.3), ylim=(-top - 0.5, top + 0.65))
+        self.axes.set_axis_off()
+
+    def draw_units(self, size: int) -> None:
+        self.discs, self.texts = {}, {}
+        for (l, j), (x, y) in self.places.items():
+            marker, width = ("o", size) if j else ("s", min(22, size * 0.55))
+            style: dict[str, Any] = {"ms": width, "mec": INK, "zorder": 3, "animated": True}
+            (self.discs[l, j],) = self.axes.plot(x, y, marker, **style)
+            self.texts[l, j] = self.axes.text(x, y, "", zorder=4, animated=True, **CENTRED)
+
+    def write_weights(self, weights: dict[Edge, str], clear: float) -> None:
+        """Write each weight on its wire, which is `clear` of its unit that share of the way on."""
+        few = all(row < 2 for _, row, _ in weights)
+        for edge, weight in weights.items():
+            start, end = self.ends[edge]
+            across, up = end - start
+            if not few:  # no room to turn them. This share gives each of 12 a height of its own
+                along, angle = 0.4, 0
+            else:  # the uppermost wire has no crossings, so it leaves room for its neighbour
+                along = 0.48 if edge[1:] == (0, 0) else clear - 0.04 * abs(up)
+                angle = np.degrees(np.arctan2(up, across))
+            x, y = start + along * (end - start)
+            style: dict[str, Any] = {
+                "bbox": {"boxstyle": "round,pad=0.12", "fc": "white", "ec": row_colour(edge)},
+                "rotation": angle,
+                "transform_rotates_text": True,
+                **CENTRED,
+            }
+            # Text is slow to draw, so only a copy is redrawn, where a picked-out edge hides it.
+            self.axes.text(x, y, weight, **style)
+            self.numbers[edge] = self.axes.text(x, y, weight, animated=True, **style)
 
     def show(
         self,
@@ -96,30 +142,51 @@ class Diagram:
         for unit, disc in self.discs.items():
             disc.set_markerfacecolor(HIGHLIGHT if unit in units else PAPER)
             self.texts[unit].set_text(texts.get(unit, "" if unit[1] else "+1"))
-        self.active.set(segments=[self.ends[e] for e in edges], color=ORANGE if backward else BLUE)
-        for (l, i, k), number in self.numbers.items():
-            picked, level = (l, i, k) in edges, np.ptp(self.ends[l, i, k][:, 1]) == 0
-            crossed = any(l == l2 and (i - i2) * (k - k2) < 0 for l2, i2, k2 in edges)
-            number.set_visible(picked or (level and crossed))
-            number.set_fontweight("bold" if picked else "normal")
+        colour = ORANGE if backward else BLUE
+        self.active.set(segments=[self.ends[edge] for edge in edges], color=colour)
+        for edge, text in self.numbers.items():
+            picked = edge in edges
+            text.set_visible(picked or any(cross(edge, other) for other in edges))
+            text.get_bbox_patch().set(  # type: ignore[union-attr]
+                ec=colour if picked else row_colour(edge), lw=2 if picked else 1
+            )
+
+
+def row_colour(edge: Edge) -> str:
+    _, row, _ = edge
+    return ROW_COLOURS[row % len(ROW_COLOURS)]
+
+
+def cross(edge: Edge, other: Edge) -> bool:
+    """Return whether two wires cross: one starts above the other, and ends below it."""
+    (l, i, k), (other_l, other_i, other_k) = edge, other
+    return l == other_l and (i - other_i) * (k - other_k) < 0
 
 
 def network(thetas: Thetas, alt: str, names: Sequence[str] = (), numbered: bool = True) -> Picture:
-    """Draw a small network.
+    """Draw a small network, with its weights if it is `numbered`.
 
-    `names` label the units after the inputs; `numbered` writes the weights.
+    `names` label the units that come after the inputs.
     """
     matrices = inputs.as_thetas(thetas)
     sizes = sizes_of(matrices)
-    if max(sizes) > 8:
-        raise ValueError(f"Layers of {sizes} units are too large to draw. The limit is 8.")
-    height = 1.1 + 0.5 * max(sizes) + 0.5 * numbered
+    if max(sizes) > MOST_UNITS:
+        raise ValueError(
+            f"Layers of {sizes} units are too large to draw. The limit is {MOST_UNITS}."
+        )
+    height = 1.1 + (0.95 if numbered else 0.5) * max(sizes)
     diagram = Diagram(alt, height, matrices, numbered, size=40 if names else 32)
-    units = [unit for unit in diagram.places if unit[1]]
-    texts = {(l, j): f"{'a' if l else 'x'}{j}".translate(SUBSCRIPTS) for l, j in units}
-    texts |= {(l, j): texts[l, j] + f"⁽{l + 1}⁾".translate(SUPERSCRIPTS) for l, j in units if l}
+    units = [(l, j) for l, j in diagram.places if j > 0]
+    texts = {unit: symbol(unit) for unit in units}
     diagram.show(texts | dict(zip(units[sizes[0] :], names, strict=False)))
     return diagram.picture
+
+
+def symbol(unit: Unit) -> str:
+    """Name a unit as the formulas do: x₁ for an input, and a₁⁽²⁾ for any other."""
+    l, j = unit
+    below, above = str(j).translate(SUBSCRIPTS), str(l + 1).translate(SUPERSCRIPTS)
+    return f"a{below}⁽{above}⁾" if l else f"x{below}"
 
 
 def neuron_sketch() -> Picture:
