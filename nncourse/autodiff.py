@@ -135,7 +135,7 @@ def refuse(what: str, name: str = "", error: type[Exception] = TypeError) -> NoR
 
 
 def shape_checked(rule: Rule, shape: tuple[int, ...]) -> Rule:
-    """The same rule, but it stops at a share of the wrong shape, which NumPy might broadcast."""
+    """Make a rule refuse to give a share of the wrong shape, which NumPy might broadcast."""
 
     def checked(delta: Array) -> Array:
         share = as_plain_array(rule(np.asarray(delta)))
@@ -147,7 +147,7 @@ def shape_checked(rule: Rule, shape: tuple[int, ...]) -> Rule:
 
 
 def value(x: Any) -> Any:
-    """The numbers in a node or a constant: a copy, if they could change before the sweep."""
+    """Return the numbers in a node or a constant: a copy, if they could change before the sweep."""
     if isinstance(x, Node):
         return x.value if x.inputs else x.value.copy("K")
     if type(x) in (bool, int, float):
@@ -159,7 +159,7 @@ def value(x: Any) -> Any:
 
 
 def record(result: Array, *inputs: tuple[Any, Rule]) -> Any:
-    """`result` as a node, given pairs of an input and its rule. Constants alone give a constant."""
+    """Make `result` a node, given pairs of an input and its rule, unless no input is a node."""
     nodes = [(x, rule) for x, rule in inputs if isinstance(x, Node)]
     return Node(result, nodes) if nodes else result
 
@@ -206,7 +206,7 @@ def power(a: Any, b: Any) -> Any:
 
 
 def unbroadcast(delta: Array, shape: tuple[int, ...]) -> Array:
-    """The δ of an array of this `shape`, from the δ of its broadcast copies."""
+    """Return the δ of an array of this `shape`, given the δ of its broadcast copies."""
     padded = (1,) * (np.ndim(delta) - len(shape)) + shape
     copied = tuple(axis for axis, length in enumerate(padded) if length == 1)
     return np.sum(delta, axis=copied).reshape(shape)
@@ -232,12 +232,12 @@ def matmul(a: Any, b: Any) -> Any:
 
 
 def left_delta(delta: Array, A: Array, B: Array) -> Array:
-    """The δ of A, from the δ of A @ B."""
+    """Return the δ of A, given the δ of A @ B."""
     return delta @ B.T
 
 
 def right_delta(delta: Array, A: Array, B: Array) -> Array:
-    """The δ of B, from the δ of A @ B."""
+    """Return the δ of B, given the δ of A @ B."""
     return A.T @ delta
 
 
@@ -285,14 +285,14 @@ COMPARISONS = [np.less, np.less_equal, np.equal, np.not_equal, np.greater_equal,
 
 
 def softmax(Z: Any) -> Any:
-    """Each row of Z (m, K), as probabilities that add up to 1."""
+    """Turn each row of Z (m, K) into probabilities that add up to 1."""
     Z = Z if isinstance(Z, Node) else value(Z)
     E = np.exp(Z - Z.max(axis=1, keepdims=True))
     return E / E.sum(axis=1, keepdims=True)
 
 
 def softmax_cost(z: Any, Y: Array) -> Any:
-    """The average cross-entropy of softmax(z), for targets (m, K) whose rows add up to 1."""
+    """Return the average cross-entropy of softmax(z), for targets (m, K) whose rows sum to 1."""
     Z, Y, m = value(z), value(as_plain_array(Y)), len(Y)
     if Y.shape != Z.shape or Y.ndim != 2 or not np.allclose(np.sum(Y, axis=1), 1):
         raise ValueError(f"Y should have shape {Z.shape}, and each of its rows should add up to 1.")
@@ -301,7 +301,7 @@ def softmax_cost(z: Any, Y: Array) -> Any:
 
 
 def history(result: Node) -> list[Node]:
-    """Every node that went into `result`, in the order of their making: `result` comes last."""
+    """List every node that went into `result`, in the order of their making, with it last."""
     found, waiting = {result}, [result]
     while waiting:
         new = {node for node, _ in waiting.pop().inputs} - found
@@ -318,7 +318,7 @@ def sweep(nodes: list[Node]) -> None:
 
 
 def gradients(cost: Node, weights: Iterable[Node]) -> list[Array]:
-    """The slopes of `cost`, a single number, along each node in `weights`."""
+    """Return the slopes of `cost`, a single number, along each node in `weights`."""
     weights = [] if isinstance(weights, Node) else list(weights)
     if not weights or not all(isinstance(x, Node) for x in [cost, *weights]) or cost.shape != ():
         raise ValueError(

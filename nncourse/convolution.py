@@ -15,7 +15,7 @@ from nncourse.support.inputs import Array
 
 
 def patches(images: Any, size: int) -> Any:
-    """Every size by size square of the images, as a row: (m * places, size * size * channels).
+    """Copy each size by size square of the images into a row: (m * places, size² * channels).
 
     The rows go image by image, and within an image in reading order.
     """
@@ -39,7 +39,7 @@ def patches(images: Any, size: int) -> Any:
 
 
 def convolve(images: Any, filters: Any) -> Any:
-    """Each filter's map of each image: (m, height - size + 1, width - size + 1, count)."""
+    """Return each filter's map of each image: (m, height - size + 1, width - size + 1, count)."""
     if len(filters.shape) != 4 or filters.shape[2:] != (filters.shape[1], *images.shape[3:]):
         raise ValueError(
             "Images (m, height, width, channels) go with filters (count, size, size, channels), "
@@ -51,7 +51,7 @@ def convolve(images: Any, filters: Any) -> Any:
 
 
 def max_pool(maps: Any) -> Any:
-    """The largest of each 2 by 2 block: (m, height / 2, width / 2, channels)."""
+    """Keep the largest of each 2 by 2 block: (m, height / 2, width / 2, channels)."""
     if len(maps.shape) != 4 or maps.shape[1] % 2 or maps.shape[2] % 2:
         raise ValueError(
             f"Maps should be (m, height, width, channels), of even height and width: {maps.shape}."

@@ -39,7 +39,7 @@ def gradient_descent(
 def momentum_step(
     theta: Array, velocity: Array, gradient: Array, learning_rate: float, momentum: float
 ) -> tuple[Array, Array]:
-    """The next theta and velocity. Start with a velocity of 0; momentum 0 is plain descent."""
+    """Return the next theta and velocity. Start at a velocity of 0. Momentum 0 is plain descent."""
     learning_rate = inputs.as_number(learning_rate, "learning_rate", zero_allowed=True)
     momentum = inputs.as_number(momentum, "momentum", zero_allowed=True)
     if momentum >= 1:

@@ -34,6 +34,7 @@ class Lines:
             axes.legend(loc=legend, framealpha=0.9, edgecolor="none")
 
     def show(self, x: ArrayLike, *ys: ArrayLike) -> None:
+        """Give the curves their heights, in the order of their names."""
         for line, y in zip(self.lines, ys, strict=True):
             line.set_data(x, y)
 
@@ -44,6 +45,7 @@ class Lines:
             line.set_ydata(np.where((low <= y) & (y <= high), y, np.nan))
 
     def mark(self, x: ArrayLike, y: ArrayLike) -> None:
+        """Put a dot at each of these places, and take away the earlier ones."""
         self.dots.set_data(np.ravel(x), np.ravel(y))
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import combinations
 
 from nncourse.plots.diagrams import CENTRED, SUBSCRIPTS
-from nncourse.plots.picture import INK, ORANGE, PANEL, PAPER, SUPERSCRIPTS, Picture
+from nncourse.plots.picture import FAINT, INK, ORANGE, PANEL, PAPER, SUPERSCRIPTS, Picture
 
 MOST_PLACES = 5
 
@@ -34,7 +34,7 @@ def balls_and_walls(n: int, degree: int) -> Picture:
         axes.text(places + 4.6, row, term(factors), **CENTRED)
     headings = {(places - 1) / 2: f"{places} places", places + 1.6: "factors", places + 4.6: "term"}
     for x, heading in headings.items():
-        axes.text(x, -0.9, heading, color="#555555", **CENTRED)
+        axes.text(x, -0.9, heading, color=FAINT, **CENTRED)
     axes.set(xlim=(-1, places + 6), ylim=(len(rows) - 0.4, -1.3))
     axes.set_axis_off()
     return picture

@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from nncourse.plots.notation import number
 from nncourse.plots.picture import (
     BLUE,
+    FAINT,
     GREEN,
     GREY,
     INK,
@@ -38,7 +39,7 @@ MOST_UNITS = 8  # in a layer
 
 def weight_style(weights: Array, widest: float) -> dict[str, Any]:
     """Style a line for each weight, with its colour from the sign and its width from the size."""
-    sizes = abs(weights) / (abs(weights).max() + 1e-300)
+    sizes = abs(weights) / (abs(weights).max() or 1)
     return {"color": np.where(weights < 0, BLUE, ORANGE).tolist(), "linewidth": widest * sizes}
 
 
@@ -97,7 +98,7 @@ class Diagram:
         top = max(sizes) / 2
         for l in range(last + 1):
             role = "input" if l == 0 else "output" if l == last else "hidden"
-            self.axes.text(l, top + 0.5, f"layer {l + 1}: {role}", color="#555555", **CENTRED)
+            self.axes.text(l, top + 0.5, f"layer {l + 1}: {role}", color=FAINT, **CENTRED)
         self.axes.set(xlim=(-0.3, last + 0.3), ylim=(-top - 0.5, top + 0.65))
         self.axes.set_axis_off()
 
@@ -153,6 +154,7 @@ class Diagram:
 
 
 def row_colour(edge: Edge) -> str:
+    """Return the colour that all the wires into one unit share."""
     _, row, _ = edge
     return ROW_COLOURS[row % len(ROW_COLOURS)]
 

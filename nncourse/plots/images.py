@@ -20,9 +20,17 @@ from nncourse.support import inputs
 from nncourse.support.inputs import Array
 
 MOST_IMAGES = 200
+BLACKEST = 1.15  # shrinking takes the course's pixels a little past 1
+LINE_POINTS = 52  # text of this size needs a line an inch high, with its margins
+
+
+def as_ink(X: Array, darkest: float) -> Array:
+    """Bring pixels that run up to `darkest`, such as 255, into the range of the course's digits."""
+    return X / max(1, darkest / BLACKEST)
 
 
 def side_of(pixels: int) -> int:
+    """Return the side of a square image with that many pixels, or say why there is none."""
     side = math.isqrt(pixels)
     if side**2 != pixels:
         advice = " Leave out the bias column: Theta[:, 1:]." if side**2 == pixels - 1 else ""
@@ -39,11 +47,9 @@ def mosaic(tiles: Array, columns: int, gap: int, below: int = 0) -> Array:
 
 
 def signed_colours(values: Array, darkest: float | None = None) -> Array:
-    """Colour values blue below zero and orange above.
-
-    By default the largest value is the darkest.
-    """
-    return SIGNED(0.5 + values / (2 * (darkest or abs(values).max()) + 1e-300), bytes=True)
+    """Colour values blue below zero and orange above. By default the largest is the darkest."""
+    darkest = darkest or abs(values).max() or 1
+    return SIGNED(0.5 + values / (2 * darkest), bytes=True)
 
 
 class Gallery:
@@ -61,7 +67,7 @@ class Gallery:
         self.side, self.columns, self.rows = side_of(pixels), columns, rows
         self.gap = math.ceil(self.side / 14)
         inches = axes.bbox.width / axes.figure.dpi
-        self.below = math.ceil(self.side * columns * size / 52 / inches) if labelled else 0
+        self.below = math.ceil(self.side * columns * size / LINE_POINTS / inches) if labelled else 0
         across, down = self.side + self.gap, self.side + self.gap + self.below
         self.image = axes.imshow(np.zeros((1, 1, 4)), interpolation="nearest", animated=True)
         axes.set(xlim=(0, columns * across), ylim=(rows * down, 0))
@@ -108,6 +114,7 @@ class Heatmap:
             axes.vlines(np.linspace(0, 1, shape[1] + 1), 0, 1, color="white", animated=True)
 
     def show(self, matrix: Array, signed: bool = True, darkest: float | None = None) -> None:
+        """Draw the matrix: as signed weights, or as ink from 0 to 1."""
         colours = signed_colours(matrix, darkest) if signed else INKED(matrix, bytes=True)
         self.image.set_data(colours)
 
@@ -136,7 +143,8 @@ class NumberGrid:
             number.set_text("")
         squares, shades = [], []
         for number, ((i, j), value) in zip(self.numbers, np.ndenumerate(whole), strict=False):
-            x, copy = j + (self.SIDE + 1 - whole.shape[1]) / 2, i >= len(own) or j >= own.shape[1]
+            x = j + (self.SIDE + 1 - whole.shape[1]) / 2
+            copy = i >= len(own) or j >= own.shape[1]
             number.set(position=(x, i), text=str(value), color="#707070" if copy else INK)
             squares.append(np.add([x - 0.5, i - 0.5], [(0, 0), (1, 0), (1, 1), (0, 1)]))
             shades.append((*self.colour, 0.08 if copy else 0.35))
@@ -146,6 +154,7 @@ class NumberGrid:
 def gallery(
     rows: Array, labels: Sequence[object] | None, columns: int, signed: bool, alt: str
 ) -> Picture:
+    """Draw each row as a square image: as ink, or if `signed` as weights with a key beside them."""
     if len(rows) > MOST_IMAGES:
         raise ValueError(f"{len(rows)} images are too many to draw. Pick at most {MOST_IMAGES}.")
     words = [] if labels is None else list(labels)
@@ -172,7 +181,7 @@ def digits(
 ) -> Picture:
     """Draw each row of X as a square image, with its label beneath."""
     X = inputs.as_examples(np.atleast_2d(X))
-    return gallery(X / max(1, X.max() / 1.15), labels, columns, False, alt)
+    return gallery(as_ink(X, X.max()), labels, columns, False, alt)
 
 
 def weights(
@@ -186,9 +195,7 @@ def weights(
 
 
 def stages(images: dict[str, Array], alt: str) -> Picture:
-    """Draw a photo's brightness (0 to 1) and then images of its ink, side by side under their
-    titles.
-    """
+    """Draw images side by side, under their titles: a photo's brightness, and then its ink."""
     picture = Picture(alt, height=WIDTH / len(images) + 0.4)
     for axes, (title, image) in zip(picture.subplots(1, len(images)), images.items(), strict=True):
         axes.imshow(image, INKED if title != next(iter(images)) else "gray", vmin=0, vmax=1)

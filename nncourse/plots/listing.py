@@ -8,6 +8,8 @@ from typing import Any
 
 
 class Listing(str):
+    """Source code, which a notebook shows highlighted."""
+
     summary = ""  # the line to click on, if the code is folded away
 
     def _repr_markdown_(self) -> str:

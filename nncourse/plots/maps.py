@@ -55,6 +55,7 @@ class Plane:
         self.border.set_segments(segments)
 
     def scatter(self, X: Array, y: Array) -> None:
+        """Draw points X (m, 2), with a marker for each class in y."""
         for k, points in enumerate(self.classes):
             points.set_data(*X[y == k].T)
 
@@ -62,7 +63,9 @@ class Plane:
 class UnitMaps:
     """A panel with a row of small maps for each hidden layer, joined by their weights."""
 
-    SIDE, GAP, BELOW = 24, 5, 23
+    # The panel's unit of length is a map's pixel, and y runs downwards from the first row of maps.
+    SIDE, GAP, BELOW = 24, 5, 23  # of a map; between two; under each, for its bias and its wires
+    INPUTS, LINE = -40, 12  # where the inputs are named, and the height of a line of text
 
     def __init__(self, axes: Axes, low: float, high: float, units: int, layers: int) -> None:
         self.grid, self.units = grid(low, high, self.SIDE), units
@@ -72,14 +75,12 @@ class UnitMaps:
         axes.add_collection(self.edges)
         style: dict[str, Any] = {"ha": "center", "va": "top", "animated": True}
         self.texts = [axes.text(0, 0, "", **style) for _ in range(units * layers + 3)]
-        axes.set(xlim=(-4, units * self.pitch[0]), ylim=((layers + 0.25) * self.pitch[1], -42))
+        across, down = self.pitch
+        axes.set(xlim=(-4, units * across), ylim=((layers + 0.25) * down, self.INPUTS - 2))
         axes.set_axis_off()
 
     def show(self, thetas: Sequence[Array], hidden: Sequence[Array]) -> None:
-        """Draw the units' maps.
-
-        `hidden` holds each hidden layer's activations on `self.grid`, from -1 or 0 up.
-        """
+        """Draw the network, given each `hidden` layer's activations on `self.grid`."""
         (across, down), width = self.pitch, len(thetas[0])
         maps = np.hstack(hidden).T.reshape(-1, self.SIDE, self.SIDE)
         shade = 0.5 + maps / (2 * abs(maps).max(axis=(1, 2), keepdims=True).clip(1))
@@ -88,12 +89,16 @@ class UnitMaps:
         left = (self.units - width) * across / 2
         extent = (left, left + width * across, len(hidden) * down, 0)
         self.image.set(data=mosaic(tiles, width, self.GAP, self.BELOW), extent=extent)
+        self.show_weights(thetas)
 
+    def show_weights(self, thetas: Sequence[Array]) -> None:
+        """Join the maps by a line for each weight, and write each unit's bias under it."""
+        across, down = self.pitch
         sizes = [2, *(len(theta) for theta in thetas)]
         middle = (self.units * across - self.GAP) / 2
         xs = [middle + across * (np.arange(size) - (size - 1) / 2) for size in sizes]
-        tops = [-40, *(down * np.arange(len(thetas)))]
-        feet = [-28, *(top + self.SIDE + 12 for top in tops[1:])]
+        tops = [self.INPUTS, *(down * np.arange(len(thetas)))]
+        feet = [self.INPUTS + self.LINE, *(top + self.SIDE + self.LINE for top in tops[1:])]
         segments = [
             [(xs[l][k], feet[l]), (xs[l + 1][i], tops[l + 1])]
             for l, theta in enumerate(thetas)
@@ -101,10 +106,11 @@ class UnitMaps:
         ]
         weights = np.concatenate([theta[:, 1:] for theta in thetas], axis=None)
         self.edges.set(segments=segments, **weight_style(weights, widest=2))
-        notes = [(x, -40, name) for x, name in zip(xs[0], ["x₁", "x₂"], strict=True)]
+        notes = [(x, self.INPUTS, name) for x, name in zip(xs[0], ["x₁", "x₂"], strict=True)]
         for l, theta in enumerate(thetas[:-1], start=1):
             for x, bias in zip(xs[l], theta[:, 0], strict=True):
-                notes.append((x, tops[l] + self.SIDE + 2, f"{bias:+.{int(abs(bias) < 9.95)}f}"))
+                decimals = 1 if abs(bias) < 9.95 else 0  # there is room for two digits
+                notes.append((x, tops[l] + self.SIDE + 2, f"{bias:+.{decimals}f}"))
         notes.append((middle, tops[-1] + 2, f"output, bias {thetas[-1][0, 0]:+.1f}"))
         for text, (x, y, words) in zip(self.texts, chain(notes, repeat((0, 0, ""))), strict=False):
             text.set(position=(x, y), text=words.replace("-", "−"))

@@ -9,12 +9,12 @@ from __future__ import annotations
 from itertools import product
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from nncourse.network import activations
 from nncourse.plots.diagrams import CENTRED, HIGHLIGHT
-from nncourse.plots.picture import BLUE, INK, ORANGE, PANEL, PAPER, Picture
+from nncourse.plots.notation import factor, number
+from nncourse.plots.picture import BLUE, FAINT, INK, ORANGE, PANEL, PAPER, Picture
 from nncourse.support import inputs
 from nncourse.support.inputs import Thetas
 from nncourse.weights import sizes_of
@@ -88,12 +88,8 @@ def backprop_rule(rule: int, thetas: Thetas, x: ArrayLike, y: ArrayLike) -> Pict
     return drawing.picture
 
 
-def number(value: float) -> str:
-    return f"{np.round(value, 3) + 0.0:g}".replace("-", "−")
-
-
 def times(first: float, second: float) -> str:
-    return f"{number(first)} × " + (f"({number(second)})" if second < 0 else number(second))
+    return f"{number(first)} × {factor(second)}"
 
 
 class Drawing:
@@ -105,7 +101,7 @@ class Drawing:
         self.axes.set(xlim=(0, PANEL), ylim=(0, 3.1))
         self.axes.set_axis_off()
         for x, heading in HEADINGS.items():
-            self.axes.text(x, 2.95, heading, color="#555555", **CENTRED)
+            self.axes.text(x, 2.95, heading, color=FAINT, **CENTRED)
 
     def light(self, start: str, new: list[Link], known: list[Link]) -> None:
         """Draw every link and node, and pick out these links and the node named `start`."""
@@ -124,10 +120,12 @@ class Drawing:
             self.axes.text(x, y, text, zorder=4, **CENTRED)
 
     def note(self, x: float, y: float, text: str, colour: str) -> None:
+        """Write a rate or a δ beside its link."""
         box = {"boxstyle": "square,pad=0.1", "fc": "white", "ec": "none"}
         self.axes.text(x, y, text, color=colour, weight="bold", bbox=box, zorder=1.5, **CENTRED)
 
     def sum_up(self, name: str, working: str, result: float) -> None:
+        """Write the line of arithmetic under the network, and add it to the alt text."""
         line = f"{name} = {working} = {number(result)}"
         self.axes.text(PANEL / 2, 0.12, line, **CENTRED)
         self.picture.alt += f" {line}."

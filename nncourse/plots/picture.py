@@ -17,7 +17,7 @@ from PIL import Image
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9"
-INK, GREY, PAPER = "#222222", "#8A8A8A", "#F3F3F3"
+INK, FAINT, GREY, PAPER = "#222222", "#555555", "#8A8A8A", "#F3F3F3"
 COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY]
 SIGNED = LinearSegmentedColormap.from_list("signed", ["#003F66", BLUE, PAPER, ORANGE, "#702F00"])
 SOFT = LinearSegmentedColormap.from_list("soft", ["#7DB8DE", "white", "#F2AA72"])
@@ -65,6 +65,7 @@ class Picture(Figure):
         return [panels[name] for name in sorted(panels)]
 
     def image(self, *, afresh: bool = False) -> Image.Image:
+        """Draw the figure. With `afresh`, also lay it out again, and keep no old background."""
         with self._lock:
             if afresh:
                 self._backgrounds.clear()
@@ -91,6 +92,7 @@ class Picture(Figure):
 
 
 def encode(image: Image.Image, kind: str, **options: Any) -> bytes:
+    """Return the bytes of an image file of that `kind`, such as "png"."""
     buffer = io.BytesIO()
     image.save(buffer, kind, **options)
     return buffer.getvalue()

@@ -24,13 +24,15 @@ def strips(picture: Picture) -> list[tuple[int, int]]:
     widest = PANEL * picture.dpi * smallest_text(picture) / 10
     if width <= widest:
         return [(0, width)]
+    # A cut may fall in a gutter between panels, or on a seam within one.
     spans = np.array([box.intervalx for axes in picture.axes if (box := axes.get_tightbbox())])
     lefts, rights = np.sort(spans, axis=0).T
     gutters = ((rights[:-1] + lefts[1:]) / 2)[rights[:-1] <= lefts[1:]]
     seams = [axes.transData.transform((x, 0))[0] for axes, x in picture.seams]
     places = np.round([0, *gutters, *seams, width]).astype(int)
     for count in range(1, len(places) + 1):
-        cuts = sorted({places[abs(places - x).argmin()] for x in np.linspace(0, width, count + 1)})
+        evenly = np.linspace(0, width, count + 1)
+        cuts = sorted({places[abs(places - x).argmin()] for x in evenly})
         if np.diff(cuts).max() <= widest:
             break
     return list(pairwise(map(int, cuts)))

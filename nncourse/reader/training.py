@@ -1,7 +1,11 @@
-"""The same backprop and the same 5,000 digits, with mini-batches, momentum and distortions."""
+"""`train_digit_reader`: the lessons' backprop, with mini-batches, momentum and distortions.
+
+While one epoch trains, the next one's digits are distorted on another core.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -30,13 +34,19 @@ MOMENTUM = 0.9
 DECAY = 2e-4  # λ / m
 SMOOTHING = 0.05  # the share of each target that is spread over all classes: label smoothing
 PATCH = 1.5  # pixels; how far a unit of the first hidden layer looks, before it learns
+PATCH_LENGTH = 2.5  # of such a unit's weights, as a vector
+WARM_UP = 0.05  # the share of the run in which the learning rate rises
+SAMPLE = 2000  # distorted digits, from which the directions are found
 LEARNING_RATES = {"relu": 0.25, "tanh": 0.25, "sigmoid": 0.5, "linear": 0.01}
 
 
 def run_epoch(
     thetas: list[Array], velocities: list[Array], A1: Array, Y: Array, rates: Array, neuron: Neuron
 ) -> float:
-    """Pass once through the examples, a step for each rate, and update thetas and velocities."""
+    """Take a step on each batch, at its own rate, and return the average cost.
+
+    The lists `thetas` and `velocities` get the new arrays.
+    """
     costs = []
     for step, rate in enumerate(rates):
         batch = slice(step * BATCH, (step + 1) * BATCH)
@@ -50,7 +60,7 @@ def run_epoch(
 def schedule(epochs: int, steps: int) -> Array:
     """Return (epochs, steps) shares of the learning rate: a quick rise, then a long fall to 0."""
     done = (np.arange(epochs * steps, dtype=np.float32) + 0.5) / (epochs * steps)
-    return np.minimum(done / 0.05, (1 - done) / 0.95).reshape(epochs, steps)
+    return np.minimum(done / WARM_UP, (1 - done) / (1 - WARM_UP)).reshape(epochs, steps)
 
 
 class Squeeze(NamedTuple):
@@ -60,6 +70,7 @@ class Squeeze(NamedTuple):
     directions: Array  # (400, DIRECTIONS), at right angles, so the penalty stays the same
 
     def inputs(self, X: Array) -> Array:
+        """Return the squeezed digits, with their bias column."""
         return with_bias((X - self.mean) @ self.directions)
 
     def fold(self, thetas: list[Array]) -> list[Array]:
@@ -81,8 +92,9 @@ def starting_weights(sizes: list[int], squeeze: Squeeze, rng: np.random.Generato
     if len(thetas) > 1:
         pixels = np.indices((SIDE, SIDE)).reshape(2, 1, -1)
         centres = rng.uniform(3, SIDE - 4, (2, sizes[1], 1))
-        W = thetas[0][:, 1:] * np.exp(-0.5 * np.sum((pixels - centres) ** 2, axis=0) / PATCH**2)
-        thetas[0][:, 1:] = 2.5 * W / np.linalg.norm(W, axis=1, keepdims=True)
+        squared_distances = np.sum((pixels - centres) ** 2, axis=0)
+        W = thetas[0][:, 1:] * np.exp(-0.5 * squared_distances / PATCH**2)
+        thetas[0][:, 1:] = PATCH_LENGTH * W / np.linalg.norm(W, axis=1, keepdims=True)
     thetas[0] = np.column_stack([thetas[0][:, 0], thetas[0][:, 1:] @ squeeze.directions])
     thetas[-1][:, 0] = -np.log(sizes[-1] - 1)  # each output starts at 1 / K
     return [theta.astype(np.float32) for theta in thetas]
@@ -104,6 +116,13 @@ def train_digit_reader(
     Every epoch sees each digit once, newly distorted with strength `distortion` (0 for none).
     `callback(epoch, cost, thetas)` runs after each epoch and may raise StopIteration to end the
     run. The costs are averages over an epoch's distorted digits.
+
+    It is lesson 9's loop, with these refinements:
+
+    - It trains on the 80 directions in which digits vary most, and not on the 400 pixels.
+    - Each unit of the first hidden layer starts by looking at one small patch.
+    - The learning rate rises over the first twentieth of the run, before it falls.
+    - The targets are a little above 0 and a little below 1, which is called label smoothing.
     """
     if X is None and y is None:
         X, y = load_digits()
@@ -124,16 +143,17 @@ def train_digit_reader(
     rng = np.random.default_rng(seed)
     Y = one_hot(labels, len(classes)).astype(np.float32)
     Y = (1 - SMOOTHING) * Y + SMOOTHING / len(classes)
-    steps = -(-len(digits) // BATCH)
+    steps = math.ceil(len(digits) / BATCH)
 
     def examples(rng: np.random.Generator) -> tuple[Array, Array]:
+        """Return one epoch's inputs and targets."""
         order = np.resize(rng.permutation(len(digits)), steps * BATCH)  # repeat to fill a batch
         copies = distorted(digits[order], distortion, rng, ALIKE)
         mixed = rng.permutation(len(order))  # so that a batch holds many distortions
         return squeeze.inputs(copies)[mixed], Y[order[mixed]]
 
     with parallel_map(2) as each, progress_bar("Training", epochs) as bar:
-        some = digits[rng.integers(len(digits), size=2000)]
+        some = digits[rng.integers(len(digits), size=SAMPLE)]
         squeeze = principal_components(distorted(some, distortion, rng))
         thetas = starting_weights([SIDE * SIDE, *widths, len(classes)], squeeze, rng)
         velocities, costs = [np.zeros_like(theta) for theta in thetas], []

@@ -16,6 +16,7 @@ STYLE = """
 
 
 def sum_of_products(left: Iterable[float], right: Iterable[float]) -> str:
+    """Write a dot product out, term by term."""
     return " + ".join(f"{factor(a)} × {factor(b)}" for a, b in zip(left, right, strict=True))
 
 

@@ -30,6 +30,8 @@ STYLE = """
 
 @dataclass(frozen=True)
 class Control:
+    """One setting of a widget, with the values that it can take."""
+
     label: str
     values: Sequence[Any]
     default: Any
@@ -42,6 +44,7 @@ class Control:
 
     @staticmethod
     def text(value: Any) -> str:
+        """Write one of a control's values, as the learner sees it."""
         if isinstance(value, str):
             return value
         return f"{value:,}".replace("-", "−") if isinstance(value, int) else plain_number(value)
@@ -69,9 +72,7 @@ class Control:
         return nearest, f"This slider {reason}, so it is at the nearest, {self.text(nearest)}."
 
     def build(self, while_dragging: bool = True) -> list[ipywidgets.Widget]:
-        """Return the selector, followed by the box and any buttons that move it, and the box's
-        note.
-        """
+        """Return the control's widgets. The first, a slider or a menu, holds its value."""
         common: dict[str, Any] = {
             "options": [(self.text(value), value) for value in self.values],
             "value": self.default,
@@ -108,4 +109,5 @@ class Control:
 
 
 def lam_control(values: Sequence[float] = LAMBDAS, default: float = 1, **options: Any) -> Control:
+    """Return the slider for the penalty λ."""
     return Control("Penalty λ", values, default, **options)

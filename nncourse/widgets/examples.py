@@ -16,6 +16,7 @@ class Examples(NamedTuple):
     y_val: Array
 
     def first(self, m: int) -> "Examples":
+        """Keep the first m training examples, and all the validation examples."""
         return self._replace(X=self.X[:m], y=self.y[:m])
 
     def accuracies(self, thetas: list[Array], activation: str | None = None) -> tuple[float, float]:
@@ -28,8 +29,6 @@ class Examples(NamedTuple):
 
 @cache
 def course_digits() -> Examples:
-    """Return the lessons' split of the digits, in float32, which is quicker to score at every
-    frame.
-    """
+    """Return the lessons' split of the digits, in float32, which is quicker to score."""
     X, y = nc.load_digits()
     return Examples(*nc.split(X.astype(np.float32), y))

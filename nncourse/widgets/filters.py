@@ -37,6 +37,7 @@ LARGEST, DECIMALS = 9, 2  # of a weight, which must fit its cell in the picture
 
 
 def typed_weight(typed: str) -> float:
+    """Read a filter's weight, or raise a ValueError that says why it cannot be one."""
     weight = typed_number(typed)
     if abs(weight) > LARGEST:
         raise ValueError(f"A weight runs from −{LARGEST} to {LARGEST} here.")

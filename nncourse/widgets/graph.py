@@ -19,10 +19,17 @@ from nncourse.widgets.live import Live
 # Each node's formula, and its place in the picture.
 FORMULAS = {"w": "w", "p": "5 × w", "e": "p − 7", "s": "e × e", "q": "w × w", "J": "s + q"}
 PLACES = {"w": (0, 1), "p": (0, 0), "e": (1, 0), "s": (2, 0), "q": (1, 1), "J": (2, 1)}
-LINKS = [(term, name) for name in "pesqJ" for term in FORMULAS[name].split() if term in FORMULAS]
+LINKS = [  # from each node to the nodes that use it
+    (source, user)
+    for user, formula in FORMULAS.items()
+    for source in formula.split()
+    if source in FORMULAS and source != user
+]
 
 
 class Moment(NamedTuple):
+    """One step of the widget: the node at work, and the lines of its caption."""
+
     node: str
     values: dict[str, float]  # what is known so far
     deltas: dict[str, float]
@@ -39,6 +46,7 @@ def nodes_at(weight: float) -> dict[str, Node]:
 
 
 def moments(weight: float) -> Iterator[Moment]:
+    """Yield each step of the forward pass from w = `weight`, and then of the sweep."""
     nodes = nodes_at(weight)
     names, values = {node: name for name, node in nodes.items()}, {}
     for name, node in nodes.items():

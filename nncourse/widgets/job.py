@@ -11,11 +11,13 @@ FRAME_INTERVAL = 0.15  # seconds; more frames than this would slow the training 
 
 
 class Cancelled(Exception):
-    pass
+    """Raised inside a job that was stopped, or that a newer setting has replaced."""
 
 
 @dataclass
 class Job:
+    """The controls' values, and the way to show frames while the work on them goes on."""
+
     settings: dict[str, Any]
     publish: Callable[[str], None] | None = None  # None when only the last frame is wanted
     cancelled: bool = False

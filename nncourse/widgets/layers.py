@@ -21,6 +21,12 @@ from nncourse.widgets.live import Live
 BOLDEST = 2.5  # the largest factor on the chart of the cost
 
 
+def as_square(values: Array, blank: float) -> Array:
+    """Lay a vector out as the smallest square that holds it, and fill the rest with `blank`."""
+    side = int(np.ceil(np.sqrt(len(values))))
+    return np.pad(values, (0, side**2 - len(values)), constant_values=blank).reshape(side, side)
+
+
 def forward_pass(thetas: Thetas) -> Live:
     """Follow a validation digit through a network with 400 inputs and 10 outputs."""
     matrices, data = [theta.copy() for theta in inputs.as_thetas(thetas)], course_digits()
@@ -48,11 +54,7 @@ def forward_pass(thetas: Thetas) -> Live:
         x, *layers, h = nc.activations(matrices, data.X_val[ranked[digit][[rank - 1]]])
         pixels.show(x)
         for panel, (a,) in zip(hidden, layers, strict=True):
-            side = int(np.ceil(np.sqrt(len(a))))
-            square = np.pad(
-                a, (0, side**2 - len(a)), constant_values=0 if signed else np.nan
-            ).reshape(side, side)
-            panel.show(square, signed=signed)
+            panel.show(as_square(a, blank=0 if signed else np.nan), signed=signed)
         outputs.show(h)
         verdict = "right" if h.argmax() == digit else f"<b>wrong</b>: the label is {digit}"
         second = np.argsort(-h[0])[1]

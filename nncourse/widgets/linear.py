@@ -20,6 +20,7 @@ from nncourse.widgets.live import Live
 
 
 def ten_templates(alt: str) -> tuple[Picture, Gallery]:
+    """Return a picture with room for each digit's weights, and the gallery that draws them."""
     picture = Picture(alt, height=3.2, width=6.5)
     gallery = Gallery(picture.panels()[0], 400, columns=5, rows=2, labelled=True, size=15)
     for text in gallery.labels:

@@ -39,8 +39,12 @@ class Access(anywidget.AnyWidget):
 
 
 class Live(ipywidgets.VBox):
-    """A handout holds every combination of the controls' `handout` values, or else of each of the
-    `experiments`: values for some controls, to try beside their defaults."""
+    """A picture and its caption, which `update` redraws whenever one of the `controls` moves.
+
+    If it `trains`, it gets a Stop button. `extras` are other widgets, to put before the controls.
+    A handout holds a frame for every combination of the controls' `handout` values. Where those
+    are too many, each of the `experiments` gives values for a few, to try beside their defaults.
+    """
 
     def __init__(
         self,
@@ -106,6 +110,7 @@ class Live(ipywidgets.VBox):
             raise self._error
 
     def handout_settings(self) -> list[dict[str, Any]]:
+        """List the settings for which a handout holds a frame, each once."""
         found: dict[tuple[Any, ...], None] = {}
         for experiment in self._experiments:
             choices = [
@@ -127,6 +132,7 @@ class Live(ipywidgets.VBox):
         return self.picture.still(self._frame) if self._frame else ({}, {})
 
     def _work(self) -> None:
+        """Run the newest job, again and again, until none has arrived meanwhile."""
         job = None
         while True:
             with self._lock:
@@ -158,6 +164,7 @@ class Live(ipywidgets.VBox):
         self.caption.value = f'<div class="nn-caption">{html}</div>'
 
     def close(self) -> None:
+        """Stop the work, and free this widget with all its parts."""
         if getattr(self, "comm", None):
             self.stop()
             parts = [self, self.button, self.status]
@@ -173,6 +180,7 @@ class Live(ipywidgets.VBox):
     _ipython_display_ = None
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        """Show the widget, after a still picture that stands in for it in a saved notebook."""
         self._replace_earlier_output()
         if finished := self._idle.wait(PATIENCE):
             self.wait()

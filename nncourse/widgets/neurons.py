@@ -31,6 +31,7 @@ LIMITS = {"linear": (-13.5, 13.5), "rectified linear": (-1, 13.5)}
 
 
 def truth_table(bias: float, weights: Array, z: Array, a: Array, random: bool) -> str:
+    """Tabulate the total input z and the output a at the four corners, and name their gate."""
     shown = [f"{chance:.1%}" for chance in a] if random else [number(output) for output in a]
     rows = [
         (*x, f"{number(bias)} + {sum_of_products(weights, x)} = {number(z[i])}", shown[i])

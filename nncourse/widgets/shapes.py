@@ -18,6 +18,7 @@ SHAPES = {str(shape): shape for shape in [(), (3,), (4,), (1, 3), (3, 1), (4, 1)
 
 
 def clash(a: Shape, b: Shape) -> str:
+    """Say why arrays of these shapes cannot be added."""
     from_the_right = zip(reversed(a), reversed(b), strict=False)
     m, n = next((m, n) for m, n in from_the_right if m != n and 1 not in (m, n))
     return paragraphs(
@@ -27,6 +28,7 @@ def clash(a: Shape, b: Shape) -> str:
 
 
 def repeats(name: str, shape: Shape, result: Shape) -> str:
+    """Say how broadcasting repeats the array of that `name` to fill the result."""
     rows, columns = np.floor_divide((1, 1, *result)[-2:], (1, 1, *shape)[-2:])
     ways = [f"{n} times {way}" for n, way in [(rows, "down"), (columns, "across")] if n > 1]
     return f"{name} is repeated {' and '.join(ways)}." if ways else f"{name} is used as it is."

@@ -21,6 +21,8 @@ from nncourse.widgets.live import Live
 
 
 class Slide(NamedTuple):
+    """One step: its caption, and the units and edges that the diagram picks out."""
+
     title: str
     lines: Sequence[str]
     texts: dict[Unit, str]  # what is known so far
@@ -42,6 +44,7 @@ def forward_steps(net: rules.Forward, texts: dict[Unit, str]) -> Iterator[Slide]
 
 
 def backward_steps(net: rules.Forward, y: Array, texts: dict[Unit, str]) -> Iterator[Slide]:
+    """Yield a slide for each unit's δ, and then one for the gradients of its weights."""
     deltas = rules.backward(net, y)
     for l in deltas:
         for j, delta in enumerate(deltas[l], start=1):
@@ -63,6 +66,7 @@ def backward_steps(net: rules.Forward, y: Array, texts: dict[Unit, str]) -> Iter
 
 
 def all_steps(thetas: list[Array], x: Array, y: Array) -> Iterator[Slide]:
+    """Yield every slide, from the example's entry to a step of gradient descent."""
     gradients, J = nc.backprop(thetas, [x], [y], 0), nc.cost(thetas, [x], [y], 0)
     net = rules.Forward(rules.named(thetas), x)
     texts = {(0, j): f"x = {number(value)}" for j, value in enumerate(x, start=1)}

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 import nncourse as nc
 from nncourse.plots.charts import Lines
-from nncourse.plots.images import Gallery, Heatmap, number_cells
+from nncourse.plots.images import Gallery, Heatmap, as_ink, number_cells
 from nncourse.plots.picture import Picture, label
 from nncourse.support.inputs import Array
 from nncourse.widgets.captions import accuracies, paragraphs, table
@@ -90,7 +90,7 @@ class LabView:
         pairs = [f"{self.classes[y[i]]}→{self.classes[answers[i]]}" for i in shown]
         count = f"It gets {len(wrong):,} of {len(y):,} validation examples wrong"
         if self.images:
-            self.mistakes.show(X[shown] / max(1, X.max() / 1.15), pairs)
+            self.mistakes.show(as_ink(X[shown], X.max()), pairs)
         if pairs and not self.labelled:
             listed = [*pairs[:5], "…"] if len(wrong) > 5 else pairs
             count += f" (label→answer: {escape(', '.join(listed))})"
