@@ -8,7 +8,7 @@ from typing import Literal
 
 
 class Table:
-    """Every cell is shown as text, whatever it holds. `note` is a sentence to put beneath."""
+    """Every cell is shown as text, whatever it holds. Each line of `note` goes beneath it."""
 
     def __init__(
         self,
@@ -35,4 +35,4 @@ class Table:
 
         head, body = line("th", self.header), "".join(line("td", row) for row in self.rows)
         table = f'<table style="margin-left: 0"><thead>{head}</thead><tbody>{body}</tbody></table>'
-        return f"{table}<p>{escape(self.note)}</p>" if self.note else table
+        return table + "".join(f"<p>{escape(remark)}</p>" for remark in self.note.splitlines())
