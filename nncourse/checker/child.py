@@ -29,7 +29,9 @@ from nncourse.checker.verdict import Verdict
 GLANCE = 0.1  # seconds between looks at a busy child
 START_UP = 120  # seconds by the clock, which is enough for however busy a machine
 SEARCH = 4  # once a job has given a result, it gets this many times the limit to give better ones
-PROCESSES = 16
+PROCESSES = 16  # the most that an answer may have running
+MOST_WAITING = 4  # replies that have not been read yet
+LOG_LINES, LONGEST_LOG_LINE = 400, 1000  # enough for the last few stacks that the child wrote
 LONGEST_REPLY = 2**25  # bytes
 SETTINGS = {
     **{f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")},
@@ -37,7 +39,8 @@ SETTINGS = {
     "PYTHONHASHSEED": "0",
 }
 SERVE = (
-    "import sys; sys.path[:] = sys.argv[1:]; from nncourse.checker.serving import serve; serve()"
+    "import sys; sys.path[:] = sys.argv[1:]; "
+    "from nncourse.checker.serving import serve; serve({arguments})"
 )
 FRAME = re.compile(r'File "(.*)", line (\d+) in ')
 
@@ -51,16 +54,21 @@ class Child:
 
     trusted = True  # whether its replies may be pickles. Otherwise they are JSON
 
-    def __init__(self) -> None:
+    def __init__(self, preload: str = "") -> None:
+        self.preload = preload  # a module that it imports as it starts, since its jobs will need it
         self.process: subprocess.Popen[bytes] | None = None
 
     def command(self) -> list[str]:
-        return [sys.executable, "-c", SERVE, *self.import_path()]
+        """Return the command that starts the child."""
+        serve = SERVE.format(arguments=f"preload={self.preload!r}")
+        return [sys.executable, "-c", serve, *self.import_path()]
 
     def import_path(self) -> list[str]:
+        """Return the folders in which the child looks for modules."""
         return [os.path.abspath(folder) for folder in sys.path]
 
     def environment(self) -> dict[str, str]:
+        """Return the child's environment variables."""
         return os.environ | SETTINGS
 
     def decode(self, kind: bytes, content: bytes) -> Any:
@@ -71,6 +79,7 @@ class Child:
         return value
 
     def start(self) -> None:
+        """Start the process, and the threads that read from it. This does not wait for it."""
         self.scratch = TemporaryDirectory(prefix="nncourse-", ignore_cleanup_errors=True)
         self.process = subprocess.Popen(
             self.command(),
@@ -81,12 +90,13 @@ class Child:
             env=self.environment(),
         )
         self.owner, self.ready = os.getpid(), False
-        self.replies, self.log = queue.SimpleQueue[bytes](), deque[str](maxlen=400)
+        self.replies, self.log = queue.SimpleQueue[bytes](), deque[str](maxlen=LOG_LINES)
         self.logger = in_background(keep_last_lines, self.process.stderr, self.log)
         in_background(pass_on_replies, self.process, self.replies)
         atexit.register(self.close)
 
     def wait_until_ready(self) -> None:
+        """Start the child unless it is running, and wait until it can take a job."""
         if self.process and (self.owner != os.getpid() or self.process.poll() is not None):
             self.close()  # it died while it was idle, or this process is a fork
         if not self.process:
@@ -94,6 +104,7 @@ class Child:
         self.await_greeting()
 
     def await_greeting(self) -> None:
+        """Wait for the child to say that it is ready, or raise `DidNotStart`."""
         with suppress(queue.Empty):
             while not self.ready and (line := self.replies.get(timeout=START_UP)):
                 self.ready = line.strip() == b"ready"
@@ -124,6 +135,7 @@ class Child:
             raise
 
     def next_reply(self, allowance: "Allowance") -> bytes:
+        """Wait for the child's next line. Raise `Stopped` if it dies, or goes past a limit."""
         while True:
             with suppress(queue.Empty):
                 if (line := self.replies.get(timeout=GLANCE)).endswith(b"\n"):
@@ -147,6 +159,7 @@ class Child:
         return []
 
     def memory(self, family: list[psutil.Process]) -> int:
+        """Return the bytes of memory that these processes hold."""
         total = 0
         for member in family:
             with suppress(psutil.Error):
@@ -154,9 +167,11 @@ class Child:
         return total
 
     def to_kill(self) -> list[psutil.Process]:
+        """Return the processes that `close` ends."""
         return self.family()
 
     def close(self) -> None:
+        """End the child and all that it has started, and remove its scratch folder."""
         atexit.unregister(self.close)
         if self.process and self.owner == os.getpid():
             for member in self.to_kill():
@@ -181,6 +196,7 @@ class Allowance:
         self.last: dict[int, float] = {}
 
     def is_spent(self, family: list[psutil.Process]) -> bool:
+        """Return whether these processes have used it up, or the clock has run far past it."""
         for member in family:
             with suppress(psutil.Error):
                 times = member.cpu_times()
@@ -191,12 +207,14 @@ class Allowance:
 
 
 def in_background(work: Any, *args: Any) -> threading.Thread:
+    """Run `work(*args)` in a thread that does not keep Python from ending."""
     thread = threading.Thread(target=work, args=args, daemon=True)
     thread.start()
     return thread
 
 
 def send(pipe: IO[bytes], request: bytes) -> None:
+    """Write a request to the child, which blocks until the child has read it."""
     with suppress(OSError, ValueError):  # if the child has died, its replies end
         pipe.write(request)
         pipe.flush()
@@ -211,15 +229,16 @@ def pass_on_replies(process: subprocess.Popen[bytes], replies: queue.SimpleQueue
     with process.stdout as pipe:
         while (line := pipe.readline(LONGEST_REPLY)).endswith(b"\n"):
             replies.put(line)
-            while replies.qsize() > 4 and process.poll() is None:  # or a flood would fill memory
-                time.sleep(0.002)
+            while replies.qsize() > MOST_WAITING and process.poll() is None:
+                time.sleep(0.002)  # or a flood of replies would fill the memory
         replies.put(line.rstrip(b"\n"))
     process.wait()  # a kernel that is shutting down would wait seconds for a zombie
 
 
 def keep_last_lines(pipe: IO[bytes], log: deque[str]) -> None:
+    """Add each line of the child's error stream to `log`, until the child has gone."""
     with pipe:
-        while line := pipe.readline(1000):
+        while line := pipe.readline(LONGEST_LOG_LINE):
             log.append(line.decode(errors="replace"))
 
 

@@ -4,7 +4,8 @@ A job yields its verdict's first words, and then better and better verdicts. The
 so a limit that cuts the search short costs only what the search would have added.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -54,7 +55,7 @@ def not_portable(error: runner.NotPortable) -> Verdict:
 
 
 def best_of(
-    found: Iterator[Verdict],
+    found: Generator[Verdict, None, None],
     tell: Tell | None = None,
     if_stopped: Callable[[runner.Stopped], Verdict] = errors.stopped,
     if_not_portable: Callable[[runner.NotPortable], Verdict] = not_portable,
@@ -65,9 +66,10 @@ def best_of(
     """
     latest, stop = first_words(), runner.Stopped("crashed", [])
     try:
-        for latest in found:
-            if latest.unfinished and tell:
-                tell(latest)
+        with closing(found):  # an interrupt may come during `tell`, and must end the job too
+            for latest in found:
+                if latest.unfinished and tell:
+                    tell(latest)
     except runner.Stopped as error:
         stop = error
     except runner.NotPortable as error:

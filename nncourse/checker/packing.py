@@ -7,8 +7,9 @@ import linecache
 import marshal
 import sys
 import warnings
+from collections.abc import Collection
 from contextlib import ExitStack, suppress
-from types import CellType
+from types import CellType, ModuleType
 from typing import IO, Any, NamedTuple
 
 import cloudpickle
@@ -18,6 +19,8 @@ from nncourse.checker.runner import Job, NotPortable, Withhold
 
 
 class Packed(NamedTuple):
+    """A job with its arguments, ready to be sent."""
+
     job: bytes
     sources: dict[str, list[str]]  # the lines of each cell or file of the user's that it holds
 
@@ -63,19 +66,27 @@ def is_tied_to_this_process(obj: Any) -> bool:
 
 
 def dummy() -> Any:
-    """Return an object that accepts any use and does nothing, so that a test writes nothing to the
-    user's open log.
-    """
+    """Return an object that accepts any use and does nothing, to stand for an open log, say."""
     from unittest.mock import MagicMock
 
     return MagicMock()
 
 
-def pack(job: Job, args: tuple[Any, ...], withhold: Withhold | None = None) -> Packed:
+def pack(
+    job: Job,
+    args: tuple[Any, ...],
+    withhold: Withhold | None = None,
+    whole: Collection[ModuleType] | None = None,
+) -> Packed:
+    """Pack a job and its arguments, or raise `NotPortable`.
+
+    What comes from the modules in `whole` is sent itself, and not by its name. By default they are
+    the user's own, or the child would keep the first version of a file that has been edited since.
+    """
+    modules = source.own_modules() if whole is None else whole
     # Pickle looks for some objects in every module, and deprecated modules complain.
     with ExitStack() as undo, warnings.catch_warnings(action="ignore"):
-        # By name, the child would keep the first version of a file that has been edited since.
-        for module in {*source.own_modules()} - {sys.modules["__main__"]}:
+        for module in {*modules} - {sys.modules["__main__"]}:
             with suppress(ValueError):  # it was not imported under its own name
                 cloudpickle.register_pickle_by_value(module)
                 undo.callback(cloudpickle.unregister_pickle_by_value, module)

@@ -9,7 +9,7 @@ there are no processes, as in a browser.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -38,21 +38,19 @@ class NotPortable(Exception):
 _idle: list[Child] = []
 
 
-def warm_up() -> None:
-    """Start the child now, so that the first check does not wait for it."""
+def warm_up(module: str) -> None:
+    """Keep a child ready, with this module imported, so that no check waits for one to start."""
     from nncourse.checker.child import Child
 
     if not _idle:
-        _idle.append(Child())
+        _idle.append(Child(preload=module))
         _idle[0].start()
 
 
 def results(
     job: Job, *args: Any, folder: Path = Path(), withhold: Withhold | None = None
-) -> Iterator[Any]:
-    """Run the generator `job(*args)` in the child, and yield its results.
-
-    Raise `Stopped` at a limit.
+) -> Generator[Any, None, None]:
+    """Run the generator `job(*args)` in the child, and yield its results, or raise `Stopped`.
 
     The job works in a scratch copy of `folder`. The user's functions arrive without the global
     variables that `withhold` picks.
@@ -66,3 +64,5 @@ def results(
         yield from child.results(packed, str(folder.resolve()))
     finally:
         _idle.append(child)
+        if child.preload and not child.process:  # it was cut short, and another try will follow
+            child.start()

@@ -41,9 +41,9 @@ def entries(folder: Path) -> Iterator[os.DirEntry[str]]:
 def listing(folder: Path) -> Listing:
     """Return the modules and data in a folder, as far as the limits go."""
     found: Listing = {}
-    room = MOST_BYTES
+    room, prefix = MOST_BYTES, os.path.join(folder, "")
     for entry in islice(entries(folder), MOST_FILES):
-        name = os.path.relpath(entry.path, folder)
+        name = entry.path.removeprefix(prefix)  # `relpath` would take most of the time
         with suppress(OSError):
             if entry.is_dir():
                 found[name] = None
@@ -90,6 +90,7 @@ class Scratch:
 
     @contextmanager
     def copy_of(self, folder: Path) -> Iterator[None]:
+        """Work in a copy of the folder, which is made afresh only if either has changed."""
         wanted = listing(folder)
         if self.copied != (folder, wanted) or listing(self.place) != self.as_copied:
             self.fill(folder, wanted)
@@ -103,6 +104,7 @@ class Scratch:
             self.original = None
 
     def fill(self, folder: Path, wanted: Listing) -> None:
+        """Empty the scratch folder, and copy the `wanted` files into it."""
         shutil.rmtree(self.place, ignore_errors=True)
         self.place.mkdir(exist_ok=True)
         for name, details in wanted.items():

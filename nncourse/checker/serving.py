@@ -2,6 +2,7 @@
 
 import base64
 import faulthandler
+import gc
 import json
 import linecache
 import os
@@ -13,6 +14,7 @@ import time
 import traceback
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +24,11 @@ from nncourse.checker.scratch import Scratch
 PULSE = 0.25  # seconds between reports of the line that is running
 
 
-def serve(hard_limits: dict[str, int] | None = None) -> None:
+def serve(preload: str = "", hard_limits: dict[str, int] | None = None) -> None:
     """Run the parent's jobs until there are no more.
 
-    `hard_limits` names resources as `setrlimit` does, without the prefix.
+    `preload` is a module to import first. `hard_limits` names resources as `setrlimit` does,
+    without the prefix.
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what an interrupt ends
     requests, replies, log = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"), os.dup(2)
@@ -35,6 +38,9 @@ def serve(hard_limits: dict[str, int] | None = None) -> None:
     faulthandler.enable(log)
     busy = threading.Event()
     threading.Thread(target=report_lines, args=(busy, log), daemon=True).start()
+    if preload:
+        import_module(preload)
+    gc.freeze()  # or the collector would look through every module, again and again, in a search
     set_limits(hard_limits or {})
     scratch = Scratch(Path("work").resolve())
 
@@ -63,6 +69,7 @@ def serve(hard_limits: dict[str, int] | None = None) -> None:
 
 
 def started(packed: bytes) -> Iterator[Any]:
+    """Unpack a job, and return the generator of its results."""
     try:
         job, args = pickle.loads(packed)
     except Exception as error:
@@ -71,10 +78,12 @@ def started(packed: bytes) -> Iterator[Any]:
 
 
 def encoded(value: Any) -> bytes:
+    """Pickle a value onto one line, for a parent that trusts this process."""
     return base64.b64encode(pickle.dumps(value))
 
 
 def as_json(value: Any) -> bytes:
+    """Write a value as JSON on one line, for a parent that does not trust this process."""
     return base64.b64encode(json.dumps(value).encode())
 
 

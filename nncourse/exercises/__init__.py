@@ -18,7 +18,7 @@ for _module in sorted(pkgutil.iter_modules(__path__), key=lambda module: module.
 
 commands.examine = live.examine
 if notebook():
-    runner.warm_up()
+    runner.warm_up(__name__)
 
 __all__ = [
     "BACKPROP_BUGS",

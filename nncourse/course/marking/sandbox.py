@@ -9,22 +9,23 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Collection, Generator, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import cache
 from importlib.util import cache_from_source
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 
-import cloudpickle
 import psutil
 
 import nncourse.exercises
 from nncourse.checker.child import PROCESSES, SERVE, SETTINGS, Child, DidNotStart
 from nncourse.checker.packing import pack
 from nncourse.checker.runner import Job, Stopped
-from nncourse.checker.source import Text
+from nncourse.checker.source import Text, own_modules
 from nncourse.course import CourseError
+from nncourse.course.marking import inside
 from nncourse.course.marking.inside import FILES, Files, put_files, put_solutions
 from nncourse.support.paths import DATA, NOTEBOOKS, PACKAGE
 
@@ -60,10 +61,12 @@ CURES = {
 
 
 def libraries() -> list[str]:
+    """Return the folders of installed packages."""
     return [path for path in sys.path if Path(path).name in ("site-packages", "dist-packages")]
 
 
 def interpreter() -> str:
+    """Return the real Python, since the sandbox does not show a venv's link to it."""
     return os.path.realpath(sys.executable)
 
 
@@ -90,8 +93,10 @@ def hiding(paths: Collection[Path]) -> Iterator[str]:
 
 
 def confinement(private: Collection[Path]) -> list[str]:
-    """Return the command that shows a program Python and its libraries, read-only, and nothing
-    else.
+    """Return the bubblewrap command to put before a program, or raise if there is no bubblewrap.
+
+    The program can read Python and its libraries, less any `private` paths among them. It sees
+    nothing else, and has no network.
     """
     bwrap = shutil.which("bwrap")
     if not bwrap:
@@ -105,21 +110,13 @@ def confinement(private: Collection[Path]) -> list[str]:
     command += ["--tmpfs", "/tmp", "--chdir", "/tmp"]
     for name in shown():
         command += ["--ro-bind-try", name, name]
-    return [
-        *command,
-        *hiding([SOLUTIONS, NOTEBOOKS, *private]),
-        "--remount-ro",
-        "/dev",
-        "--remount-ro",
-        "/",
-    ]
+    command += hiding([SOLUTIONS, NOTEBOOKS, *private])
+    return [*command, "--remount-ro", "/dev", "--remount-ro", "/"]
 
 
 @cache
 def solution_files() -> Files:
-    """Return the exercises' files with their bytecode, or every student's sandbox would compile
-    them again.
-    """
+    """Return the exercises' files, with their bytecode so that no sandbox has to compile them."""
     files = {}
     with TemporaryDirectory() as scratch:
         for path in SOLUTIONS.glob("*.py"):
@@ -140,14 +137,16 @@ class Sandbox(Child):
         self.confinement = confinement
         self.marks_settled = False  # from then on it is given the worked solutions, for feedback
         self.files: Files = {}  # those that the running process has
+        # Finding these takes longer than most jobs do, so it is done once.
+        self.teachers_modules: list[ModuleType] = own_modules()
+        self.path = [*standard_library(), str(PACKAGE.parent), *libraries()]
 
     def command(self) -> list[str]:
-        start = SERVE.replace("serve()", f"serve({HARD_LIMITS})")
+        start = SERVE.format(arguments=f"preload={inside.__name__!r}, hard_limits={HARD_LIMITS}")
         return [*self.confinement, interpreter(), "-P", "-s", "-c", start, *self.import_path()]
 
     def import_path(self) -> list[str]:
-        standard = [os.path.realpath(path) for path in sys.path if is_pythons_own(path)]
-        return [*standard, str(PACKAGE.parent), *libraries()]
+        return self.path
 
     def environment(self) -> dict[str, str]:
         return {"HOME": "/tmp"} | SETTINGS if self.confinement else super().environment()
@@ -175,22 +174,21 @@ class Sandbox(Child):
         self.wait_until_ready()
         if self.marks_settled and not self.has_solutions:
             self.has_solutions = True
-            list(self.results(pack(put_solutions, (solution_files(),)), "nowhere"))
+            self.put(put_solutions, solution_files())
         if files != self.files:
             self.files = files
-            list(self.results(pack(put_files, (files,)), "nowhere"))
-        with ExitStack() as undo:
-            if not self.marks_settled:  # the stand-ins that it borrows cannot be imported there
-                cloudpickle.register_pickle_by_value(nncourse.exercises)
-                undo.callback(cloudpickle.unregister_pickle_by_value, nncourse.exercises)
-            packed = pack(job, args)._replace(sources={text.filename: text.lines})
+            self.put(put_files, files)
+        # Until it has the solutions, the stand-ins that an answer borrows cannot be imported there.
+        whole = [*self.teachers_modules, *([] if self.has_solutions else [nncourse.exercises])]
+        packed = pack(job, args, whole=whole)._replace(sources={text.filename: text.lines})
         yield from self.results(packed, FILES, searches=self.marks_settled)
 
-    def memory(self, family: list[psutil.Process]) -> int:
-        """Return the memory that the sandbox uses.
+    def put(self, job: Job, files: Files) -> None:
+        """Run a job that puts files into the sandbox."""
+        list(self.results(pack(job, (files,), whole=[]), "nowhere"))
 
-        That includes its /tmp, which is held in memory.
-        """
+    def memory(self, family: list[psutil.Process]) -> int:
+        """Return the memory that the sandbox uses, with its /tmp, which is held in memory."""
         in_files = 0
         if self.confinement and family[1:]:
             with suppress(OSError):
@@ -206,6 +204,8 @@ class Sandbox(Child):
         return family[1:] if self.confinement and family[1:] else family
 
 
-def is_pythons_own(path: str) -> bool:
-    inside = Path(os.path.realpath(path)).is_relative_to(os.path.realpath(sys.base_prefix))
-    return inside and path not in libraries()
+def standard_library() -> list[str]:
+    """Return the real paths of the folders in which Python finds its own modules."""
+    home = os.path.realpath(sys.base_prefix)
+    folders = [os.path.realpath(path) for path in sys.path if path not in libraries()]
+    return [folder for folder in folders if Path(folder).is_relative_to(home)]

@@ -62,6 +62,12 @@ def unseen_cases(exercise: Exercise) -> Cases:
 
 
 @cache
+def worked_trials(exercise: Exercise) -> list[Trial]:
+    """Return a trial for each unseen case, which keeps the right results from student to student."""
+    return [Trial(exercise, Run(args, args)) for args in unseen_cases(exercise).required]
+
+
+@cache
 def as_students_have_it(exercise: Exercise) -> Exercise:
     """Freeze an exercise if it is a teacher's, whose solution must never go into a sandbox."""
     return exercise if exercise.stock else frozen.thawed(frozen.record_of(exercise))
@@ -95,7 +101,10 @@ class Marker(Choice):
         *earlier, last = stages.values()
         groups = [*earlier, last + edges]
         runs, ending = self.call(exercise, answer, recipe, [*chain(*groups)])
-        rights = [is_right(exercise, run) for run in runs]
+        rights = [
+            is_right(worked, run)
+            for worked, run in zip(worked_trials(exercise), runs, strict=False)
+        ]
         in_turn = iter(rights)
         passed = [sum(islice(in_turn, len(group))) == len(group) for group in groups]
         scored = Scored(exercise, failed([], WRONG), recipe, answer, sum(passed) / len(passed))
@@ -150,9 +159,10 @@ class Marker(Choice):
         return max(by_file.values(), key=share_of)
 
 
-def is_right(exercise: Exercise, run: Run) -> bool:
+def is_right(worked: Trial, run: Run) -> bool:
+    """Return whether a student's run is right, given the trial of the same case."""
     with np.errstate(all="ignore"), suppress(*remote.GARBLED):  # a judge may meet any shape
-        return run.error is None and Trial(exercise, run).right
+        return run.error is None and worked.again(run).right
     return False
 
 
@@ -272,7 +282,10 @@ def mark_script(
                 )
             others = rivals(answer, works)
             if len(others) > 1 or (others and not attempt.passed):  # many may be several students'
-                problems.append(f"{others[0]} has another {name}. {answer.where} was marked.")
+                problems.append(
+                    f"{others[0]} has a different answer to {name}. "
+                    f"The one that was marked is in {answer.where}."
+                )
     if not (any(attempts.values()) or problems):
         problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
     return Script(submission.student, marks, problems)
