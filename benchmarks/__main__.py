@@ -15,6 +15,9 @@ parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by
 parser.add_argument("--fashion", default="/usr/share/datasets/fashion-mnist", help="IDX folder")
 parser.add_argument("--mnist", help="a folder with MNIST's IDX files, for the full-size run")
 parser.add_argument("--whole-class", action="store_true", help="marking: nbgrader on all 120")
+parser.add_argument(
+    "--against", metavar="PYTHON", help="checker: one with another release installed"
+)
 arguments = parser.parse_args()
 if unknown := set(arguments.parts) - set(PARTS):
     parser.error(f"no such part: {', '.join(unknown)}")

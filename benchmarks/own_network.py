@@ -1,11 +1,13 @@
 """How long `check_backprop` takes, on a small network and on a large one."""
 
+import time
 from argparse import Namespace
 from functools import partial
 
 import numpy as np
 
 from benchmarks.timing import duration, race
+from nncourse.checker.backprop.command import verdict_on
 from nncourse.exercises import check_backprop
 
 
@@ -42,6 +44,13 @@ def beyond_repair(weights, X, Y):
     return [X.T @ dZ1, dZ1.sum(axis=0), A.T @ dZ2, dZ2.sum(axis=0)]
 
 
+def to_first_words(gradients, weights, data) -> str:
+    """How long a notebook waits before it shows the first words, if there are any."""
+    start, waits = time.perf_counter(), []
+    verdict_on(gradients, loss, weights, data, lambda _: waits.append(time.perf_counter() - start))
+    return f" (first words {duration(waits[0])})" if waits else ""
+
+
 def run(arguments: Namespace) -> None:
     rng = np.random.default_rng(0)
     for n, hidden, K, m in [(4, 6, 3, 10), (784, 100, 10, 64)]:
@@ -50,8 +59,7 @@ def run(arguments: Namespace) -> None:
         X, Y = rng.random((m, n)), np.eye(K)[rng.integers(K, size=m)]
         for gradients in (right, wrong_slope, beyond_repair):
             check = partial(check_backprop, gradients, loss, weights, X, Y)
-            verdict, time = check(), race({"": check}, rounds=3)[""]
+            verdict, whole = check(), race({"": check}, rounds=3)[""]
             outcome = f"{verdict.status}, {len(verdict.lines)} lines blamed"
-            print(
-                f"{n}-{hidden}-{K}, {m} examples, {gradients.__name__}: {duration(time)}; {outcome}"
-            )
+            waits = duration(whole) + to_first_words(gradients, weights, (X, Y))
+            print(f"{n}-{hidden}-{K}, {m} examples, {gradients.__name__}: {waits}; {outcome}")

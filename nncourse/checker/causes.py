@@ -29,6 +29,9 @@ RETURNS_NONE = Finding(
     "Your function does its work, but hands nothing back. Python returns `None` unless it "
     "reaches a `return` with a value; printing a result is not the same.",
 )
+IN_QUOTES = Finding(
+    None, "Quotes make it a text. Type the number without them, and with a decimal point: `0.25`."
+)
 
 
 def borrowed(answer: Function, trials: list[Trial]) -> list[Finding]:
@@ -58,12 +61,13 @@ def recognise(exercise: Exercise, stages: Stages) -> Diagnosis:
     returned = [[trial for trial in stage if trial.got is not None] for stage in stages]
     if not returned[0]:
         return Diagnosis([], complete=False)
-    views = [[[(t.run.args, t.got or []) for t in stage] for stage in returned]]
+    as_given = [[(t.run.args, t.got or []) for t in stage] for stage in returned]
+    found = [diagnose(exercise, as_given)]
     changed = any(trial.changed for trial in trials)
     if changed and not any(t.run.value is arg for t in trials for arg in t.run.after):
         # Overwriting an argument before using it spoils the values, and that is no second mistake.
-        views.append([[(t.overwritten, t.got or []) for t in stage] for stage in returned])
-    found = [diagnose(exercise, view) for view in views]
+        as_left = [[(t.overwritten, t.got or []) for t in stage] for stage in returned]
+        found.append(diagnose(exercise, as_left))
     best = min(found, key=lambda d: (not d.complete, len(d.findings)))
     return Diagnosis([], complete=False) if changed and not best.complete else best
 
@@ -124,6 +128,8 @@ def wrong_values(answer: Function, stages: Stages, first: Trial) -> list[Finding
         return digits
     if error is not None:
         return found or [Finding("raises", errors.advice(error, exercise))]
+    if exercise.by_hand and isinstance(first.run.value, str):
+        return [IN_QUOTES]
     if first.got is None:
         kind = "a list of matrices" if exercise.gives_list else "numbers"
         return [Finding(None, f"You give {describe(first.run.value)}, and it should be {kind}.")]

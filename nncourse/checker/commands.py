@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import sys
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -18,7 +20,7 @@ from nncourse.checker.verdict import Prose, Verdict
 
 ASSIGNMENT = "assignment.npz"  # a folder that holds it is homework
 CHECKED: dict[str, list[Checked]] = {}  # each cell's last check of an exercise, the latest last
-_latest: dict[str, tuple[Any, Verdict]] = {}  # under each name, another course's functions too
+_latest: dict[str, tuple[Any, Verdict]] = {}  # by name, the latest last; with another course's
 _hints_given: Counter[str] = Counter()
 
 
@@ -45,20 +47,38 @@ def is_homework(folder: Path = Path()) -> bool:
     return (folder / ASSIGNMENT).is_file()
 
 
+class UnknownExercise(ValueError):
+    """No exercise has the name that was given."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]  # IPython shows this, and none of our code
+
+
 def exercise_for(which: str | Function) -> Exercise:
-    """Return the exercise of this name or this function, or raise with the nearest names."""
-    __tracebackhide__ = True  # IPython then shows the learner's own line, and not these
+    """Return the exercise of this name or this function, or raise `UnknownExercise`."""
     name = which if isinstance(which, str) else getattr(which, "__name__", type(which).__name__)
     if name not in EXERCISES and is_homework():
         frozen.load(ASSIGNMENT)
-    if name not in EXERCISES:
-        nearest = ", ".join(get_close_matches(name.lower(), EXERCISES | ports.PORTS, n=3, cutoff=0))
-        raise ValueError(
-            f"There is no exercise called {name!r}. The nearest are: {nearest}. To check a "
-            'function under another name, say which: check(my_cost, "cost"). For the backprop of '
-            "a network of your own, use check_backprop."
+    if name in EXERCISES:
+        return EXERCISES[name]
+    nearest = get_close_matches(name.lower(), EXERCISES | ports.PORTS, n=3, cutoff=0)
+    text = f"There is no exercise called {name!r}. The nearest are: {', '.join(nearest)}."
+    if callable(which):
+        if alike := with_the_arguments_of(which):
+            text += f" These have the same arguments: {', '.join(alike)}."
+        text += (
+            ' For a function under another name, say which: check(my_cost, "cost"). '
+            "For the backprop of a network of your own, use check_backprop."
         )
-    return EXERCISES[name]
+    raise UnknownExercise(text)
+
+
+def with_the_arguments_of(function: Function) -> list[str]:
+    """Return the exercises whose arguments have the same names as this function's."""
+    with suppress(ValueError):  # a built-in function may have no signature
+        if given := list(inspect.signature(function).parameters):
+            return [name for name, exercise in EXERCISES.items() if exercise.parameters == given]
+    return []
 
 
 def port_for(which: str | Function, function: Any = None) -> ports.Port | None:
@@ -71,7 +91,8 @@ def port_for(which: str | Function, function: Any = None) -> ports.Port | None:
     port = ports.PORTS.get(name)
     if port is None or name not in EXERCISES:
         return port
-    function = function or (which if callable(which) else _latest.get(name, [None])[0])
+    if function is None:
+        function = which if callable(which) else _latest.get(name, [None])[0]
     return port if callable(function) and port.takes_the_arguments_of(function) else None
 
 
@@ -82,6 +103,7 @@ def remember(name: str, answer: Any, verdict: Verdict) -> Verdict:
     elif verdict.repair:
         offer = Prose(f'If you are stuck, the last `hint("{name}")` shows the change.')
         verdict = replace(verdict, blocks=(*verdict.blocks, offer))
+    _latest.pop(name, None)
     _latest[name] = answer, verdict
     return verdict
 
@@ -115,9 +137,16 @@ def verdict_on(function: Any, name: str | None, tell: Tell) -> Verdict:
     return remember(exercise.name, function, checked.verdict)
 
 
-def hint(name: str | Function) -> Prose:
-    """Show the next hint for an exercise. After the last, the hints start again."""
+def hint(name: str | Function | None = None) -> Prose:
+    """Show the next hint for an exercise, by default the one that you checked last.
+
+    After the last hint, they start again.
+    """
     __tracebackhide__ = True
+    if name is None:
+        if not _latest:
+            raise UnknownExercise('Nothing has been checked yet, so say which: hint("sigmoid").')
+        name = list(_latest)[-1]
     port = port_for(name)
     exercise = port or exercise_for(name)
     hints = list(exercise.hints)

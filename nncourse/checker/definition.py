@@ -46,6 +46,7 @@ class Cases(NamedTuple):
 
 
 def no_arguments(rng: np.random.Generator) -> Args:
+    """Return the one case of an exercise that takes no arguments."""
     return ()
 
 
@@ -109,10 +110,12 @@ class Exercise:
 
     @cached_property
     def parameters(self) -> list[str]:
+        """Return the names of the arguments that an answer takes."""
         return list(inspect.signature(self.worked).parameters)
 
     @property
     def signature(self) -> str:
+        """Return the name and the arguments, as they stand after `def`."""
         given = inspect.signature(self.worked).parameters.values()
         return f"{self.name}({', '.join(str(p.replace(annotation=p.empty)) for p in given)})"
 
@@ -166,9 +169,7 @@ class Exercise:
 
     @cached_property
     def scale(self) -> float:
-        """Return the size that the exercise's results reach, which tells a tiny result from a
-        rounding error.
-        """
+        """Return the size that results reach, which tells a tiny one from a rounding error."""
         calls = chain(*self.draw().stages.values())
         return results.scale_of([self.result(Variation(), args) for args in calls])
 

@@ -83,18 +83,26 @@ def own_frames(error: BaseException) -> list[tuple[FrameType, int]]:
     return [(frame, n) for frame, n in frames if source.is_own(frame.f_code.co_filename)]
 
 
+def likeliest_loop(stack: list[tuple[str, int]]) -> tuple[str, int] | None:
+    """Return the file and line of the running loop that is likeliest to be endless, if any runs.
+
+    A `while` comes before a `for`, and then an inner loop before an outer one.
+    """
+    loops = [
+        ((isinstance(node, ast.While), -depth, node.lineno), (filename, node.lineno))
+        for depth, (filename, number) in enumerate(stack)
+        for node in ast.walk(source.parse_file(filename))
+        if isinstance(node, ast.While | ast.For) and node.lineno <= number <= (node.end_lineno or 0)
+    ]
+    return max(loops)[1] if loops else None
+
+
 def stopped(stop: runner.Stopped) -> Verdict:
     """Return the verdict on an answer that hit a limit, which blames the loop or line it was in."""
     finding = STOPS[stop.reason]
     if not stop.stack:
         return failed([finding], Prose(finding.text))
-    loops = [
-        (isinstance(node, ast.While), -depth, node.lineno, filename)
-        for depth, (filename, number) in enumerate(stop.stack)
-        for node in ast.walk(source.parse_file(filename))
-        if isinstance(node, ast.While | ast.For) and node.lineno <= number <= (node.end_lineno or 0)
-    ]
-    number, filename = max(loops)[2:] if loops and stop.reason == "time" else stop.stack[0][::-1]
+    filename, number = (stop.reason == "time" and likeliest_loop(stop.stack)) or stop.stack[0]
     line = linecache.getline(filename, number).strip()
     verdict = failed(
         [finding], Prose(f"{finding.text} It was here:"), Quote(f"line {number}: {line}")
@@ -103,9 +111,7 @@ def stopped(stop: runner.Stopped) -> Verdict:
 
 
 def is_checked(frame: FrameType) -> bool:
-    """Return whether a frame is of a helper that passes its own check, so that its call is at
-    fault.
-    """
+    """Return whether a frame's function passes its own check, so that its call is at fault."""
     helper = frame.f_globals.get(frame.f_code.co_name)
     return inspect.isfunction(helper) and passes_its_check(helper)
 
@@ -164,17 +170,27 @@ def about_shapes(error: BaseException) -> bool:
     return bool(shape_advice(words_of(error)))
 
 
+def missing_name(name: str) -> str:
+    """Say how to bring in a module, a library's function or an exercise that is not defined."""
+    if name not in MODULES:
+        return (
+            f"`{name}` is another exercise, which is not defined here yet. Run the cells above "
+            "this one (Run > Run All Above Selected Cell). If none of them defines it, put "
+            f'`{name} = mine.use("{name}")` above your answer.'
+        )
+    if MODULES[name].startswith("import"):
+        return f"`{name}` has not been imported. Add `{MODULES[name]}`, or run its cell."
+    return (
+        f"`{name}` is not defined in this notebook. If you mean the library's, add "
+        f"`{MODULES[name]}`. If it is a helper of yours, run its cell, or copy it here."
+    )
+
+
 def general_advice(error: BaseException, exercise: Exercise) -> str:
     """Say what an error usually means, in any exercise."""
     words, signature = words_of(error), exercise.signature
-    if isinstance(error, NameError) and error.name in MODULES:
-        line = MODULES[str(error.name)]
-        return f"`{error.name}` has not been imported. Add `{line}` above this line."
-    if isinstance(error, NameError) and error.name in EXERCISES:
-        return (
-            f"`{error.name}` is another exercise, which this notebook has not defined. To use it "
-            f'here, put `{error.name} = mine.use("{error.name}")` above your answer.'
-        )
+    if isinstance(error, NameError) and is_missing_import(error):
+        return missing_name(str(error.name))
     if isinstance(error, TypeError) and re.search("positional argument", words):
         return f"A call has the wrong number of arguments. The check itself calls `{signature}`."
     known = (text for pattern, text in COMPLAINTS.items() if re.search(pattern, words))

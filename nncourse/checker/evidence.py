@@ -93,7 +93,7 @@ def pattern(got: Array, want: Array) -> str:
     if got.size > 1 and np.allclose(gaps, gaps[0], rtol=1e-4):
         return f" Each wrong entry is off by {gaps[0]:+.4g}."
     telling = got.size == 1 and want[0] % 1  # beside a count, the difference says more
-    return f" That is {ratios[0]:.4g} times as much." if telling else ""
+    return f" So the whole is {ratios[0]:.4g} times the right value." if telling else ""
 
 
 def difference(trial: Trial, label: str, got: Array, want: Array, biased: bool) -> str:

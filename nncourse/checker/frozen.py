@@ -205,6 +205,7 @@ def read(path: str | Path) -> Assignment:
 
 
 def assignment_in(arrays: dict[str, Array], version: int) -> Assignment:
+    """Make an assignment out of the arrays in its file, which has this format version."""
     description = json.loads(str(arrays["description"]))
     frozen = [
         thawed({k: from_tree(tree, lambda key: arrays[key][()]) for k, tree in own.items()})

@@ -8,6 +8,7 @@ search for the faulty line (`locate`) takes longer, and gives a better one.
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -104,6 +105,8 @@ def account_of_result(
     exercise = first.exercise
     texts = [evidence.right_so_far(stages, first), *(finding.text for finding in findings)]
     if not (findings or location.lines or location.findings):
+        if exercise.by_hand and isinstance(first.run.value, Real):
+            texts.append(f"You give {float(first.run.value):.10g}, and that is not it.")
         texts.append(f'This is not a mistake that I recognise. `hint("{exercise.name}")` may help.')
     blocks: list[Block] = [*map(Prose, filter(None, texts)), *location.blocks]
     told = first.misshapen and any(finding.name == "wrong-shape" for finding in findings)

@@ -18,6 +18,7 @@ def exercise_of(name: str, helper: Function) -> Exercise | None:
 
 
 def ordinary_trials(exercise: Exercise, helper: Function) -> list[Trial]:
+    """Try a helper on its exercise's cases, without the edge cases."""
     return attempt(exercise, helper, list(chain(*exercise.draw().stages.values())))
 
 
@@ -28,9 +29,9 @@ def passes_its_check(helper: Function) -> bool:
 
 
 def mended_by(other: Exercise, answer: Function, trial: Trial) -> bool:
-    """Return whether the answer is right with the course's helper.
+    """Return whether the answer is right with the course's helper in place of the learner's.
 
-    The learner's may have another job.
+    If not, the learner's may only share the exercise's name, and have another job.
     """
     names = getattr(unwrapped(answer), "__globals__", {})
     if (helper := names.get(other.name)) is None:

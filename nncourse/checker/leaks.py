@@ -25,9 +25,7 @@ class Leak(NamedTuple):
 
 
 def stand_ins(answer: Function, names: Iterable[str]) -> set[str]:
-    """Return the names that resemble an argument which the answer never reads, as `lmbda` resembles
-    `lam`.
-    """
+    """Return the names that are like an argument which is never read, as `lmbda` is like `lam`."""
     if (tree := tree_of(answer)) is None:
         return set()
     read = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
@@ -40,6 +38,7 @@ def stand_ins(answer: Function, names: Iterable[str]) -> set[str]:
 
 
 def place_of(op: dis.Instruction, code: CodeType) -> Marked:
+    """Return the line that an instruction comes from, with its part marked."""
     span = op.positions or dis.Positions()
     line = linecache.getline(code.co_filename, span.lineno or 0).rstrip()
     return Marked(span.lineno or 0, line, span.col_offset or 0, span.end_col_offset or 0)

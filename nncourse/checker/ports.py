@@ -76,6 +76,8 @@ class Stage(NamedTuple):
 
 
 def adapted(answer: Function, adapter: Function, options: Mapping[str, Any]) -> Function:
+    """Return the answer as a function that takes our arguments, and gives our kind of result."""
+
     @functools.wraps(answer)  # so that the search finds the answer's source
     def in_our_form(*args: Any) -> Any:
         return adapter(answer, *args, **options)
@@ -84,6 +86,7 @@ def adapted(answer: Function, adapter: Function, options: Mapping[str, Any]) -> 
 
 
 def state_of(trials: list[Trial], earlier: Stage | None) -> State:
+    """Return how a stage stands, given its trials and the stage before it."""
     if all(trial.values_right for trial in trials):
         return "right"
     if all(not t.run.error and not any(part.any() for part in t.got or []) for t in trials):
@@ -96,6 +99,7 @@ def state_of(trials: list[Trial], earlier: Stage | None) -> State:
 
 
 def stages_of(port: Port, answer: Function, options: Mapping[str, Any]) -> list[Stage]:
+    """Try every stage of an answer, under the convention that `options` give to the adapters."""
     stages = []
     for part in port.parts:
         ours, function = EXERCISES[part.exercise], adapted(answer, part.adapter, options)
@@ -118,6 +122,7 @@ def stages_of(port: Port, answer: Function, options: Mapping[str, Any]) -> list[
 
 
 def count_right(stages: list[Stage]) -> int:
+    """Return how many of these stages are right."""
     return sum(stage.state == "right" for stage in stages)
 
 
@@ -130,9 +135,7 @@ def how_far(stages: list[Stage]) -> list[Prose]:
 
 
 def failing_helper(stage: Stage, answer: Function) -> Finding | None:
-    """Return a finding if this answer calls another function of the same homework, and that one is
-    wrong.
-    """
+    """Return a finding if the answer calls another function of this homework that is wrong."""
     for name in stage.part.needs:
         helper = namespace(answer).get(name)
         code = getattr(unwrapped(helper), "__code__", None)
@@ -189,6 +192,7 @@ def stage_to_discuss(stages: list[Stage]) -> tuple[Stage, list[Prose]]:
 
 
 def in_our_words(port: Port, answer: Function) -> Iterator[Verdict]:
+    """Yield verdicts on the whole function, which still use the names of our exercises."""
     stages, remarks = best_reading(port, answer)
     said = [Prose(finding.text) for finding in remarks]
     if all(stage.state == "empty" for stage in stages):
@@ -217,9 +221,7 @@ def reworded(block: Block, words: Mapping[str, str]) -> Block:
 
 
 def verdicts(port: Port, answer: Function) -> Iterator[Verdict]:
-    """Yield verdicts on another course's function, each fuller than the last, as `grading.verdicts`
-    does.
-    """
+    """Yield verdicts on another course's function, each fuller than the last."""
     signature = f"{port.name}({', '.join(port.parameters)})"
     ours = (replace(EXERCISES[part.exercise], name=port.name) for part in port.parts)
     words = {exercise.signature: signature for exercise in ours} | dict(port.words)

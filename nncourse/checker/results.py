@@ -40,6 +40,7 @@ def as_parts(value: Any, list_wanted: bool) -> Parts | None:
 
 
 def shapes_of(parts: Parts) -> list[tuple[int, ...]]:
+    """Return the shape of each array."""
     return [part.shape for part in parts]
 
 
@@ -122,8 +123,7 @@ def decimals_of(array: Array) -> int | None:
 
 
 def is_rounding(got: Array, want: Array) -> bool:
-    """Return whether `got` is `want`, rounded to one decimal or more, and with at least two digits
-    left.
+    """Return whether `got` is `want`, rounded to one decimal or more, with two digits left.
 
     One digit, as in 0.5, would agree with too many other numbers to mean anything.
     """

@@ -23,6 +23,7 @@ from nncourse.checker.verdict import Finding
 
 MOST_PRINTED = 10_000  # characters
 MOST_EVENTS = 20_000  # a long optimization has shown all that it calls by then
+RUBBISH = 113  # no likely result, and it fits in every type of integer
 
 
 class Printout(io.StringIO):
@@ -34,6 +35,8 @@ class Printout(io.StringIO):
 
 @dataclass
 class Run:
+    """One call of a function: what it was given, and all that it did."""
+
     args: Args
     after: Args  # the learner's copies of them, as the call left them
     value: Any = None
@@ -62,6 +65,7 @@ def borrowed_randomness(function: Function) -> Iterator[None]:
 
 @contextmanager
 def replaced(module: Any, **values: Any) -> Iterator[None]:
+    """Give these names of a module other values for a while."""
     names = vars(module)
     before = {name: names[name] for name in values if name in names}
     names.update(values)
@@ -88,7 +92,7 @@ def with_rubbish(make: Function) -> Function:
     def filled(*args: Any, **options: Any) -> Any:
         array = make(*args, **options)
         if array.dtype.kind in "fiub" and is_own(sys._getframe(1).f_code.co_filename):
-            array.fill(np.nan if array.dtype.kind == "f" else 113)
+            array.fill(np.nan if array.dtype.kind == "f" else RUBBISH)
         return array
 
     return filled
@@ -116,6 +120,7 @@ def contained(function: Function) -> Iterator[tuple[Printout, list[warnings.Warn
 
 
 def bare_run(exercise: Exercise, answer: Function, args: Args) -> Run:
+    """Call an answer on copies of the arguments, and keep its result or its error."""
     result = Run(args, copied(args))
     try:
         result.value = exercise.call(answer, result.after)
@@ -136,14 +141,8 @@ def building_blocks(exercise: Exercise) -> set[Function]:
     return functions - {*exercise.shortcuts}
 
 
-def run(exercise: Exercise, answer: Function, args: Args) -> Run:
-    return watched_run(exercise, answer, args, building_blocks(exercise))
-
-
 def watched_run(exercise: Exercise, answer: Function, args: Args, blocks: set[Function]) -> Run:
-    """Run an answer, and note the functions that it calls, except those that the building `blocks`
-    call.
-    """
+    """Run an answer, and note each function that it calls, unless one of the `blocks` does so."""
     reached, calls = set[CodeType](), count()
     before, allowed, inside = sys.getprofile(), {block.__code__ for block in blocks}, False
 
@@ -173,9 +172,7 @@ def watched_run(exercise: Exercise, answer: Function, args: Args, blocks: set[Fu
 
 
 def intact(before: Any, after: Any) -> bool:
-    """Return whether an argument is unchanged up to rounding, as an entry may be nudged and put
-    back.
-    """
+    """Return whether an argument is unchanged, but for the rounding that an undone nudge leaves."""
     is_list = isinstance(before, list)
     if not isinstance(before, list | np.ndarray) or (given := as_parts(before, is_list)) is None:
         return True
@@ -184,6 +181,7 @@ def intact(before: Any, after: Any) -> bool:
 
 
 def layout(value: Any) -> Any:
+    """Return what stays the same in an argument when only its entries are overwritten."""
     if isinstance(value, list):
         return [layout(part) for part in value]
     return (value.shape, value.dtype) if isinstance(value, np.ndarray) else id(value)
@@ -199,22 +197,19 @@ class Trial:
             self.rights = rights
 
     def again(self, result: Run) -> "Trial":
-        """Return the trial of another run on these arguments, without running the worked solution
-        again.
-        """
+        """Return the trial of another run on these arguments, which shares the right results."""
         return Trial(self.exercise, result, self.rights)
 
     @cached_property
     def rights(self) -> list[Run]:
+        """Return the worked solution's run, and that of each other solution that passes."""
         solutions = (self.exercise.worked, *self.exercise.also_right)
         with np.errstate(all="ignore"):
             return [bare_run(self.exercise, worked, self.run.args) for worked in solutions]
 
     @cached_property
     def changed(self) -> list[str]:
-        """Return the arguments that the answer wrote into, and that the worked solution leaves
-        alone.
-        """
+        """Return the arguments that the answer wrote into, though the worked solution does not."""
         names = [] if self.exercise.through else self.exercise.parameters
         arguments = enumerate(zip(names, self.run.args, self.run.after, strict=False))
         return [
@@ -233,25 +228,30 @@ class Trial:
 
     @property
     def expected(self) -> Any:
+        """Return the worked solution's result, as it gave it."""
         return self.rights[0].value
 
     @cached_property
     def want(self) -> Parts:
+        """Return the worked solution's result as arrays, to compare with `got`."""
         return as_parts(self.expected, self.exercise.gives_list) or []
 
     @cached_property
     def faults(self) -> list[Finding]:
+        """Return what the exercise's judge, if it has one, finds wrong with the result."""
         judge = self.exercise.judge
         return judge(self.got, *self.run.args) if judge and self.got is not None else []
 
     @property
     def misshapen(self) -> bool:
+        """Return whether the result is made of numbers, in the wrong shape."""
         if self.exercise.judge:
             return any(fault.name == "wrong-shape" for fault in self.faults)
         return self.got is not None and shapes_of(self.got) != shapes_of(self.want)
 
     @cached_property
     def values_right(self) -> bool:
+        """Return whether the result is right, whatever became of the arguments."""
         if self.exercise.excused and self.exercise.excused(self.got, *self.run.args):
             return True
         if self.got is None:
@@ -263,8 +263,11 @@ class Trial:
 
     @property
     def right(self) -> bool:
+        """Return whether the result is right, and the arguments were left alone."""
         return self.values_right and not self.changed
 
 
 def attempt(exercise: Exercise, answer: Function, calls: list[Args]) -> list[Trial]:
-    return [Trial(exercise, run(exercise, answer, args)) for args in calls]
+    """Return a trial of the answer on each of these calls."""
+    blocks = building_blocks(exercise)
+    return [Trial(exercise, watched_run(exercise, answer, args, blocks)) for args in calls]

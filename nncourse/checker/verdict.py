@@ -21,9 +21,12 @@ GREEN, ORANGE, GREY = "#2e9e5b", "#e07b00", "#888888"
 BORDERS = {"passed": GREEN, "failed": ORANGE}
 CODE = "white-space: pre-wrap; margin: 0.3em 0"
 CELL = 13  # pixels
+LONGEST_LINE, MOST_LINES = 240, 6  # of the learner's text in a quote
 
 
 class Finding(NamedTuple):
+    """One thing that is wrong with an answer, in words for the learner."""
+
     name: str | None  # None for a fault that is not one of the named mistakes
     text: str
 
@@ -54,8 +57,10 @@ class Quote(str):
 
     def __new__(cls, text: str) -> "Quote":
         lines = text.strip().splitlines()
-        short = [line[:240] + "..." if len(line) > 240 else line for line in lines[:6]]
-        shown = "\n".join(f"    {line}" for line in (short if len(lines) <= 6 else [*short, "..."]))
+        short = [line[:LONGEST_LINE] + ("..." if line[LONGEST_LINE:] else "") for line in lines]
+        if len(short) > MOST_LINES:
+            short[MOST_LINES:] = ["..."]
+        shown = "\n".join(f"    {line}" for line in short)
         return super().__new__(cls, printable(shown))
 
     def _repr_html_(self) -> str:
@@ -77,7 +82,7 @@ class Marked(NamedTuple):
         """Cut the line into what comes before the marked part, that part, and the rest."""
         line = self.line.encode()
         cuts = line[: self.start].lstrip(), line[self.start : self.end], line[self.end :]
-        before, part, after = (cut.decode(errors="replace")[:240] for cut in cuts)
+        before, part, after = (cut.decode(errors="replace")[:LONGEST_LINE] for cut in cuts)
         return f"line {self.number}: {before}", part, after
 
     def __str__(self) -> str:

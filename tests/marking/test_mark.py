@@ -177,7 +177,10 @@ def test_a_teachers_own_exercises(tmp_path, teachers):
 def test_of_several_files_the_answer_that_earns_most_counts(tmp_path, capsys):
     files = {"ada/work.ipynb": notebook(cost_that("return 0")), "ada/x.ipynb": notebook(BIAS)}
     assert marked(tmp_path, files, ["cost"]) == {"ada": [0.5, 0.5]}
-    assert "work.ipynb has another cost. x.ipynb, cell 2 was marked." in capsys.readouterr().out
+    said = (
+        "work.ipynb has a different answer to cost. The one that was marked is in x.ipynb, cell 2"
+    )
+    assert said in capsys.readouterr().out
 
 
 def test_marking_again_keeps_edits_and_everyone(tmp_path, capsys):

@@ -47,10 +47,12 @@ def as_exercise(name: str, survey: Survey) -> Exercise:
 
 
 def undecided(*blocks: Block) -> Verdict:
+    """Return a verdict that the gradients could not be judged."""
     return Verdict("undecided", (), blocks)
 
 
 def are(names: list[str]) -> str:
+    """Start a sentence about these names, as in "`a` is" or "`a` and `b` are"."""
     return f"{enumerated(names)} {'are' if names[1:] else 'is'}"
 
 
@@ -118,6 +120,7 @@ def only_saturated(gradients: Function, survey: Survey, trials: list[Trial]) -> 
 def findings_and_words(
     gradients: Function, survey: Survey, trials: list[Trial], first: Trial
 ) -> tuple[list[Finding], list[Block]]:
+    """Say what can be seen of wrong gradients without a search: an error, or the wrong arrays."""
     error = first.run.error
     if isinstance(error, nests.Unlike):
         text = f"{error} Return the gradients nested as the weights are, with the same keys."
@@ -142,6 +145,7 @@ def clues(survey: Survey, trials: list[Trial], first: Trial) -> Clues:
 
 
 def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
+    """Yield verdicts on the gradients, given a loss that could be measured."""
     exercise = as_exercise(getattr(gradients, "__name__", "gradients"), survey)
     trials = attempt(exercise, gradients, exercise.draw().stages[""])
     wrong = [trial for trial in trials if not trial.right]
@@ -168,10 +172,7 @@ def judged(gradients: Function, survey: Survey) -> Iterator[Verdict]:
 
 
 def verdicts(gradients: Function, loss: Function, weights: Any, data: Args) -> Iterator[Verdict]:
-    """Yield verdicts on the gradients, each fuller than the last.
-
-    So there is one to give if a limit cuts the search short.
-    """
+    """Yield verdicts on the gradients, each fuller than the last. This is a job for the child."""
     with contained(loss), np.errstate(all="ignore"):
         try:
             yield from judged(gradients, Survey(loss, weights, data))

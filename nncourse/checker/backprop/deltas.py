@@ -29,7 +29,7 @@ NUMBERS_IN_A_VALUE = 2_000  # a large array counts as several
 
 
 class Deltas(Watcher):
-    """`program` is the learner's loss, and `run` calls it at one setting of the weights."""
+    """This measures the deltas of `program`, the learner's loss, which `run` calls at one point."""
 
     def __init__(self, program: Program, run: Callable[[], float]) -> None:
         super().__init__()
@@ -56,6 +56,7 @@ class Deltas(Watcher):
         return value
 
     def draw_directions(self, size: int) -> Array:
+        """Return the directions in which every array of this size is nudged, one in each row."""
         return np.random.default_rng(size).normal(size=(DIRECTIONS, size))
 
     def measure(self, run: Callable[[], float]) -> None:
@@ -73,7 +74,7 @@ class Deltas(Watcher):
             self.slopes[array.size].append(np.array(rises))
 
     def truth_of(self, array: Array) -> Truth:
-        """What is known of an array that the learner's backprop works out."""
+        """Return what is known of an array that the learner's backprop works out."""
         if not isinstance(array, np.ndarray) or array.dtype.kind != "f":
             return Truth.UNKNOWN
         comparable = array.size in self.slopes and array.any()
@@ -87,7 +88,7 @@ class Deltas(Watcher):
 
 
 def is_a_multiple(vector: Array, rows: Array) -> bool:
-    """Whether the vector is one of these rows times a number."""
+    """Return whether the vector is one of these rows times a number."""
     factors = rows @ vector / np.sum(rows**2, axis=1)
     left_over = np.linalg.norm(vector - factors[:, None] * rows, axis=1)
     return bool(np.any(left_over < TOLERANCE * np.linalg.norm(vector)))

@@ -26,6 +26,7 @@ def branches(nest: Any) -> dict[Any, Any] | None:
 
 
 def leaves(nest: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Yield each array or number in a nest, with the path to it."""
     parts = branches(nest)
     if parts is None:
         yield path, nest
@@ -35,6 +36,7 @@ def leaves(nest: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
 
 
 def indexing(path: Path) -> str:
+    """Write a path as Python would, such as `[0]['W']`."""
     return "".join(f"[{key!r}]" for key in path)
 
 
@@ -69,6 +71,7 @@ def arrays_like(weights: Any, gradients: Any, path: Path = ()) -> list[Array]:
 
 
 def kind(value: Any) -> str:
+    """Describe the outermost level of a nest, such as "a list of 3"."""
     if isinstance(value, Mapping):
         return f"a dict with the keys {', '.join(f'`{key}`' for key in value)}"
     if isinstance(value, list | tuple):
@@ -77,9 +80,7 @@ def kind(value: Any) -> str:
 
 
 def names(gradients: Function, weights: Any) -> list[str]:
-    """Return what the learner calls each array of the result: its variable, or else its key or
-    index.
-    """
+    """Return a name for each array of the result: the learner's variable, or a key or an index."""
     tree = tree_of(gradients)
     returns = [node.value for node in tree.body if isinstance(node, ast.Return)] if tree else []
     found = []

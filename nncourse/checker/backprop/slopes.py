@@ -10,6 +10,7 @@ them differ, so their gap says how far a measurement can be trusted.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def direction_like(array: Array, rng: np.random.Generator) -> Array:
     return rng.uniform(0.5, 1.5, array.shape) * rng.choice([-1, 1], array.shape)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Slopes:
     """How the loss changes as one array moves in each of a few directions."""
 
@@ -45,28 +46,29 @@ class Slopes:
     measured: Array
     doubt: float  # how far each measurement may be off
 
-    @property
+    @cached_property
     def size(self) -> float:
+        """Return the typical size of the measured slopes."""
         return typical(self.measured)
 
-    @property
+    @cached_property
     def precision(self) -> float:
         """Return the doubt, as a share of the slopes."""
         return self.doubt / self.size if 0 < self.size < np.inf else np.inf
 
     @property
     def clear(self) -> bool:
+        """Return whether the slopes are sure enough to judge a gradient by."""
         return self.precision < CLEAR
 
-    @property
-    def allowance(self) -> float:
-        return TOLERANCE * self.size + self.doubt
-
     def predicted_by(self, gradient: Array) -> Array:
+        """Return the slopes that there would be in these directions, if the gradient were right."""
         return np.array([np.vdot(direction, gradient) for direction in self.directions])
 
     def fit(self, gradient: Array) -> bool:
-        return bool(np.all(abs(self.predicted_by(gradient) - self.measured) <= self.allowance))
+        """Return whether the gradient gives the measured slopes, as nearly as can be told."""
+        gaps = abs(self.predicted_by(gradient) - self.measured)
+        return bool(np.all(gaps <= TOLERANCE * self.size + self.doubt))
 
 
 class Point:

@@ -52,6 +52,7 @@ class Place:
         return [i for i, gradient in enumerate(gradients) if not self.fits(i, gradient, i in flat)]
 
     def fits(self, i: int, gradient: Array, flat: bool) -> bool:
+        """Return whether nothing speaks against this gradient of array i."""
         slopes = self.slopes[i]
         if gradient.shape != self.point.arrays[i].shape or not np.isfinite(gradient).all():
             return False
@@ -61,6 +62,7 @@ class Place:
         return not slopes.clear or slopes.fit(gradient)
 
     def sighting(self, i: int, gradients: Parts) -> Sighting:
+        """Return array i of a result, beside the slopes that it should give here."""
         return Sighting(self.point, i, gradients[i], self.slopes[i])
 
 
@@ -85,6 +87,7 @@ class Survey:
         return function(refilled(self.weights, iter(arrays)), *copied(self.data))
 
     def loss(self, arrays: list[Array]) -> float:
+        """Return the learner's loss at these weights, or raise `LossStops` or `NotALoss`."""
         try:
             value = self.call(self.function, arrays)
         except Exception as error:
@@ -98,9 +101,11 @@ class Survey:
         return number.item()
 
     def point(self, arrays: list[Array]) -> Point:
+        """Return these weights as a point at which to measure slopes."""
         return Point(self.loss, arrays, self.rng)
 
     def require_steady(self) -> None:
+        """Raise `CannotTell` unless the loss is finite, and the same from call to call."""
         values = [self.loss(self.given) for _ in range(4)]  # a small dropout mask can repeat
         if not np.isfinite(values).all():
             raise CannotTell(NOT_FINITE)
@@ -112,6 +117,8 @@ class Survey:
             )
 
     def nearby(self, distance: float) -> list[Array]:
+        """Return the learner's weights, each moved at random by about this share of itself."""
+
         def moved(array: Array) -> Array:
             shares = distance * self.rng.normal(size=array.shape)
             from_zero = shares * (typical(array) or 1)
@@ -121,9 +128,7 @@ class Survey:
 
     @cached_property
     def fresh(self) -> Place:
-        """Return a place at small random weights, such as training starts from, where no neuron is
-        saturated.
-        """
+        """Return a place at small random weights, where no neuron is saturated."""
         arrays = [self.rng.normal(0, max(a.shape, default=1) ** -0.5, a.shape) for a in self.given]
         return Place(self.point(arrays))
 
@@ -133,6 +138,7 @@ class Survey:
         return sorted({i for place, result in pairs for i in place.wrong(result, self.flat)})
 
     def clearest(self, i: int) -> Slopes:
+        """Return the slopes of array i, at the place where they are surest."""
         return min((place.slopes[i] for place in self.places), key=lambda s: s.precision)
 
     @cached_property

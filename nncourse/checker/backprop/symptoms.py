@@ -26,10 +26,12 @@ class Sighting:
 
     @property
     def weights(self) -> Array:
+        """Return the weights that this array is the gradient of."""
         return self.point.arrays[self.i]
 
 
 def mended_by(mend: Mend, seen: list[Sighting]) -> bool:
+    """Return whether this change makes the gradient right, wherever it was seen."""
     return all(s.slopes.fit(mend(s.gradient, s.weights)) for s in seen)
 
 
@@ -42,6 +44,7 @@ def amount_missing(part: Mend, seen: list[Sighting]) -> float | None:
 
 
 def misshapen(seen: list[Sighting]) -> Finding:
+    """Describe an array of the wrong shape, and say whether its values are right."""
     given, wanted = seen[0].gradient.shape, seen[0].weights.shape
     text = f"has the shape {given}, and its weights have {wanted}."
     if any(s.gradient.shape != given for s in seen) or np.prod(given) != np.prod(wanted):
@@ -54,6 +57,7 @@ def misshapen(seen: list[Sighting]) -> Finding:
 
 
 def scaled(seen: list[Sighting], lengths: dict[int, str]) -> Finding | None:
+    """Describe an array that is a multiple of the right one, if it is."""
     c = amount_missing(lambda g, w: g, seen)
     if c is None:
         return None
@@ -76,6 +80,7 @@ def outside_column_0(gradient: Array, weights: Array) -> Array:
 
 
 def penalty_differs(seen: list[Sighting]) -> Finding | None:
+    """Describe an array that is right but for the gradient of a penalty, if it is."""
     parts: list[tuple[str, Mend]] = [
         ("the weights themselves", lambda g, w: w),
         ("the weights outside column 0", outside_column_0),
@@ -90,6 +95,7 @@ def penalty_differs(seen: list[Sighting]) -> Finding | None:
 
 
 def partly_wrong(seen: list[Sighting]) -> Finding | None:
+    """Describe an array that is right but for its zeros, or for some rows or columns, if it is."""
     first = seen[0]
     zeros = first.gradient == 0
     parts = {f"is 0 in {zeros.sum()} of its {zeros.size} entries, and right in the others.": zeros}

@@ -26,9 +26,11 @@ from nncourse.checker.verdict import Block, Differences, Marked, Quote
 
 Files = dict[str, bytes]  # by their names
 FILES = "files"  # the folder that each job gets a copy of, beside the one that it works in
+LONGEST_TEXT = 2_000  # characters
 
 
 def put_files(files: Files, place: str = FILES) -> Iterator[None]:
+    """Make these files the only ones in a folder of the sandbox. None may lie outside it."""
     folder = Path("..", place).resolve()
     shutil.rmtree(folder, ignore_errors=True)
     for name, content in files.items():
@@ -109,13 +111,14 @@ def results(task: Any, cases: list[Args]) -> Iterator[dict[str, Any]]:
         yield {
             "value": to_tree(run.value, as_json),
             "intact": [intact(old, new) for old, new in zip(run.args, run.after, strict=True)],
-            "error": "" if run.error is None else words_of(run.error)[:2000],
+            "error": "" if run.error is None else words_of(run.error)[:LONGEST_TEXT],
             "out of memory": isinstance(run.error, MemoryError),
             "calls the answer": bool(refused or forbidden & run.reached),
         }
 
 
 def as_json(value: Any) -> Any:
+    """Return the numbers in a value exactly, in a form that JSON can hold."""
     if (array := as_array(value)) is not None:
         return {"shape": array.shape, "data": base64.b64encode(array.tobytes()).decode()}
     with suppress(Exception):
@@ -138,6 +141,7 @@ def feedback(exercise: Exercise, recipe: Recipe) -> Iterator[dict[str, Any]]:
 
 
 def block_as_json(block: Block) -> dict[str, Any]:
+    """Return one block of a verdict in a form that JSON can hold."""
     if isinstance(block, Differences):
         return {"differences": {label: wrong.tolist() for label, wrong in block.wrong.items()}}
     if isinstance(block, Marked):

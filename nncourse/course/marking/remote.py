@@ -13,14 +13,15 @@ from nncourse.checker.definition import Args
 from nncourse.checker.frozen import from_tree
 from nncourse.checker.trials import Run
 from nncourse.checker.verdict import Block, Differences, Marked, Prose, Quote
+from nncourse.course.marking.inside import LONGEST_TEXT
 
 GARBLED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
-LONGEST_TEXT = 2_000  # characters
 MOST_BLOCKS = 30
 MOST_ENTRIES = 2_000  # in a picture of which entries are wrong
 
 
 def from_json(kept: Any) -> Any:
+    """Undo `inside.as_json`. What was not made of numbers comes back as None."""
     if "parts" in kept:
         return from_tree(kept["parts"], from_json)
     if "data" in kept:
@@ -36,10 +37,12 @@ def run_from(reply: Any, args: Args) -> Run:
 
 
 def text_from(value: Any) -> str:
+    """Return a value as text that is short enough to show, and can be saved as UTF-8."""
     return str(value)[:LONGEST_TEXT].encode(errors="replace").decode()
 
 
 def block_from(kept: Any) -> Block:
+    """Undo `inside.block_as_json`, within the limits on size."""
     if "differences" in kept:
         pairs = list(kept["differences"].items())[:MOST_BLOCKS]
         wrong = {escape(text_from(label)): np.array(marks, bool) for label, marks in pairs}

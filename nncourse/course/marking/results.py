@@ -7,6 +7,8 @@ WHERE = "That is about your answer in"  # starts the last paragraph of a wrong a
 
 @dataclass(frozen=True)
 class Mark:
+    """The mark for one answer, with its feedback and the code that was marked."""
+
     share: float  # from 0 to 1
     verdict: str  # as HTML, made outside the sandbox
     mistakes: tuple[str, ...] = ()

@@ -21,7 +21,7 @@ import psutil
 
 import nncourse.exercises
 from nncourse.checker.child import PROCESSES, SERVE, SETTINGS, Child, DidNotStart
-from nncourse.checker.packing import pack
+from nncourse.checker.packing import Packed, pack
 from nncourse.checker.runner import Job, Stopped
 from nncourse.checker.source import Text, own_modules
 from nncourse.course import CourseError
@@ -170,7 +170,17 @@ class Sandbox(Child):
             raise CourseError(f"The sandbox did not start: {error}\n{cure}".strip()) from None
 
     def run(self, job: Job, *args: Any, text: Text, files: Files) -> Generator[Any, None, None]:
-        """Yield a job's results, for an answer whose source is `text`, beside these files."""
+        """Return a job's results, for an answer whose source is `text`, beside these files.
+
+        An error in packing is our own, so it is raised here, and never passes for a bad reply.
+        """
+        # Until the marks are settled, the stand-ins that it borrows cannot be imported there.
+        whole = [*self.teachers_modules, *([] if self.marks_settled else [nncourse.exercises])]
+        packed = pack(job, args, whole=whole)._replace(sources={text.filename: text.lines})
+        return self.results_beside(files, packed)
+
+    def results_beside(self, files: Files, packed: Packed) -> Generator[Any, None, None]:
+        """Yield a job's results, once the sandbox has these files and all that it may now have."""
         self.wait_until_ready()
         if self.marks_settled and not self.has_solutions:
             self.has_solutions = True
@@ -178,9 +188,6 @@ class Sandbox(Child):
         if files != self.files:
             self.files = files
             self.put(put_files, files)
-        # Until it has the solutions, the stand-ins that an answer borrows cannot be imported there.
-        whole = [*self.teachers_modules, *([] if self.has_solutions else [nncourse.exercises])]
-        packed = pack(job, args, whole=whole)._replace(sources={text.filename: text.lines})
         yield from self.results(packed, FILES, searches=self.marks_settled)
 
     def put(self, job: Job, files: Files) -> None:

@@ -32,6 +32,7 @@ from nncourse.course.marking.submissions import Submission
 
 UNSEEN = 1_000_003  # a fixed seed, so that work handed in late meets the same cases
 MOST_VERDICTS = 12  # no more than this are read for one answer's feedback
+FOR_THE_NAME, FOR_A_FOLDER = 10**9, 10**6  # in a file's rank, where each outweighs all that follows
 SHORTCUT = Finding(
     "calls-the-answer",
     "It calls a function that comes with the course and does the whole job. The exercise is to "
@@ -53,17 +54,19 @@ class Unseen(Exercise):
 
 @cache
 def unseen(exercise: Exercise) -> Unseen:
+    """Return the exercise with the cases that it is marked on."""
     return Unseen(**{field.name: getattr(exercise, field.name) for field in fields(exercise)})
 
 
 @cache
 def unseen_cases(exercise: Exercise) -> Cases:
+    """Return the cases that an exercise is marked on, which are the same for every student."""
     return unseen(exercise).draw()
 
 
 @cache
 def worked_trials(exercise: Exercise) -> list[Trial]:
-    """Return a trial for each unseen case, which keeps the right results from student to student."""
+    """Return a trial for each unseen case, to keep its right results for every student."""
     return [Trial(exercise, Run(args, args)) for args in unseen_cases(exercise).required]
 
 
@@ -75,6 +78,8 @@ def as_students_have_it(exercise: Exercise) -> Exercise:
 
 @dataclass(eq=False)
 class Scored(Attempt):
+    """An attempt, with the share of the exercise's points that it earns."""
+
     share: float = 0
     explained: bool = True  # or else its verdict is only what to say if `check` finds no fault
 
@@ -93,10 +98,7 @@ class Marker(Choice):
             return None
 
     def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Scored:
-        """Score an answer.
-
-        Each stage is worth the same. The edge cases count as part of the last.
-        """
+        """Score an answer. Each stage is worth the same, and edge cases count in the last."""
         stages, edges, _ = unseen_cases(exercise)
         *earlier, last = stages.values()
         groups = [*earlier, last + edges]
@@ -167,14 +169,17 @@ def is_right(worked: Trial, run: Run) -> bool:
 
 
 def is_one_value(exercise: Exercise) -> bool:
+    """Return whether one result is the whole answer, so that it can be judged out here."""
     return exercise.by_hand or frozen.is_withheld(exercise)
 
 
 def share_of(attempt: Attempt) -> float:
+    """Return the share of the points that an attempt earns. One that was refused earns none."""
     return attempt.share if isinstance(attempt, Scored) else 0
 
 
 def task_for(exercise: Exercise, recipe: Recipe) -> inside.Task:
+    """Return what the sandbox needs to call an answer, which holds no right result."""
     shortcuts = frozen.library_shortcuts(exercise)
     if exercise.stock and recipe.lent:  # it could reach the worked solution through `mine`
         shortcuts.append(exercise.worked)
@@ -199,6 +204,7 @@ def feedback_on(attempt: Attempt, files: Files, sandbox: Sandbox) -> Verdict:
 def read_works(
     contents: list[tuple[str, bytes]], assignment: frozen.Assignment, problems: list[str]
 ) -> list[Work]:
+    """Read the notebooks and Python files of a hand-in, and note in `problems` any that fail."""
     works = []
     for number, (name, content) in enumerate(contents):
         given = PurePosixPath(name)
@@ -207,7 +213,7 @@ def read_works(
         as_set = given.name in assignment.notebooks
         # Dates do not survive a download. A file with the name that was set comes before its
         # copies, then the one in the fewest folders, and then the last, which is Canvas's latest.
-        rank = number + (10**9 if as_set else 0) - 10**6 * len(given.parts)
+        rank = number + (FOR_THE_NAME if as_set else 0) - FOR_A_FOLDER * len(given.parts)
         try:
             work = from_bytes(Path(given.name if as_set else f"file{given.suffix}"), content, rank)
         except UNREADABLE as error:
@@ -220,6 +226,7 @@ def read_works(
 
 @cache
 def files_in(homework: Path) -> Files:
+    """Return the modules and data that were handed out with the homework."""
     names = [name for name, details in listing(homework).items() if details and name != ASSIGNMENT]
     return {Path(name).as_posix(): (homework / name).read_bytes() for name in names}
 
@@ -240,6 +247,7 @@ def rivals(answer: Answer, works: list[Work]) -> list[str]:
 
 
 def mark_for(attempt: Attempt, answer: Answer, verdict: Verdict, remark: str) -> Mark:
+    """Return the mark for an attempt. Its feedback is the verdict, and which answer that is on."""
     if not verdict:
         remark = f"{WHERE} {answer.where}."
     if remark:
@@ -286,6 +294,4 @@ def mark_script(
                     f"{others[0]} has a different answer to {name}. "
                     f"The one that was marked is in {answer.where}."
                 )
-    if not (any(attempts.values()) or problems):
-        problems.append("It holds no answer." if works else "It holds no notebook or Python file.")
     return Script(submission.student, marks, problems)
