@@ -42,4 +42,4 @@ def test_a_number_worked_by_hand(value, words):
     ],
 )
 def test_a_name_that_is_not_defined(name, words):
-    assert words in check(define("sigmoid", f"def sigmoid(z):\n    return {name}(z)")).message
+    assert words in check(eval(f"lambda z: {name}(z)", {}), "sigmoid").message

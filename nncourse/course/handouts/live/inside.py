@@ -10,7 +10,7 @@ import json
 import linecache
 import signal
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from itertools import takewhile
 from pathlib import Path
@@ -85,7 +85,7 @@ class Page:
             (HOMEWORK / ASSIGNMENT).write_bytes(base64.b64decode(data["frozen"]))
             frozen.load(HOMEWORK / ASSIGNMENT)
 
-    def results(self, job: runner.Job, *args: Any, **isolation: Any) -> Iterator[Any]:
+    def results(self, job: runner.Job, *args: Any, **isolation: Any) -> Generator[Any, None, None]:
         """Stands in for `runner.results`. There are no files here to keep from the job."""
         for result in self.watch.results(job, *args):
             if isinstance(result, Verdict) and not (result or result.unfinished):
