@@ -66,7 +66,10 @@ X, Y = rng.random((25, 12)), np.eye(5)[rng.integers(5, size=25)]
 
 
 def processor_time() -> float:
-    """Return the seconds that this process and all under it have used so far."""
+    """Return the seconds that this process and all under it have used so far.
+
+    A process that ended with no parent waiting for it, as a sandbox may, is missed.
+    """
     total = 0.0
     for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
         with contextlib.suppress(psutil.NoSuchProcess):
@@ -102,7 +105,8 @@ def function(name: str, work: Work) -> object:
 def command(name: str, *arguments: object) -> None:
     """Time `nncourse` with these arguments, with the peak memory of its first process."""
     line = [sys.executable, "-c", COMMAND, *map(str, arguments)]
-    times, output = clocked(partial(subprocess.check_output, line, text=True))
+    start = partial(subprocess.check_output, line, text=True, stderr=subprocess.STDOUT)
+    times, output = clocked(start)
     print(f"nncourse {name}: {times}, {megabytes(output, 'VmHWM')} MB", flush=True)
 
 
