@@ -11,6 +11,7 @@ from nncourse.course import FOLDER, CourseError
 
 
 def points(text: str) -> tuple[str, float]:
+    """Read one value of --points, such as cost=2.5."""
     if not (match := re.fullmatch(r"(\w+)=(\d{1,6}(\.\d+)?)", text)):
         raise argparse.ArgumentTypeError(f"write a name and a number, as in cost=2.5, not {text}")
     return match[1], float(match[2])
@@ -96,7 +97,8 @@ def parser() -> argparse.ArgumentParser:
         action="extend",
         default=[],
         metavar="NAME=N",
-        help="what exercises and written questions are worth, as in cost=3 (default: 1 each)",
+        help="what exercises and written questions are worth, as in cost=3 (default: as "
+        "they were last set in DIR, or else 1 each)",
     )
 
     mark = commands.add_parser(
@@ -110,7 +112,7 @@ def parser() -> argparse.ArgumentParser:
         type=Path,
         nargs="?",
         metavar="SUBMISSIONS",
-        help="a folder or a zip, of the class or of late work. Leave it out to carry in only "
+        help="a folder or a zip of hand-ins, or one student's file. Leave it out to carry in only "
         "your changes.csv, or a gradebook",
     )
     option("--assignment", type=Path, required=True, metavar="DIR", help="what `assign` wrote")
@@ -145,6 +147,7 @@ def expanded(patterns: list[str]) -> list[Path]:
 
 
 def work_folder(given: Path | None) -> Path:
+    """Return the learner's folder: the one given, or else my-course if it is here, or this one."""
     if given is None:
         return Path(FOLDER) if Path(FOLDER).is_dir() else Path()
     return given.expanduser()

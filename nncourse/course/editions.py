@@ -38,6 +38,10 @@ Edition = Literal["learner", "homework", "handout", "key"]
 
 PAGE_TEXT = re.compile(r"<!--\s*page:(.*?)-->", re.DOTALL)  # in a cell tagged notebook-only
 YOUR_TURN = "...  # your turn"
+# The imports that stay when an exercise's cell becomes a stub. Any other may be part of an answer.
+TOOLS = re.compile(
+    r"^(?:import (?:numpy|nncourse) as \w+|from nncourse.exercises import .+)$", re.M
+)
 
 
 def edition(
@@ -62,6 +66,7 @@ class Editor:
         self.kind, self.exercises = kind, exercises
 
     def edit_all(self, notebook: NotebookNode) -> NotebookNode:
+        """Return the edition of a whole notebook, which is itself left as it is."""
         made = deepcopy(notebook)
         made.cells = [new for cell in notebook.cells for new in self.edit(cell)]
         return made
@@ -74,16 +79,20 @@ class Editor:
             return self.exercise(cell)
         if self.kind == "learner":
             return [deepcopy(cell)]
-        source = cell.source
-        if "shown" in tags(cell):
-            pass
-        elif defines_exercise(cell):  # later cells may need its imports
-            source = imports_in(source)
-        elif "worked" in tags(cell) and self.kind != "key":
-            source = ""
-        elif cell.cell_type == "markdown" and self.kind == "homework":
-            source = CLOSING_ANSWER.sub("", source)
+        source = self.what_remains(cell)
         return [with_source(cell, source)] if source.strip() else []
+
+    def what_remains(self, cell: NotebookNode) -> str:
+        """Return the part of an ordinary cell's source that this edition keeps."""
+        if "shown" in tags(cell):
+            return cell.source
+        if defines_exercise(cell):  # later cells may need its imports
+            return imports_in(cell.source)
+        if "worked" in tags(cell) and self.kind != "key":
+            return ""
+        if cell.cell_type == "markdown" and self.kind == "homework":
+            return CLOSING_ANSWER.sub("", cell.source)
+        return cell.source
 
     def is_made_anew(self, cell: NotebookNode) -> bool:
         """Return whether this edition writes a folded answer afresh.
@@ -95,9 +104,7 @@ class Editor:
         return self.kind == "learner" or (self.kind == "key" and is_released(cell))
 
     def report(self, notebook: NotebookNode) -> list[str]:
-        """Return a line for each cell that the teacher has added or changed, and what becomes of
-        it.
-        """
+        """Return a line on what becomes of each cell that the teacher has added or changed."""
         return [
             f'cell {index + 1} ("{first_line(cell)}") {self.fate(cell)}'
             for index, cell in enumerate(notebook.cells)
@@ -105,6 +112,7 @@ class Editor:
         ]
 
     def fate(self, cell: NotebookNode) -> str:
+        """Say what becomes of a cell, in words that follow its name."""
         if is_task(cell):
             names = ", ".join(exercises_in(cell, self.exercises))
             return f"becomes the stub of {names}" if names else "becomes a stub"
@@ -119,6 +127,7 @@ class Editor:
         return "goes out"
 
     def exercise(self, cell: NotebookNode) -> list[NotebookNode]:
+        """Return the stub of an exercise's cell, and for a learner the folded answer below it."""
         names = exercises_in(cell, self.exercises)
         if self.kind == "learner" and (not names or defines_exercise(cell)):
             return [deepcopy(cell)]
@@ -132,6 +141,8 @@ class Editor:
         solution = "\n\n".join(exercise.solution for exercise in own)
         if self.kind == "key":
             about["solution"] = solution
+        if self.kind != "learner" and (needed := TOOLS.findall(imports_in(cell.source))):
+            stubs.insert(0, "\n".join(needed))
         stub = with_source(cell, "\n\n\n".join(stubs))
         stub.metadata.update(
             from_dict({"tags": sorted({*tags(cell), "exercise"}), "nncourse": about})
@@ -164,6 +175,7 @@ def heading(source: str) -> str:
 
 
 def with_source(cell: NotebookNode, source: str) -> NotebookNode:
+    """Return a copy of a cell that has another source, and has not been run."""
     new = deepcopy(cell)
     new.source = source
     if new.cell_type == "code":
@@ -172,6 +184,7 @@ def with_source(cell: NotebookNode, source: str) -> NotebookNode:
 
 
 def folded(solution: str, name: str, above: NotebookNode) -> NotebookNode:
+    """Return the cell that holds an exercise's worked answer, to go below the cell `above`."""
     summary = "<summary>A worked answer, for when you have tried</summary>"
     cell = new_markdown_cell(f"<details>{summary}\n\n```python\n{solution}```\n\n</details>")
     cell.metadata = from_dict({"tags": ["worked"], "nncourse": {"solution_of": name}})

@@ -22,7 +22,7 @@ from nbformat.v4 import new_notebook
 from nncourse.checker import Exercise
 from nncourse.course import DEFINED, CourseError, notebooks
 from nncourse.course.editions import Edition, Editor, with_source
-from nncourse.course.roles import defines_exercise
+from nncourse.course.roles import defines_exercise, imports_in, is_task
 from nncourse.exercises import EXERCISES
 from nncourse.support.paths import NOTEBOOKS
 
@@ -64,10 +64,8 @@ async def run_cells(
     async with fresh_kernel(path, kind) as client:
         for index, cell in enumerate(notebook.cells):
             try:
-                if kind in ("handout", "key") and runs_unseen(cell, kind):
-                    exercises.update(
-                        await execute(client, with_source(cell, cell.source), seen=False)
-                    )
+                if kind in ("handout", "key") and (code := run_unseen(cell, kind)):
+                    exercises.update(await execute(client, with_source(cell, code), seen=False))
                 for new in editor.edit(cell) if editor else [cell]:
                     exercises.update(await execute(client, new))
                     done.append((index, new))
@@ -78,15 +76,16 @@ async def run_cells(
     return done
 
 
-def runs_unseen(cell: NotebookNode, kind: Edition) -> bool:
-    """Return whether a cell must be run though this edition does not show it.
+def run_unseen(cell: NotebookNode, kind: Edition) -> str:
+    """Return the code of a cell that must be run though this edition does not show it.
 
     A teacher's exercises exist only once the cell that defines or imports them has run.
     """
-    tags = notebooks.tags(cell)
-    return defines_exercise(cell) or (
-        kind == "handout" and "worked" in tags and "exercise" not in tags
-    )
+    if defines_exercise(cell):
+        return cell.source
+    if is_task(cell):
+        return imports_in(cell.source)
+    return cell.source if kind == "handout" and "worked" in notebooks.tags(cell) else ""
 
 
 async def execute(client: NotebookClient, cell: NotebookNode, seen: bool = True) -> dict[str, Any]:

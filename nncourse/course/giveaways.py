@@ -7,21 +7,24 @@ the teacher's. One of those gives an answer away if its code, which may be in a 
 - passes one, under any name, or
 - defines something that an answer uses, wherever that answer is.
 
-Such a cell stops the build until it is tagged: `worked` keeps it back, and `shown` lets it go out.
+So does a cell that calls itself an answer, by a tag or in its first words, and a cell that shows an
+answer when it runs. Such a cell stops the build until it is tagged: `worked` keeps it back, and
+`shown` lets it go out.
 """
 
 import ast
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from nncourse.answers.released import is_released
-from nncourse.answers.statements import Statement, parse, split_cell
+from nncourse.answers.statements import Statement, nodes_in, parse, split_cell
 from nncourse.answers.work import Work
 from nncourse.checker import Exercise
+from nncourse.checker.grading import grade
 from nncourse.course import CourseError, notebooks, quoted_code
 from nncourse.course.notebooks import tags
 from nncourse.course.passing import exercises_passed, makes_function, rests_on
@@ -38,6 +41,20 @@ ADVICE = (
     "If they are to write their answer in it, tag it `exercise`."
 )
 TELLING = 30  # characters of a solution's body that no cell would hold by chance
+# Tags by which teachers and other tools keep a cell back, such as `solution` and `remove-cell`.
+SECRET_TAG = re.compile(r"solution|answer|rubric|teacher|instructor|private|hide|hidden|remove")
+# A line that starts like "**Model answer.**", "Answer: it is" or nbgrader's "### BEGIN SOLUTION".
+SECRET_LABEL = re.compile(
+    r"""^[ #>*_=]*(
+        ((model|sample|worked)[ ](answer|solution)s? | solutions? | mark(ing)?[ ](scheme|guide)
+            | rubric | begin[ ]solution) (?=[ *_=]*([:.]|$))
+        | answers? (?=[*_]*[:.][ *_]*[^\s*_.])
+    )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+# With fewer than three significant digits, or among many others, a number may be right by chance.
+TELLING_NUMBER = re.compile(r"-?(?<![\w.])(?=[0.]*[1-9](?:\.?\d){2})\d+(?:\.\d+)?")
+MOST_NUMBERS = 10
 
 
 def set_in(notebook: NotebookNode, exercises: Exercises) -> list[str]:
@@ -54,11 +71,43 @@ def refuse_giveaways(made: dict[Path, NotebookNode], exercises: Exercises) -> No
         for index, cell in enumerate(notebook.cells):
             if problem := contradiction(cell, exercises):
                 problems.append(notebooks.cell_error(path, notebook, index, problem))
-        for index, reason in sorted(giveaways(notebook.cells, secret, path.parent).items()):
+        for index, reason in giveaways(notebook.cells, secret, path.parent).items():
             problems.append(notebooks.cell_error(path, notebook, index, f"it {reason}."))
             advice = [ADVICE]
     if problems:
         raise CourseError("\n".join([*map(str, problems), *advice]))
+
+
+def refuse_printed_answers(
+    made: dict[Path, NotebookNode], printed: Mapping[Path, Mapping[int, str]], exercises: Exercises
+) -> None:
+    """Raise an error that names every cell of the teacher's that has printed an answer.
+
+    `printed` has the text that each cell's run has put on the page, by the cell's index.
+    """
+    secret, problems = secrets(made.values(), exercises), []
+    for path, notebook in made.items():
+        for index, text in printed[path].items():
+            if goes_out_unjudged(notebook.cells[index]):
+                continue
+            if reason := answer_in_output(text, secret, path.parent):
+                problems.append(notebooks.cell_error(path, notebook, index, f"it prints {reason}."))
+    if problems:
+        raise CourseError("\n".join([*map(str, problems), ADVICE]))
+
+
+def answer_in_output(text: str, secret: list[Exercise], folder: Path) -> str | None:
+    """Say which answer a cell's output holds, if any: a function, or a number asked for by hand."""
+    numbers = TELLING_NUMBER.findall(text)
+    for exercise in secret:
+        if quotes_solution(text, exercise):
+            return f"the solution of {exercise.name}"
+        for number in numbers if exercise.by_hand and len(numbers) <= MOST_NUMBERS else []:
+            if grade(exercise, float(number), locate=False):
+                return f"{number}, which is the answer to {exercise.name}"
+    functions = [code for code in quoted_code.in_text(text) if re.search(r"\b(def|lambda) ", code)]
+    reasons = giveaways([new_markdown_cell("\n".join(functions))], secret, folder)
+    return f"code that {reasons[0]}" if reasons else None
 
 
 def secrets(made: Collection[NotebookNode], exercises: Exercises) -> list[Exercise]:
@@ -94,10 +143,12 @@ def contradiction(cell: NotebookNode, exercises: Exercises) -> str | None:
 
 
 def goes_out_unjudged(cell: NotebookNode) -> bool:
+    """Return whether a cell is the course's own, or the teacher has let it go out."""
     return "shown" in tags(cell) or is_released(cell)
 
 
 def is_kept_back(cell: NotebookNode) -> bool:
+    """Return whether students get a stub, or nothing, in a cell's place."""
     return is_task(cell) or "worked" in tags(cell) or defines_exercise(cell)
 
 
@@ -113,15 +164,37 @@ def giveaways(cells: list[NotebookNode], secret: list[Exercise], folder: Path) -
                 names = ", ".join(helper.binds or helper.changes)
                 reason = f"defines {names}, which the answer in cell {statement.cell + 1} uses"
                 reasons.setdefault(helper.cell, reason)
+    found = {}
     for index, cell in enumerate(cells):
-        for exercise in secret:
-            if not goes_out_unjudged(cell) and quotes_solution(cell.source, exercise):
-                reasons.setdefault(index, f"holds the solution of {exercise.name}")
-    return {
-        index: reason
-        for index, reason in reasons.items()
-        if not (goes_out_unjudged(cells[index]) or is_kept_back(cells[index]))
-    }
+        if goes_out_unjudged(cell) or is_kept_back(cell):
+            continue
+        if reason := reasons.get(index) or at_a_glance(cell, secret):
+            found[index] = reason
+    return found
+
+
+def at_a_glance(cell: NotebookNode, secret: list[Exercise]) -> str | None:
+    """Say how a cell gives an answer away, if that can be told without running any of it."""
+    listed = list(sources_shown_by(cell.source))
+    for exercise in secret:
+        if quotes_solution(cell.source, exercise):
+            return f"holds the solution of {exercise.name}"
+        if exercise.name in listed:
+            return f"shows the source of {exercise.name}"
+    for tag in filter(SECRET_TAG.search, tags(cell)):
+        return f"is tagged `{tag}`, which does not keep it back"
+    comments = "\n".join(quoted_code.COMMENT.findall(cell.source))
+    if label := SECRET_LABEL.search(comments if cell.cell_type == "code" else cell.source):
+        return f'has a line that starts "{label[1]}"'
+    return None
+
+
+def sources_shown_by(code: str) -> Iterator[str]:
+    """Yield the names of the functions that code lists, with `plots.source`, `getsource` or ??."""
+    yield from re.findall(r"(\w+)\?\?\s*$", code, re.MULTILINE)
+    for node in nodes_in(code):
+        if isinstance(node, ast.Call) and re.search(r"\b(get)?source$", ast.unparse(node.func)):
+            yield from (ast.unparse(argument).rpartition(".")[2] for argument in node.args)
 
 
 def teachers_answers(
@@ -160,6 +233,10 @@ def is_answer_in_its_cell(statement: Statement, secret: list[Exercise]) -> bool:
 def what_it_answers(
     statement: Statement, work: Work, secret: list[Exercise], quoted: bool
 ) -> str | None:
+    """Say which exercise a statement answers and how, if it answers one.
+
+    `quoted` is true of code that stands in a comment, a string or Markdown.
+    """
     if statement.kind in ("import", "borrowed", "stub"):
         return None
     for exercise in secret:
@@ -177,9 +254,7 @@ def what_it_answers(
 
 
 def quoted_in(cell: NotebookNode, folder: Path) -> Iterator[str]:
-    """Yield the code that a cell shows and does not run, with that of Python files that it links
-    to.
-    """
+    """Yield the code that a cell shows and does not run, and any Python file that it links to."""
     if cell.cell_type == "code":
         yield from quoted_code.in_code(cell.source)
         return
@@ -212,4 +287,5 @@ def quotes_solution(text: str, exercise: Exercise) -> bool:
 
 
 def squeezed(text: str) -> str:
+    """Return a text without spaces or the marks of comments."""
     return re.sub(r"[\s#]", "", text)

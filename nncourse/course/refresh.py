@@ -12,7 +12,7 @@ from nncourse.support.files import write_atomically
 
 
 def refresh(path: Path) -> bool:
-    """Return whether the file changed."""
+    """Run a lesson, store its learner's edition in its place, and return whether it changed."""
     before = path.read_bytes()
     refuse_answers(path)
     notebook = run(path, "learner")
@@ -28,6 +28,7 @@ def refresh(path: Path) -> bool:
 
 
 def refuse_answers(path: Path) -> None:
+    """Stop if an exercise's cell holds an answer, which the stub would replace."""
     notebook = notebooks.read(path)
     for index, cell in enumerate(notebook.cells):
         if is_task(cell) and not defines_exercise(cell):

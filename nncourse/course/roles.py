@@ -23,6 +23,11 @@ def is_task(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and "exercise" in tags(cell)
 
 
+def is_question(cell: NotebookNode) -> bool:
+    """Return whether a cell asks a question that is to be answered in words."""
+    return cell.cell_type == "markdown" and "written" in tags(cell)
+
+
 def notes(cell: NotebookNode) -> dict[str, Any]:
     """Return what an edition has recorded about a cell."""
     return cell.metadata.get("nncourse", {})

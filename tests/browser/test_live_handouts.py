@@ -13,7 +13,7 @@ from axe_playwright_python.sync_playwright import Axe
 from browser import chromium, engines
 from browser.live_pages import FAULT, RIGHT, WRONG, check, downloaded, typed
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell
 from playwright.sync_api import expect
 
 from nncourse import exercises
@@ -22,6 +22,7 @@ from nncourse.course import cli, notebooks
 from nncourse.course.editions import Editor
 from nncourse.course.handouts import pages
 from nncourse.course.handouts.building import build
+from nncourse.course.marking.mark import mark
 from nncourse.exercises import EXERCISES, my_answers
 
 pytestmark = pytest.mark.slow
@@ -211,6 +212,26 @@ def test_a_page_says_what_the_browser_cannot_do(tab, folder, tmp_path, lack, sai
     if editors is not None:
         assert tab.page.locator("textarea:visible").count() == editors
         assert tab.page.locator(".stub > .highlight:visible").count() == 5
+
+
+def test_written_answers_are_kept_and_handed_in(browser, tmp_path, write_notebook, monkeypatch):
+    asked = [new_markdown_cell(text, metadata={"tags": ["written"]}) for text in ("Why?", "How?")]
+    quiz = write_notebook(tmp_path / "quiz.ipynb", *asked, "import numpy as np")
+    monkeypatch.setattr(pages, "run_cells", without_running)
+    build([quiz], tmp_path / "pages", live=True)
+    cli.main(["assign", str(quiz), "--out", str(tmp_path / "homework")])
+    with chromium.new_page(browser, offline=True) as page:
+        page.goto((tmp_path / "pages/quiz.html").as_uri())
+        for box, answer in zip(page.get_by_label("in words").all(), "AB", strict=True):
+            box.fill(answer)
+        page.reload()
+        (tmp_path / "ada.ipynb").write_text(downloaded(engines.Tab(page)), "utf-8")
+        page.once("dialog", lambda question: question.accept())
+        page.get_by_text("Clear this page's answers").first.click()
+        assert page.evaluate("localStorage.length") == 0
+    mark(tmp_path / "ada.ipynb", tmp_path / "homework", tmp_path / "marks")
+    page = BeautifulSoup((tmp_path / "marks/written.html").read_bytes(), "html.parser")
+    assert [answer.text for answer in page.select(".words")] == ["A", "B"]
 
 
 def test_the_pages_share_one_runtime_with_its_licences(folder):

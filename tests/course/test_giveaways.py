@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from nncourse.course import CourseError, cli, notebooks
 from nncourse.course.editions import Editor, edition
+from nncourse.course.giveaways import at_a_glance, is_kept_back
 from nncourse.exercises import EXERCISES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -52,6 +53,11 @@ GIVEAWAYS = {
     "working": (f"{WORKING}\nJ = (first + second) / 2", "passes cost_by_hand"),
     "a result": (f"{WORKING}\n(first + second) / 2", "passes cost_by_hand"),
     "printed": (f"{WORKING}\nprint(f'J is {{(first + second) / 2:.3f}}')", "passes cost_by_hand"),
+    "listed": ("plots.source(nc.sigmoid)", "shows the source of sigmoid"),
+    "looked up": ("nc.sigmoid??", "shows the source of sigmoid"),
+    "a model answer": (markdown("**Model answer.** It only shifts."), 'starts "Model answer"'),
+    "an answer": (markdown("Why?\n\n*Answer:* it only shifts."), 'starts "Answer"'),
+    "nbgrader's": ("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", 'starts "BEGIN SOLUTION"'),
 }
 
 
@@ -67,6 +73,21 @@ def test_an_answer_in_an_added_cell_stops_the_build_until_it_is_tagged(cell, rea
         assert added.id not in [cell.id for cell in edition(notebook, kind).cells]
         added.metadata.tags = ["shown"]
         assert edition(notebook, kind).cells[1] == added
+
+
+@pytest.mark.parametrize("tag", ["solution", "Answer", "model-answer", "remove-cell"])
+def test_so_does_a_tag_that_only_looks_as_if_it_kept_a_cell_back(tag):
+    cell = markdown("It only shifts.", metadata={"tags": [tag]})
+    with pytest.raises(CourseError, match=f"is tagged `{tag.lower()}`, which does not keep it"):
+        edition(quiz(cell), "homework")
+    cell.metadata.tags.append("worked")
+    assert "shifts" not in str(edition(quiz(cell), "homework"))
+
+
+def test_an_edited_lesson_is_not_taken_for_an_answer_by_its_words():
+    cells = [cell for path in notebooks.lessons() for cell in notebooks.read(path).cells]
+    cells += [markdown("Answer in two lines.\n\n**Answer:** ..."), new_code_cell("solution.fun")]
+    assert [c.source for c in cells if not is_kept_back(c) and at_a_glance(c, [])] == []
 
 
 @pytest.mark.parametrize(

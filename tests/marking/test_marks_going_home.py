@@ -67,6 +67,12 @@ def test_an_unfinished_or_contested_mark_is_not_filled_in():
     assert "until you mark their written answers: Zoë" in notes and "both fit: Li Wei" in notes
 
 
+def test_a_zero_for_a_hand_in_with_no_answer_is_reported():
+    li = grade(Student("Li Wei", "Moodle", "8"), 0)
+    li.entry.problems.append("Not marked, as it is no notebook or Python file: lab.pdf.")
+    assert "no answer was found in what they handed in: Li Wei" in filled(SPANISH, [li])[1]
+
+
 def test_the_wrong_export_is_refused():
     with pytest.raises(CourseError, match="another assignment's"):
         filled(SPANISH, [grade(Student("Li Wei", "Moodle", "108"), 1)])
@@ -132,6 +138,6 @@ def test_an_example_does_not_say_whose_it_is():
     mark = Mark(0, '<pre>return x + "#"  # 1234</pre>', (), ('return x + "#"  # 1234',), source)
     ada = grade(Student("Ada King"), 0)
     shown = examples.anonymous(mark, ada)
-    assert shown.source == 'def f(x):\n    return x + "#"\n' and shown.lines == ()
+    assert shown.source == '\ndef f(x):\n\n    return x + "#"\n' and shown.lines == ()
     assert "1234" not in shown.verdict
     assert examples.anonymous(Mark(0, "", source="def cost_by_ada(x): pass"), ada) is None

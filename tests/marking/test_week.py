@@ -193,8 +193,9 @@ def test_the_marks_of_0_2_0_open_whole(old_week, capsys):
         feedback = text_of(out / f"feedback/{student}.html")
         for part in old[f"{student}.html"].select("h2 + div, details"):
             assert " ".join(part.text.split()) in feedback
-    summary = text_of(out / "class.html")
-    assert all(name.text in summary for name in old["class.html"].select("details > p > b"))
+    summary = BeautifulSoup((out / "class.html").read_bytes(), "html.parser")
+    mistakes = [name.text for name in old["class.html"].select("details > p > b")]
+    assert mistakes and {h["data-mistake"] for h in summary.select("h3")} >= set(mistakes)
 
 
 def test_late_work_keeps_the_marks_of_0_2_0_and_the_teachers_edits(old_week, tmp_path):

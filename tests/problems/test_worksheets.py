@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from nncourse.course import CourseError, cli
-from nncourse.course.handouts.building import refuse_keys, refuse_students_folders
+from nncourse.course.handouts.folders import refuse_keys, refuse_students_folders
 
 
 def make(folder, *options, copies=3):

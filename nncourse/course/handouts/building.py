@@ -2,52 +2,47 @@
 
 import asyncio
 import os
-import re
 import time
-from html import unescape
 from pathlib import Path
 
 import psutil
 from nbformat import NotebookNode
 
 from nncourse.checker import EXERCISES, Exercise
-from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import Edition, Editor
 from nncourse.course.execution import complete
-from nncourse.course.giveaways import refuse_giveaways
+from nncourse.course.giveaways import refuse_giveaways, refuse_printed_answers
 from nncourse.course.handouts import links
+from nncourse.course.handouts.folders import (
+    INDEX,
+    Listed,
+    pages_in,
+    refuse_keys,
+    refuse_students_folders,
+)
 from nncourse.course.handouts.layout import templates
 from nncourse.course.handouts.live import runtime
 from nncourse.course.handouts.live.tasks import page_data
 from nncourse.course.handouts.pages import Page, bad_formulas, convert
 from nncourse.support.files import write_atomically
 
-INDEX, PAPERS, KEY = "index.html", "papers.html", "key.html"
-FRONT_PAGES = [INDEX, PAPERS, KEY]  # a folder of handouts or of worksheets has one of these
 MEMORY_EACH = 10**9  # bytes to allow for each notebook that runs
 MOST_AT_ONCE = 4  # a container may have far less than the machine reports
-# How every page of ours begins, and no page of anyone else's. Those of 0.1.0 name no edition.
-HEAD = re.compile(
-    r'<meta name="generator" content="nncourse">\s*<title>(?:Answer key: )?(.*?)</title>\s*'
-    r'<meta name="description" content="(.*?)">\s*(?:<meta name="edition" content="(\w+)">)?',
-    re.DOTALL,
-)
 
 
 def build(
     paths: list[Path], folder: Path | None = None, solutions: bool = False, live: bool = False
 ) -> None:
-    """Write the notebooks' pages into `folder`.
+    """Run the notebooks, and write their pages into `folder`, with an index of all that it holds.
 
-    Nothing is written until every notebook has run. The index keeps earlier pages too.
-
-    With `live`, the pages check their exercises, and share a copy of Python for that.
+    Nothing is written until every notebook has run. With `solutions` the pages are a key. With
+    `live` they check their exercises, and share a copy of Python for that.
     """
     paths = paths or notebooks.lessons()
     folder = folder or Path("handouts-key" if solutions else "handouts")
     kind: Edition = "key" if solutions else "handout"
-    earlier = _pages_in(folder)
+    earlier = pages_in(folder)
     _check_names(paths, folder, earlier)
     originals = {path: notebooks.read(path) for path in paths}
     if solutions:
@@ -59,44 +54,50 @@ def build(
         raise CourseError("\n".join(problems))
     python = runtime.runtime_files() if live else {}
     notebooks.make_folder(folder)
+
     exercises = dict(EXERCISES)
-    converted = complete(_convert_all(originals, kind, exercises))
-    if exercises != EXERCISES and not solutions:  # a teacher's own are known only now
-        refuse_giveaways(originals, exercises)
-    known = earlier | {page.name: page for page, _ in converted.values()}
-    pages = [known[name] for name in sorted(known, key=notebooks.course_order) if name != INDEX]
-    files = {INDEX: templates.get_template(INDEX).render(pages=pages, key=solutions, checks=live)}
+    pages = complete(_convert_all(originals, kind, exercises))
+    if not solutions:
+        if exercises != EXERCISES:  # a teacher's own are known only now
+            refuse_giveaways(originals, exercises)
+        printed = {path: page.printed for path, page in pages.items()}
+        refuse_printed_answers(originals, printed, exercises)
+
+    known = earlier | {page.name: page for page in pages.values()}
+    listed = [known[name] for name in sorted(known, key=notebooks.course_order) if name != INDEX]
+    files = {}
     for path in paths:
-        page, remarks = converted[path]
-        assert page.body is not None
+        page = pages[path]
+        page.remarks += links.redirect(page.body, path.parent, known)
+        data = page_data(page, exercises, python[runtime.SCRIPT]) if live else None
+        files[page.name] = page.html(listed, data)
         for line in Editor(kind, exercises).report(originals[path]):
             print(f"{path.name}, {line}.")
-        for remark in dict.fromkeys([*remarks, *links.redirect(page.body, path.parent, known)]):
+        for remark in dict.fromkeys(page.remarks):
             print(f"{path.name}: {remark}")
-        data = page_data(page, exercises, python[runtime.SCRIPT]) if live else None
-        for cell in data["cells"] if data else []:
-            if cell.get("obstacle") and cell["names"]:
-                print(f"{path.name}, {', '.join(cell['names'])}: {cell['obstacle']}")
-        files[page.name] = page.html(pages, data)
     for name in earlier.keys() - files.keys():
         html = (folder / name).read_text("utf-8", "replace")
         if (connected := links.connect(html, known)) != html:
             files[name] = connected
+    # The index is written last, so that it never lists a page that is not there.
+    files[INDEX] = templates.get_template(INDEX).render(pages=listed, key=solutions, checks=live)
     for name, content in python.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_atomically(folder / name, content)
-    for name, html in reversed(files.items()):
+    for name, html in files.items():
         write_atomically(folder / name, html.encode())
     print(f"Done. Open {(folder / INDEX).resolve()}")
 
 
 async def _convert_all(
     originals: dict[Path, NotebookNode], kind: Edition, exercises: dict[str, Exercise]
-) -> dict[Path, tuple[Page, list[str]]]:
-    """The lessons run side by side. Other notebooks run in order: one may read another's files."""
-    at_once = min(
-        os.cpu_count() or 1, psutil.virtual_memory().available // MEMORY_EACH, MOST_AT_ONCE
-    )
+) -> dict[Path, Page]:
+    """Run the notebooks, and return their pages. Their own exercises are added to `exercises`.
+
+    The lessons run side by side. Other notebooks run in order, since one may read another's files.
+    """
+    fit_in_memory = psutil.virtual_memory().available // MEMORY_EACH
+    at_once = min(os.cpu_count() or 1, fit_in_memory, MOST_AT_ONCE)
     room = asyncio.Semaphore(max(at_once, 1))
     paths, converted = list(originals), {}
 
@@ -121,21 +122,8 @@ async def _convert_all(
     return converted
 
 
-def _pages_in(folder: Path) -> dict[str, Page]:
-    heads, solved = {}, False
-    for path in filter(Path.is_file, folder.glob("*.html")):
-        html = path.read_text("utf-8", "replace")
-        if head := HEAD.search(html):
-            heads[path.name] = head
-            solved |= '<details class="solution">' in html
-    pages = {}
-    for name, head in heads.items():
-        key = head[3] == "key" if head[3] else solved
-        pages[name] = Page(name, unescape(head[1]), unescape(head[2]), key)
-    return pages
-
-
-def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> None:
+def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Listed]) -> None:
+    """Stop if two pages would have one name, or a page would replace a file that is not ours."""
     sources = {INDEX: "the list of lessons"}
     for path in paths:
         name = f"{path.stem}.html"
@@ -146,31 +134,5 @@ def _check_names(paths: list[Path], folder: Path, earlier: dict[str, Page]) -> N
         if (folder / name).exists() and name not in earlier:
             raise CourseError(
                 f"{folder / name} is not a handout, and would be overwritten. "
-                "Move it, or choose another folder with --out."
-            )
-
-
-def refuse_students_folders(folder: Path) -> None:
-    """Refuse to put a key in a folder for students.
-
-    Students are given a whole folder, so no key may be anywhere inside theirs.
-    """
-    for place in [folder, *folder.resolve().parents]:
-        ours = place is folder or any((place / name).exists() for name in FRONT_PAGES)
-        pages = _pages_in(place) if ours else {}
-        if is_homework(place) or not all(page.key for page in pages.values()):
-            raise CourseError(
-                f"{place} is for students, and a key must stay out of it. "
-                "Choose another folder with --out."
-            )
-
-
-def refuse_keys(folder: Path) -> None:
-    """Refuse to put students' pages in a folder that already holds a key."""
-    inside = [page.parent for name in FRONT_PAGES for page in folder.rglob(name)]
-    for place in [folder, *inside]:
-        if any(page.key for page in _pages_in(place).values()):
-            raise CourseError(
-                f"{place} holds an answer key, which students would get with these pages. "
                 "Move it, or choose another folder with --out."
             )

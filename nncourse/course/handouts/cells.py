@@ -14,18 +14,21 @@ from nncourse.course import FIGURE, WIDGET_VIEW, CourseError, editions, notebook
 from nncourse.course.handouts import wide_tables
 from nncourse.course.handouts.layout import parts
 from nncourse.course.handouts.prose import Typesetter
-from nncourse.course.roles import notes
+from nncourse.course.roles import is_question, notes
 
 IMAGES = ["image/png", "image/jpeg", "image/gif", "image/svg+xml"]
 COLOUR = re.compile(r"(?<![\w-])(?:color|background(?:-color)?)\s*:", re.IGNORECASE)  # in CSS
 
 
 def render(cell: NotebookNode, typesetter: Typesetter) -> BeautifulSoup:
+    """Return a cell's part of the page. It is empty if the page leaves the cell out."""
     tags = notebooks.tags(cell)
     if not (source := editions.on_a_page(cell)).strip():
         html = ""
     elif cell.cell_type == "markdown":
         html = typesetter.html(source, cell.get("attachments"))
+        if is_question(cell) and "notebook-only" not in tags:
+            html += parts.room_for_words()
     elif cell.cell_type == "raw":
         html = parts.printed(cell.source)
     elif "exercise" in tags:
@@ -39,6 +42,7 @@ def render(cell: NotebookNode, typesetter: Typesetter) -> BeautifulSoup:
 
 
 def _output(output: NotebookNode, typesetter: Typesetter) -> str:
+    """Return an output as HTML, in the richest of its forms that a page can show."""
     if output.output_type == "stream":
         return parts.printed(strip_ansi(output.text))
     if output.output_type == "error":
@@ -59,6 +63,7 @@ def _output(output: NotebookNode, typesetter: Typesetter) -> str:
 
 
 def _figure(figure: dict[str, Any]) -> str:
+    """Return one of the course's figures or widgets, as `frames.py` has recorded it."""
     if not figure["widget"]:
         return parts.still(figure)
     kinds = [control["kind"] for control in figure["controls"]]
@@ -71,6 +76,7 @@ def _figure(figure: dict[str, Any]) -> str:
 
 
 def _self_contained(html: BeautifulSoup) -> BeautifulSoup:
+    """Take out what would run or be fetched, and fit the rest for paper and for dark mode."""
     for tag in html.select("script:not([type='application/json']), link, meta, base"):
         tag.decompose()
     for tag in html.select("[src], object"):

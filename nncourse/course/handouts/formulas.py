@@ -29,7 +29,7 @@ ARROW = '<mpadded height="0.3em" depth="0"><mtext class="arrow">→</mtext></mpa
 
 
 class Formulas:
-    """One for each notebook, since a \\newcommand holds for the cells after it."""
+    """This typesets one notebook's formulas, in order: a \\newcommand holds for those after it."""
 
     def __init__(self) -> None:
         self.converter = LatexToMathML(
@@ -37,6 +37,7 @@ class Formulas:
         )
 
     def html(self, latex: str, display: bool) -> str:
+        """Return a formula as MathML, for a sentence or, with `display`, for a line of its own."""
         tag = None if NUMBERED.search(latex) else TAG.search(latex)
         try:
             plain = in_known_terms(latex.replace(tag[0], "") if tag else latex)
@@ -57,9 +58,7 @@ class Formulas:
 
 
 def in_known_terms(latex: str) -> str:
-    """Rewrite LaTeX that Jupyter reads and the converter does not, in terms that the converter
-    knows.
-    """
+    """Rewrite LaTeX that Jupyter reads and the converter does not, in terms that it knows."""
     latex = re.sub(r"\\(begin|end)\{split\}", r"\\\1{aligned}", latex)
     latex = OPERATOR.sub(r"\\newcommand{\2}{\\operatorname\1{\3}}", latex)
     latex = TEXT_COLOUR.sub(r"{\\color{#\1}", latex)

@@ -14,6 +14,7 @@ from nncourse.widgets.live import Live
 
 
 def record_figure(figure: Picture | Live) -> dict[str, Any]:
+    """Return all that a handout needs in order to show a figure or a widget, as plain data."""
     if isinstance(figure, Live):
         figure.wait(None)
         return record_widget(figure)

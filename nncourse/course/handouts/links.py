@@ -42,6 +42,7 @@ def redirect(body: BeautifulSoup, folder: Path, pages: Collection[str]) -> Itera
 
 
 def why_not_carried(path: Path, folder: Path) -> str:
+    """Say why a page cannot carry a file inside it, or return "" if it can."""
     if not path.resolve().is_relative_to(folder.resolve()):
         return "it leads out of the notebook's folder"
     if not path.is_file():

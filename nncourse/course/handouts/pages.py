@@ -1,7 +1,7 @@
 """A whole lesson as one page: its cells, and its table of contents."""
 
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,26 +14,26 @@ from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import Edition, Editor, on_a_page
 from nncourse.course.execution import run_cells
 from nncourse.course.handouts import cells
+from nncourse.course.handouts.folders import Listed
 from nncourse.course.handouts.layout import parts, templates
 from nncourse.course.handouts.prose import HEADING_TAGS, Typesetter
 from nncourse.course.roles import notes
 
 
 @dataclass
-class Page:
-    name: str  # of its file
-    title: str
-    question: str
-    key: bool
-    body: BeautifulSoup | None = None  # None for a page from an earlier build
-    cells: list[NotebookNode] = field(default_factory=list)  # of the edition that it shows
+class Page(Listed):
+    """A notebook that has been run and typeset."""
 
-    def html(self, pages: list["Page"], live: dict[str, Any] | None = None) -> str:
-        """Return the whole file.
+    body: BeautifulSoup
+    cells: list[NotebookNode]  # of the edition that it shows
+    printed: dict[int, str]  # the text of the outputs that it shows, by the original cell's index
+    remarks: list[str]  # what its author should know about it
+
+    def html(self, pages: list[Listed], live: dict[str, Any] | None = None) -> str:
+        """Return the whole file, with links to its neighbours among `pages`.
 
         `live` is what its script needs in order to check the exercises.
         """
-        assert self.body is not None
         place = pages.index(self)
         heading, question = (self.body.select_one(part) for part in ("h1", ".question"))
         return templates.get_template("lesson.html").render(
@@ -62,16 +62,19 @@ def bad_formulas(path: Path, notebook: NotebookNode, kind: Edition) -> list[str]
 
 async def convert(
     path: Path, notebook: NotebookNode, kind: Edition, exercises: dict[str, Exercise]
-) -> tuple[Page, list[str]]:
-    """The page, and what its author should know about it. It adds to `exercises` as it runs."""
+) -> Page:
+    """Run a notebook, and return its page. The exercises that it defines join `exercises`."""
     typesetter = Typesetter(path.parent)
-    body, remarks = BeautifulSoup("", "html.parser"), []
+    body, printed, remarks = BeautifulSoup("", "html.parser"), {}, []
     done = await run_cells(path, notebook, kind, exercises)
     for index, cell in done:
         try:
-            body.append(cells.render(cell, typesetter))
+            html = cells.render(cell, typesetter)
         except CourseError as problem:
             raise notebooks.cell_error(path, notebook, index, problem) from problem
+        if cell.get("outputs") and (outputs := html.select(".printed, .result")):
+            printed[index] = "\n".join(map(_text_of, outputs))
+        body.append(html)
         if notes(cell).get("exercises") == []:
             remarks.append(
                 f"Cell {index + 1} checks no known exercise, so it shows only a function's "
@@ -88,10 +91,21 @@ async def convert(
         _print_answers_last(body)
     asked = "".join(tag.text for tag in body.select(".question", limit=1))
     shown = [cell for _, cell in done]
-    return Page(f"{path.stem}.html", heading.text, asked, kind == "key", body, shown), remarks
+    name = f"{path.stem}.html"
+    return Page(name, heading.text, asked, kind == "key", body, shown, printed, remarks)
+
+
+def _text_of(output: Tag) -> str:
+    """Return the text of an output, with a line for each cell of a table and each block of code."""
+    output = copy(output)
+    for block in output.select("td, th, pre, p, summary"):
+        block.insert_before("\n")
+        block.insert_after("\n")
+    return output.text
 
 
 def _without_links(heading: Tag) -> str:
+    """Return a heading's HTML for the table of contents, where it is itself a link."""
     heading = copy(heading)
     for link in heading.select("a"):
         link.unwrap()
@@ -99,6 +113,7 @@ def _without_links(heading: Tag) -> str:
 
 
 def _name_headings(body: BeautifulSoup) -> None:
+    """Give each heading an id of its own, for links and the table of contents."""
     taken = set()
     for heading in body.select(HEADING_TAGS):
         name = str(heading.get("id") or "-".join(heading.text.split()))
@@ -109,6 +124,7 @@ def _name_headings(body: BeautifulSoup) -> None:
 
 
 def _box_exercises(body: BeautifulSoup) -> None:
+    """Put a box around each stub, together with the heading and the words that set it."""
     for stub in body.select(".stub"):
         heading = stub.find_previous_sibling(["h1", "h2", "h3", "h4"])
         if heading and heading.text.startswith(("Exercise", "By hand")):

@@ -46,6 +46,7 @@ class Typesetter:
         self.folder, self.formulas = folder, Formulas()
 
     def html(self, markdown: str, attachments: Any = None) -> str:
+        """Return Markdown as HTML, with its formulas typeset and its pictures inside it."""
         typed: list[str] = []
         typeset: list[str] = []
 
@@ -87,6 +88,7 @@ class Typesetter:
 
 
 def data_address(path: Path) -> str:
+    """Return an address that holds the whole of a file."""
     kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
     return f"data:{kind};base64,{base64.b64encode(path.read_bytes()).decode()}"
 

@@ -10,6 +10,7 @@ PADDING = 2  # of a cell, in characters
 
 
 def fit(table: Tag, html: BeautifulSoup) -> None:
+    """Let a table scroll on a screen, and if it is too wide for paper, add a copy in parts."""
     box = table.wrap(html.new_tag("div", attrs={"class": "table"}))
     rows = cells_by_place(table)
     columns = zip_longest(*rows, fillvalue=html.new_tag("td"))
@@ -52,4 +53,5 @@ def cells_by_place(table: Tag) -> list[list[Tag]]:
 
 
 def span(value: object) -> int:
+    """Read the value of a `rowspan` or a `colspan`."""
     return min(max(int(str(value)), 1), 1000) if str(value).isdecimal() else 1  # HTML's own limits

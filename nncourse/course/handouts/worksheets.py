@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nncourse.course import CourseError, notebooks
-from nncourse.course.handouts.building import KEY, PAPERS, refuse_keys, refuse_students_folders
+from nncourse.course.handouts.folders import KEY, PAPERS, refuse_keys, refuse_students_folders
 from nncourse.course.handouts.layout import templates
 from nncourse.plots.notation import number
 from nncourse.problems import showing
@@ -43,7 +43,8 @@ def worksheets(
         if path.exists() and path.read_bytes() != html.encode():
             raise CourseError(
                 f"{path} is there already, and is not of these papers. "
-                "Move it, or choose another folder with --out."
+                "Choose another folder with --out. For more copies of the same papers, take the "
+                "command at the top of their key."
             )
     for path in pages:
         notebooks.make_folder(path.parent)
@@ -69,6 +70,7 @@ def papers_page(papers: Sequence[Sequence[Problem]]) -> str:
 
 
 def key_page(papers: Sequence[Sequence[Problem]], command: str) -> str:
+    """Return the page with every step of every paper, and the command that makes them again."""
     template = templates.get_template("key.html")
     return template.render(papers=papers, command=command, showing=showing, marked=marked, key=True)
 

@@ -2,22 +2,24 @@
 
 import re
 import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
 from nncourse.checker import EXERCISES, Exercise, frozen
-from nncourse.checker.commands import ASSIGNMENT
+from nncourse.checker.commands import ASSIGNMENT, is_homework
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import Editor
 from nncourse.course.folder import VERSION, fresh_copy
 from nncourse.course.giveaways import module_gives_away, refuse_giveaways, secrets, set_in
-from nncourse.course.handouts.building import refuse_keys
+from nncourse.course.handouts.folders import refuse_keys
+from nncourse.course.marking import questions
 from nncourse.course.marking.enclosures import enclosures
 from nncourse.course.marking.exercises_file import load_exercises
+from nncourse.course.marking.homework import Homework, assignment_in
 from nncourse.course.marking.output import Output
-from nncourse.course.marking.questions import set_questions
 from nncourse.course.roles import exercises_in, is_task
 from nncourse.support.paths import NOTEBOOKS
 
@@ -27,6 +29,7 @@ METADATA = {
     *("kernelspec", "language_info", "nncourse", "tags", "version", "lesson", "exercise"),
     *("editable", "deletable", "jupyter", "slideshow", "nbgrader", "raw_mimetype"),
 }
+NOTHING_SET = frozen.Assignment([], [], {}, {}, {}, VERSION)
 
 
 def drop_import(path: Path, cell: NotebookNode, module: str) -> None:
@@ -72,7 +75,7 @@ def teachers_copy(path: Path) -> NotebookNode:
     return original
 
 
-def homework(path: Path, original: NotebookNode, exercises_file: Path | None) -> NotebookNode:
+def students_copy(path: Path, original: NotebookNode, exercises_file: Path | None) -> NotebookNode:
     """Return the notebook that students get."""
     notebook = Editor("homework", EXERCISES).edit_all(original)
     names = set_in(notebook, EXERCISES)
@@ -115,39 +118,20 @@ def enclosed(made: dict[Path, NotebookNode], exercises_file: Path | None) -> dic
     return files
 
 
-def assign(
-    paths: list[Path],
-    out: Path,
-    exercises_file: Path | None = None,
-    points: dict[str, float] | None = None,
-) -> None:
-    """Write the homework edition of these notebooks into the folder `out`."""
-    load_exercises(exercises_file)
-    for path in filter(None, [*paths, exercises_file]):
-        if path.resolve().is_relative_to(out.resolve()):
-            raise CourseError(
-                f"Students get all that is in {out}, and that holds your {path.name}."
-            )
-    refuse_keys(out)
-    originals = {path: teachers_copy(path) for path in paths}
-    refuse_giveaways(originals, EXERCISES)
-    made, names = {}, []
-    for path, original in originals.items():
-        made[path] = homework(path, original, exercises_file)
-        unlink(made[path], [other.name for other in paths])
-        names += set_in(original, EXERCISES)
-    questions = set_questions(list(made.values()), list(dict.fromkeys(names)), points or {})
-    files = {path.name: notebooks.to_bytes(notebook) for path, notebook in made.items()}
-    if len(files) < len(made):
-        raise CourseError("Two of these notebooks have the same name. Rename one.")
-    exercises = [EXERCISES[name] for name in dict.fromkeys(names)]
-    extras = enclosed(made, exercises_file)
-    try:
-        assignment = frozen.to_bytes(list(files), exercises, points, questions, VERSION)
-        files = extras | files | {ASSIGNMENT: assignment}
-    except ValueError as error:
-        raise CourseError(str(error)) from None
+def points_for(
+    tasks: list[str], given: Mapping[str, float], earlier: Mapping[str, float]
+) -> dict[str, float]:
+    """Return what each task is worth: what is given now, or else what it was before, or else 1."""
+    if unknown := [name for name in given if name not in tasks]:
+        raise CourseError(
+            f"--points names {unknown[0]}, which this homework does not set. "
+            f"It sets: {', '.join(tasks)}"
+        )
+    return {name: given.get(name, earlier.get(name, 1)) for name in tasks}
 
+
+def write(out: Path, files: dict[str, bytes]) -> None:
+    """Put the files in the place of what `assign` wrote before, unless somebody's work is there."""
     output = Output(out)
     present = [path.relative_to(out).as_posix() for path in out.rglob("*") if path.is_file()]
     risky = [name for name in present if name in files or name.endswith((".ipynb", ".py"))]
@@ -159,21 +143,68 @@ def assign(
     for name, content in files.items():
         output.write(name, content)
     output.remove_stale()
+
+
+def assign(
+    paths: list[Path],
+    out: Path,
+    exercises_file: Path | None = None,
+    points: dict[str, float] | None = None,
+) -> None:
+    """Write the homework edition of these notebooks into the folder `out`.
+
+    If it holds homework already, each task keeps its name, and its points unless they are given.
+    """
+    load_exercises(exercises_file)
+    for path in filter(None, [*paths, exercises_file]):
+        if path.resolve().is_relative_to(out.resolve()):
+            raise CourseError(
+                f"Students get all that is in {out}, and that holds your {path.name}."
+            )
+    refuse_keys(out)
+    originals = {path: teachers_copy(path) for path in paths}
+    file_names = list({path.name: path for path in paths})
+    if len(file_names) < len(originals):
+        raise CourseError("Two of these notebooks have the same name. Rename one.")
+    refuse_giveaways(originals, EXERCISES)
+    made = {path: students_copy(path, originals[path], exercises_file) for path in originals}
+    for notebook in made.values():
+        unlink(notebook, file_names)
+
+    earlier = Homework(out, assignment_in(out) if is_homework(out) else NOTHING_SET)
+    exercises = {n: EXERCISES[n] for each in originals.values() for n in set_in(each, EXERCISES)}
+    asking = questions.questions_in(made.values())
+    asked = questions.named(asking, earlier.assignment.questions, earlier.cells)
+    points = points_for([*exercises, *asked], points or {}, earlier.assignment.points)
+    for notebook in made.values():
+        questions.add_cells(notebook, asked, points)
+    texts = {name: cell.source for name, cell in asked.items()}
+    extras = enclosed(made, exercises_file)
+    try:
+        assignment = frozen.to_bytes(file_names, list(exercises.values()), points, texts, VERSION)
+    except ValueError as error:
+        raise CourseError(str(error)) from None
+    files = {path.name: notebooks.to_bytes(notebook) for path, notebook in made.items()}
+    write(out, extras | files | {ASSIGNMENT: assignment})
+
     for path, original in originals.items():
         for line in Editor("homework", EXERCISES).report(original):
             print(f"{path.name}, {line}.")
-    print(f"Give students the whole of {out}. It sets: {', '.join(e.name for e in exercises)}")
+    for name, question in texts.items():
+        print(f"{name} asks: {textwrap.shorten(question, 80, placeholder='...')}")
     if exercises_file:
         print(f"{exercises_file.name} stays with you, and any line that imports it is taken out.")
-    for name, question in questions.items():
-        print(f"{name} asks: {textwrap.shorten(question, 80, placeholder='...')}")
-    if extras:
-        print(f"It also holds what the notebooks use: {', '.join(sorted(extras))}")
-    for exercise in exercises:
+    for exercise in exercises.values():
         if not (exercise.stock or frozen.is_withheld(exercise)) and same_cases(exercise):
             print(f"The cases of {exercise.name} ignore `rng`, so marking will have no new ones.")
+    listed = " ".join(f"{name}={worth:g}" for name, worth in points.items())
+    print(f"It sets {questions.worth(sum(points.values()))}: {listed or 'there is no exercise'}")
+    if extras:
+        print(f"It also holds what the notebooks use: {', '.join(sorted(extras))}")
+    print(f"Give students the whole of {out}.")
 
 
 def same_cases(exercise: Exercise) -> bool:
+    """Return whether an exercise has the same cases whatever the seed."""
     first, second = (tuple(exercise.draw(seed).stages.values()) for seed in (0, 1))
     return frozen.fingerprint(first) == frozen.fingerprint(second)

@@ -15,6 +15,7 @@ from nncourse.course.marking.scripts import unseen
 
 
 def digest(*values: object) -> str:
+    """Return a short text that stands for these values, which JSON must be able to hold."""
     return sha256(json.dumps(values).encode()).hexdigest()[:12]
 
 

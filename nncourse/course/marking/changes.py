@@ -15,10 +15,13 @@ from nncourse.support.files import write_atomically
 CHANGES = "changes.csv"
 COLUMNS = ["student", "exercise", "mark", "comment"]
 TOTAL = "total"
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")  # what a spreadsheet offers to save it as
 
 
 @dataclass
 class Change:
+    """What the teacher has said about one task of one student, or about their total."""
+
     mark: float | None = None  # in points
     comment: str = ""
 
@@ -31,6 +34,7 @@ class Changes:
         self.students = {spelling(student): student for student in students}
         self.given: dict[tuple[str, str], Change] = {}
         self.removed: set[str] = set()
+        refuse_newer_workbook(path)
         text = tables.text_of(path) if path.exists() else ""
         self.unsaved = not text.removeprefix(tables.SIGNATURE).strip()
         self.table = Table([list(COLUMNS)]) if self.unsaved else tables.parse(text, path)
@@ -50,10 +54,10 @@ class Changes:
                 raise CourseError(f"{path}, row {line}: {error}. Nothing was written.") from None
 
     def note(self, name: str, exercise: str, mark: str, comment: str) -> None:
+        """Take in one row. Raise ValueError if it cannot be meant."""
         student = self.students.get(spelling(from_text(name)))
-        exercise = {known.casefold(): known for known in self.most}.get(
-            exercise.casefold() or TOTAL, exercise
-        )
+        tasks = {known.casefold(): known for known in self.most}
+        exercise = tasks.get(exercise.casefold() or TOTAL, exercise)
         if not (mark or comment) and not (student and exercise in self.most):
             return
         if student is None:
@@ -79,9 +83,11 @@ class Changes:
             change.mark = value
 
     def of(self, student: str, exercise: str) -> Change:
+        """Return the change to a student's exercise, which is empty if there is none."""
         return self.given.get((student, exercise), Change())
 
     def add(self, student: str, exercise: str, mark: str = "") -> None:
+        """Add a row at the end of the file, in the order of the teacher's own columns."""
         self.note(student, exercise, mark, "")
         row = [""] * self.width
         for column, text in zip(COLUMNS, [as_text(student), exercise, mark], strict=False):
@@ -92,6 +98,11 @@ class Changes:
     def adopt(self, path: Path, before: Sheet) -> Sheet:
         """Add what the teacher has typed into a marks.csv since it was `before`, and return it."""
         now = read_sheet(path)
+        if (new := now.keys() - before.keys() - {""}) and (gone := before.keys() - now.keys()):
+            raise CourseError(
+                f'{path} has a row for "{min(new)}" and none for "{min(gone)}", so a mark that you '
+                'typed there could be lost. Put the name back, and save it as "CSV UTF-8".'
+            )
         for student in filter(before.__contains__, now):
             row, old = now[student], before[student]
             edited = [name for name in self.most if name in row and row[name] != old.get(name)]
@@ -109,6 +120,16 @@ class Changes:
     def save(self) -> None:
         if self.unsaved:
             write_atomically(self.path, self.table.to_bytes())
+
+
+def refuse_newer_workbook(path: Path) -> None:
+    """Stop if the teacher's latest marks went into a workbook beside the CSV file."""
+    for workbook in map(path.with_suffix, WORKBOOKS):
+        if workbook.exists() and path.exists() and workbook.stat().st_mtime > path.stat().st_mtime:
+            raise CourseError(
+                f"{workbook} is newer than {path.name}, and only {path.name} is read. Save it "
+                f'under that name as "CSV UTF-8", or move it out of {path.parent}.'
+            )
 
 
 def read_sheet(path: Path) -> Sheet:

@@ -17,6 +17,7 @@ MAY_HOLD_ANSWERS = (".ipynb", ".html", ".py", ".zip")  # so naming one is not en
 
 
 def written_by(call: ast.Call) -> Iterator[str]:
+    """Yield the constants in a call that saves a file, since one of them is the file's name."""
     texts = [n.value for n in ast.walk(call) if isinstance(n, ast.Constant)]
     name = ast.unparse(call.func).rpartition(".")[2]
     if WRITES.fullmatch(name) or (name == "open" and {"w", "wb", "a", "x"} & set(texts)):
@@ -24,9 +25,7 @@ def written_by(call: ast.Call) -> Iterator[str]:
 
 
 def named_in(code: list[str]) -> tuple[set[str], set[str]]:
-    """Return the strings in code that may name files to read, and the files of the modules that it
-    imports.
-    """
+    """Return the strings in code that may name files to read, and the files that it imports."""
     strings, written, modules = set(), set[str](), set[str]()
     for node in (node for source in code for node in nodes_in(source)):
         match node:

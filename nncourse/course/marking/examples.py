@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from nncourse.checker import EXERCISES
+from nncourse.checker.verdict import Prose
 from nncourse.course.marking.grades import Grade
 from nncourse.course.marking.results import WHERE, Mark
 from nncourse.course.marking.students import words
@@ -20,16 +22,33 @@ TOKEN = re.compile(
 
 @dataclass
 class Common:
+    """A mistake in one exercise, and how many students made it."""
+
     exercise: str
-    name: str  # empty for faults of no known kind
+    name: str  # the checker's, such as not-averaged. It is empty for faults of no known kind
     students: int = 0
     example: Mark | None = None
 
+    @property
+    def explanation(self) -> str:
+        """Return the mistake in words, as HTML, unless the example's verdict is about it alone."""
+        if not self.name or (self.example and len(self.example.mistakes) == 1):
+            return ""
+        known = EXERCISES[self.exercise].mistakes if self.exercise in EXERCISES else []
+        texts = [mistake.explanation for mistake in known if mistake.name == self.name]
+        if " " in self.name:  # a mistake that was given no name is known by its words
+            texts.append(self.name)
+        return Prose(texts[0])._repr_html_() if texts else ""
+
 
 def without_remarks(code: str) -> str:
-    """Return code without comments and docstrings, where students put their names and numbers."""
-    bare = TOKEN.sub(lambda token: "\0" if token["remark"] else token[0], code)
-    return re.sub(r"(?m)^\0+\n|\0", "", bare).lstrip("\n")
+    """Return code without comments and docstrings, where students put their names and numbers.
+
+    Each line keeps its number, by which the verdict speaks of it.
+    """
+    return TOKEN.sub(
+        lambda found: "\n" * found[0].count("\n") if found["remark"] else found[0], code
+    )
 
 
 def anonymous(mark: Mark, grade: Grade) -> Mark | None:
@@ -55,6 +74,7 @@ def clarity(mark: Mark) -> tuple[int, int]:
 
 
 def commonest(grades: Sequence[Grade]) -> list[Common]:
+    """Return the named mistakes, commonest first, and then each exercise's other faults."""
     seen: dict[tuple[str, str], Common] = {}
     for grade in grades:
         for exercise, task in grade.tasks.items():

@@ -10,7 +10,7 @@ from nncourse.exercises import EXERCISES
 
 
 def load_exercises(path: Path | None) -> list[str]:
-    """Run it, and return the names of the exercises that it defines."""
+    """Run the file, if there is one, and return the names of the exercises that it defines."""
     if path is None:
         return []
     if not path.is_file():

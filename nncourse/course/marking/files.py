@@ -22,6 +22,8 @@ STRAY = re.compile(r"\.(?!\.?$).*|__MACOSX|__pycache__|site-packages|Thumbs\.db|
 
 @dataclass(frozen=True)
 class File:
+    """A file among the hand-ins, on disk or inside zips."""
+
     parts: tuple[str, ...]  # of its path among the submissions; an empty folder's last part is ""
     size: int
     path: Path  # of the file itself, or of the outermost zip that holds it
@@ -68,6 +70,7 @@ class File:
 
 
 def on_disk(path: Path) -> Path:
+    """Return the path, if it is that of a real file, and otherwise raise ValueError."""
     if path.is_symlink() or not path.is_file():  # it could lead to anyone's work
         raise ValueError("it is a link, not a file")
     return path
@@ -83,6 +86,7 @@ def archive(path: Path, members: tuple[int, ...], process: int) -> ZipFile:
 
 
 def unpack(source: ZipFile, place: int) -> bytes:
+    """Return the content of the member at this place in a zip."""
     member = source.infolist()[place]
     # Only these two methods stop at the size that the archive declares.
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
@@ -92,11 +96,13 @@ def unpack(source: ZipFile, place: int) -> bytes:
 
 
 def tidy_name(name: str) -> str:
+    """Return a file's name as its student meant it, in characters that can be printed."""
     name = re.sub(r"(?<=\.ipynb)\.(txt|json)$", "", name)  # as some browsers save a notebook
     return re.sub("[\0-\x1f\ud800-\udfff]", "?", unicodedata.normalize("NFC", name))
 
 
 def walk(folder: Path, ours: Collection[Path], above: tuple[str, ...] = ()) -> Iterator[File]:
+    """Yield every file and folder under `folder`, except stray ones and those that are `ours`."""
     for path in folder.iterdir():
         if STRAY.fullmatch(path.name) or path in ours:
             continue
@@ -125,13 +131,15 @@ def listing(source: Path, ours: Collection[Path], stays_shut: Callable[[File], b
         files = list(walk(source.resolve(), {path.resolve() for path in ours}))
     elif not source.exists():
         raise CourseError(f"There is no folder or zip {source}.")
+    elif (single := File((tidy_name(source.name),), source.stat().st_size, source)).is_code:
+        files = [single]
     else:
         try:
             files = File((), 0, source.resolve()).inside()
         except (BadZipFile, NotImplementedError, ValueError) as error:
             raise CourseError(
-                f"{source} is neither a folder nor a whole zip: {error}. "
-                "To mark one file, give a folder that holds it."
+                f"{source} is neither a folder nor a whole zip, nor a notebook or a Python file: "
+                f"{error}."
             ) from None
     files = [file for file in opened(files, stays_shut) if any(file.parts)]
     filled = {f.parts[:end] for f in files for end in range(len(f.parts)) if f.parts[end]}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nncourse.course import CourseError
 from nncourse.course.marking import old_marks, record, reports
+from nncourse.course.marking.cases import digest
 from nncourse.course.marking.changes import CHANGES, Changes, read_sheet
 from nncourse.course.marking.gradebook import Gradebook, feedback_zip
 from nncourse.course.marking.grades import Grade, grades_of
@@ -23,7 +24,7 @@ class MarksFolder:
 
     def __init__(self, path: Path, homework: Homework) -> None:
         self.path, self.homework = path, homework
-        self.assignment = assignment = homework.assignment
+        self.assignment = homework.assignment
         self.notes: list[str] = []  # for the teacher
         if path.is_file():
             raise CourseError(f"{path} is a file. Give a folder instead.")
@@ -31,13 +32,28 @@ class MarksFolder:
             self.record = record.read(path / RECORD)
         else:
             self.record = old_marks.read(Output(path)) if path.exists() else Record()
-        unset = [name for name in self.record.cases if name not in assignment.points]
+        self.refuse_other_homework()
+
+    def refuse_other_homework(self) -> None:
+        """Stop if the results so far are of tasks that the homework lacks, or names otherwise."""
+        marked, assignment = self.record.cases, self.assignment
+        unset = [name for name in marked if name not in assignment.points]
         notebooks = self.record.notebooks or assignment.notebooks
         if unset or not set(notebooks) & set(assignment.notebooks):
             raise CourseError(
-                f"{path} holds the marks of another homework, with {some(unset or notebooks)}. "
-                "Give a new folder as --out."
+                f"{self.path} holds the marks of another homework, with "
+                f"{some(unset or notebooks)}. Give a new folder as --out. To withdraw a task from "
+                "homework that you have marked, leave it in and set its --points to 0."
             )
+        for name, question in assignment.questions.items():
+            old_names = [old for old in marked if marked[old] == digest(question)]
+            if old_names and name not in old_names:
+                raise CourseError(
+                    f"The question that {self.path} knows as {old_names[0]} is {name} in "
+                    f"{self.homework.folder}, so its marks would go to the wrong answers. Set the "
+                    "homework again into the folder that students got, where questions keep their "
+                    "names, or give a new folder as --out."
+                )
 
     def read_changes(self, newcomers: Collection[str]) -> None:
         """Read the teacher's changes, and with them whatever they have typed into marks.csv."""
@@ -46,6 +62,13 @@ class MarksFolder:
         for name, before in self.record.sheets.items():
             if Output(self.path).is_edited(name):
                 self.record.sheets[name] = self.changes.adopt(self.path / name, before)
+        by_hand = {name for (_, name), given in self.changes.given.items() if given.mark}
+        for name, now in self.assignment.points.items():
+            if name in by_hand and (old := self.record.points.get(name, now)) != now:
+                self.notes.append(
+                    f"{name} was out of {figure(old)}, and is now out of {figure(now)}. Your own "
+                    f"marks for it count as they stand in {CHANGES}, so look at them again."
+                )
 
     def ask_for_everyone(self, missing: Collection[str], afresh: Collection[str]) -> None:
         """Stop if some students' marks would come from other cases than the rest's."""
@@ -79,7 +102,8 @@ class MarksFolder:
     def refuse_renamed(self, entries: Mapping[str, Entry], absent: list[str]) -> None:
         """Stop if a hand-in has come again under a new name, which would make two rows of one."""
         earlier = self.record.entries
-        owners = {h: row for row in absent if earlier[row].answers() for h in earlier[row].hand_ins}
+        answering = [row for row in absent if earlier[row].answers()]
+        owners = {hand_in: row for row in answering for hand_in in earlier[row].hand_ins}
         for row, new in entries.items():
             if row not in earlier and (old := owners.get(new.hand_ins[0])):
                 raise CourseError(
@@ -90,6 +114,7 @@ class MarksFolder:
                 )
 
     def add_again(self, row: str, new: Entry, afresh: Collection[str]) -> None:
+        """Take in another hand-in from a student who has a row, and note what it changes."""
         entry = self.record.entries[row]
         shares = {name: mark.share for name, mark in entry.marks.items()}
         for name in entry.take(new, afresh):
@@ -106,6 +131,7 @@ class MarksFolder:
             self.notes.append(f"{row}: a later hand-in still counts for {', '.join(older)}.")
 
     def write(self, gradebook: Gradebook | None) -> None:
+        """Save the results, and make the sheet, the pages and the gradebook from them."""
         assignment = self.assignment
         grades = grades_of(self.record.entries, assignment.points, self.changes)
         if gradebook:
@@ -114,7 +140,7 @@ class MarksFolder:
 
         output = Output(self.path)
         self.changes.save()
-        self.record.notebooks = assignment.notebooks
+        self.record.notebooks, self.record.points = assignment.notebooks, assignment.points
         self.record.save(self.path)  # all else can be made again from these two
         names, pages, for_moodle = reports.page_names(self.record.entries), {}, {}
         for grade in grades:
@@ -124,7 +150,7 @@ class MarksFolder:
                 for_moodle[grade.entry.student] = page
         files = {
             "marks.csv": reports.sheet(grades, assignment),
-            "class.html": reports.summary(grades, assignment, pages),
+            "class.html": reports.summary(grades, self.homework, pages),
         }
         if assignment.questions:
             files["written.html"] = reports.written_answers(grades, self.homework)
@@ -149,8 +175,8 @@ class MarksFolder:
                 f"{self.path / written['written.html']}, and each has a row for your mark in "
                 f"{self.path / CHANGES}."
             )
-        see = ", ".join(str(self.path / name) for name in written.values())
-        self.notes.append(f"Students marked: {len(grades)}. See {see}")
+        see = ", ".join([*written.values(), "feedback/"])
+        self.notes.append(f"Students marked: {len(grades)}. In {self.path}, see {see}")
 
     def ask_for_marks(self, grades: list[Grade]) -> int:
         """Give each unread answer a row in changes.csv, and return how many there are."""

@@ -31,6 +31,8 @@ class Line:
 
 @dataclass
 class Gradebook:
+    """A platform's export, and the place in it for this homework's marks."""
+
     platform: str
     table: Table
     lines: list[Line]
@@ -69,10 +71,11 @@ class Gradebook:
         Returns what the teacher should know about it.
         """
         claims: dict[Line, list[Grade]] = defaultdict(list)
-        unlisted, unread, notes = [], [], []
+        unlisted, unread, empty, notes = [], [], [], []
         students = [grade.entry.student for grade in grades]
         for grade, lines in zip(grades, self.lines_of(students), strict=True):
-            unlisted += [] if lines else [grade.name]
+            if not lines:
+                unlisted.append(grade.name)
             for line in lines:
                 claims[line].append(grade)
                 grade.entry.late |= line.late
@@ -94,10 +97,13 @@ class Gradebook:
                     notes.append(f"{line.name} had {old} in the gradebook, and now has {new}.")
                 line.cells += [""] * (self.column + 1 - len(line.cells))
                 line.cells[self.column] = new
+                if grade.entry.problems and not (grade.total or grade.entry.answers()):
+                    empty.append(line.name)
         lists = {
             "Marked, and not found in the gradebook": unlisted,
             "In the gradebook, with no hand-in": [x.name for x in self.lines if x not in claims],
             "Not filled in, until you mark their written answers": unread,
+            "Given 0, as no answer was found in what they handed in": empty,
         }
         if grades and grades[0].out_of != number(self.maximum):
             notes.append(
@@ -107,6 +113,7 @@ class Gradebook:
         return notes + [f"{what}: {'; '.join(names)}" for what, names in lists.items() if names]
 
     def scaled(self, grade: Grade) -> str:
+        """Return a total on the platform's scale, written as the export writes its numbers."""
         maximum = number(self.maximum) or 0
         value = maximum * grade.total / grade.out_of if grade.out_of else 0
         # Moodle skips a mark above the maximum in silence, so rounding must not make one.
@@ -115,9 +122,7 @@ class Gradebook:
 
 
 def letters(name: str) -> str:
-    """Return a name's letters and digits alone, since Moodle leaves some punctuation out of files'
-    names.
-    """
+    """Return a name's letters and digits alone, since Moodle drops some punctuation from it."""
     return re.sub(r"[\W_]", "", folded(name))
 
 
@@ -175,6 +180,7 @@ def moodle(table: Table, rows: list[list[str]], name: object) -> Gradebook:
 def canvas(
     table: Table, rows: list[list[str]], name: object, wanted: str, homework: str
 ) -> Gradebook:
+    """Read Canvas's gradebook. The marks' column is the one `wanted`, or else the homework's."""
     header = [title.strip() for title in rows[0]]
     ids = [title.casefold() for title in header].index("id")
     people = [row for row in rows[1:] if cell(row, ids).isdigit()]

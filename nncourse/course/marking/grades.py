@@ -28,6 +28,7 @@ class Task:
 
     @property
     def outcome(self) -> str:
+        """Return one of unread, absent, none, part and full, which the class page counts."""
         if self.points is None:
             return "unread"
         if not (self.points or self.written or (self.mark and self.mark.source)):
@@ -39,6 +40,8 @@ class Task:
 
 @dataclass(frozen=True)
 class Grade:
+    """How one student did on the whole homework."""
+
     name: str  # of the student's row
     entry: Entry
     tasks: dict[str, Task]
@@ -56,6 +59,7 @@ class Grade:
 
     @property
     def is_final(self) -> bool:
+        """Return whether the total is settled, with no written answer still to be marked."""
         unread = any(task.points is None for task in self.tasks.values())
         return self.change.mark is not None or not unread
 

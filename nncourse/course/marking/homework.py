@@ -19,8 +19,15 @@ AGAIN = r"( ?\(\d+\)|-Copy\d+|-\d| copy( \d+)?)*"  # what a second copy gets aft
 
 @dataclass
 class Homework:
+    """The folder that students were given, and what it sets."""
+
     folder: Path
     assignment: frozen.Assignment
+
+    @property
+    def title(self) -> str:
+        """Return the name of the homework, which is that of its folder."""
+        return self.folder.resolve().name
 
     @cached_property
     def notebooks(self) -> dict[str, bytes]:
@@ -30,6 +37,7 @@ class Homework:
 
     @cached_property
     def cells(self) -> list[Cell]:
+        """Return the cells of all the notebooks, as students got them."""
         return [cell for content in self.notebooks.values() for cell in cells_in(content)]
 
     @cached_property
@@ -61,28 +69,23 @@ class Homework:
         }
 
     def exercises_in(self, content: bytes) -> frozenset[str]:
-        """Return the set exercises that a file defines or checks, at a glance and without parsing
-        it.
-        """
+        """Return the set exercises that a file defines or checks, without parsing it."""
         found = re.findall(rb"(?:def |check\()(\w+)", content)
         return frozenset(self.assignment.names).intersection(name.decode() for name in found)
 
     def work_in(self, file: File) -> frozenset[str]:
+        """Return the set exercises that a file of a hand-in answers."""
         with suppress(*BAD_ZIP):
             return self.exercises_in(file.read() if file.is_code else b"")
         return frozenset()
 
     def is_own_name(self, name: str) -> bool:
-        """Return whether a folder is named after the homework or one of its notebooks, and so
-        nobody.
-        """
-        names = {self.folder.resolve().name, *self.lessons}
+        """Return whether a name is that of the homework or a notebook, and so no student's."""
+        names = {self.title, *self.lessons}
         return name in names or not self.without_notebook(name)
 
     def without_notebook(self, stem: str) -> str:
-        """Return what is left of a file's name without that of a set notebook: "ada" of
-        ada_05_nn_cost.
-        """
+        """Return a file's name without that of a set notebook: "ada" of ada_05_nn_cost."""
         name = stem
         for notebook in sorted(self.assignment.notebooks, key=len, reverse=True):
             name = without(Path(notebook).stem, name)
@@ -90,12 +93,18 @@ class Homework:
 
 
 def without(word: str, name: str) -> str:
-    """Return the name without this word, and without what Colab and browsers put around a copy's
-    name.
-    """
+    """Return a name without this word, and what Colab or a browser puts around a copy's name."""
     pattern = rf"(?i)(?<![^\W_])(Copy[ _]of[ _])*{re.escape(word)}{AGAIN}(?![^\W_])"
     left = re.sub(pattern, "", name)
     return name if left == name else left.strip(" _-")
+
+
+def assignment_in(folder: Path) -> frozen.Assignment:
+    """Read what a folder of homework sets."""
+    try:
+        return frozen.read(folder / ASSIGNMENT)
+    except ValueError as error:
+        raise CourseError(str(error)) from None
 
 
 def read(folder: Path, own: list[str], to_run: bool) -> Homework:
@@ -105,10 +114,7 @@ def read(folder: Path, own: list[str], to_run: bool) -> Homework:
     """
     if not is_homework(folder):
         raise CourseError(f"{folder} has no {ASSIGNMENT}. Give the folder that `assign` wrote.")
-    try:
-        assignment = frozen.read(folder / ASSIGNMENT)
-    except ValueError as error:
-        raise CourseError(str(error)) from None
+    assignment = assignment_in(folder)
     if not assignment.points:
         raise CourseError(
             f"The notebooks in {folder} set no exercise, so there is nothing to mark."

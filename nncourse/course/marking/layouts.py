@@ -77,6 +77,7 @@ def owner(file: File, layouts: Sequence[str], homework: Homework) -> tuple[str, 
 
 
 def matched(pattern: str, path: str, shortest: bool) -> re.Match[str] | None:
+    """Match a path to a layout. Where a name could end in two places, `shortest` chooses."""
     pieces = re.split(r"(STUDENT|GROUP|\*)", pattern)
     lazy = "?" if shortest else ""
     return re.fullmatch(

@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from nncourse.course import CourseError
-from nncourse.course.folder import VERSION
+from nncourse.course.folder import VERSION, version_parts
 from nncourse.course.marking import gradebook, homework, sandbox, submissions, tables
 from nncourse.course.marking.cases import cases_in
 from nncourse.course.marking.exercises_file import load_exercises
@@ -24,7 +24,7 @@ def mark(
     export: Path | None = None,
     column: str = "",
 ) -> None:
-    """Mark the folder or zip `source` against the folder `assignment`, and add it to `out`.
+    """Mark the hand-ins in `source` against the folder `assignment`, and add them to `out`.
 
     With no `source`, only the teacher's changes are carried in. `layouts` settle whose file is
     whose. `export` is a platform's gradebook to fill in, and `column` its place for the marks.
@@ -37,7 +37,7 @@ def mark(
         raise CourseError(f"{out} holds the submissions. Give another folder as --out.")
     work = homework.read(assignment, load_exercises(exercises_file), to_run=bool(source))
     if (set_by := work.assignment.set_by) and set_by != VERSION:
-        age = "an older" if release(set_by) < release(VERSION) else "a newer"
+        age = "an older" if version_parts(set_by) < version_parts(VERSION) else "a newer"
         print(
             f"This homework was set by {age} checker, that of nncourse {set_by}, and is marked by "
             f"{VERSION}. So a verdict may differ from the one that a student's `check` gave."
@@ -51,8 +51,8 @@ def mark(
     record.column = column or record.column
     book = None
     if record.gradebook:
-        title = assignment.resolve().name
-        book = gradebook.read(record.gradebook, export or "the gradebook", record.column, title)
+        name = export or "the gradebook"
+        book = gradebook.read(record.gradebook, name, record.column, work.title)
 
     ours = [assignment, out, *filter(None, [exercises_file, export])]
     earlier = {row: entry.student for row, entry in record.entries.items()}
@@ -74,12 +74,7 @@ def mark(
         folder.add(dict(zip(rows, entries, strict=True)), afresh)
         record.cases = cases
     else:
-        folder.ask_for_everyone(
-            earlier, [n for n in work.assignment.points if n not in record.cases]
-        )
+        never_marked = [name for name in work.assignment.points if name not in record.cases]
+        folder.ask_for_everyone(earlier, never_marked)
     folder.write(book)
     print(*folder.notes, sep="\n")
-
-
-def release(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]

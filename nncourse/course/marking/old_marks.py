@@ -58,6 +58,7 @@ def explanations(output: Output) -> dict[str, dict[str, set[str]]]:
 
 
 def mark_under(heading: Tag, mistakes: dict[str, set[str]]) -> Mark:
+    """Read one exercise's mark from the part of a student's page that starts at this heading."""
     verdict = heading.find_next_sibling()
     assert heading.small and verdict
     share, html = share_from(heading.small.text.split()[0]), str(verdict)

@@ -9,12 +9,15 @@ from nncourse.support.files import write_atomically
 
 
 class Output:
+    """A folder, with a ledger of what we wrote there, by which an edited file is known."""
+
     def __init__(self, folder: Path) -> None:
         notebooks.make_folder(folder)
         self.folder = folder
         self.ledger = folder / ".nncourse-written"  # a line for each file: its digest and name
         lines = self.ledger.read_text("utf-8").split("\n") if self.ledger.exists() else []
-        self.earlier = {(line[65:], line[:64]) for line in lines if line}
+        pairs = (line.partition(" ") for line in lines if line)
+        self.earlier = {(name, digest) for digest, _, name in pairs}
         self.written: set[str] = set()
 
     def is_edited(self, name: str) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 from nbformat import NotebookNode
@@ -10,6 +11,7 @@ from nbformat.v4 import new_markdown_cell
 
 from nncourse.course import CourseError
 from nncourse.course.notebooks import first_line, tags
+from nncourse.course.roles import is_question, notes
 
 INVITATION = "*Double-click this cell, and write your answer below this line.*"
 PICTURES = ("image/png", "image/jpeg")
@@ -25,50 +27,66 @@ def title(question: str) -> str:
 
 
 def added_cell(source: str, name: str, beside: NotebookNode) -> NotebookNode:
+    """Return a Markdown cell whose id is `name`, if the cell `beside` it has an id."""
     cell = new_markdown_cell(source, id=name[:64])
     if "id" not in beside:  # older formats have none
         del cell["id"]
     return cell
 
 
-def set_questions(
-    notebooks: Sequence[NotebookNode], exercises: Sequence[str], points: Mapping[str, float]
-) -> dict[str, str]:
-    """Add a cell to answer in below each cell tagged `written`, and say what each task is worth.
-
-    The notebooks are changed in place. Returns the text of each question, by its name.
-    """
+def questions_in(notebooks: Iterable[NotebookNode]) -> list[NotebookNode]:
+    """Return the cells that are tagged `written`, in order."""
     asking = [cell for notebook in notebooks for cell in notebook.cells if "written" in tags(cell)]
-    questions: dict[str, str] = {}
-    for notebook in notebooks:
-        cells: list[NotebookNode] = []
-        for cell in notebook.cells:
-            exercise = cell.metadata.get("nncourse", {}).get("exercise")
-            if exercise in exercises and (points or asking):
-                label = f"`{exercise}` is worth {worth(points.get(exercise, 1))}."
-                cells.append(added_cell(label, f"points-{len(cells)}", cell))
-            cells.append(cell)
-            if "written" not in tags(cell):
-                continue
-            if cell.cell_type != "markdown":
-                raise CourseError(
-                    f'The cell that starts "{first_line(cell)}" is tagged `written`, and is not '
-                    "Markdown. Tag the cell that asks the question: `assign` adds one to answer in."
-                )
-            name = f"written_{len(questions) + 1}"
-            questions[name] = cell.source
-            heading = f"{title(name)} ({worth(points.get(name, 1))})"
-            cells.append(added_cell(f"{heading}\n\n{INVITATION}\n\n", name, cell))
-        notebook.cells = cells
-    if unknown := [name for name in points if name not in exercises and name not in questions]:
-        raise CourseError(
-            f"--points names {unknown[0]}, which this homework does not set. It sets: "
-            + ", ".join([*exercises, *questions])
-        )
+    for cell in asking:
+        if not is_question(cell):
+            raise CourseError(
+                f'The cell that starts "{first_line(cell)}" is tagged `written`, and is not '
+                "Markdown. Tag the cell that asks the question: `assign` adds one to answer in."
+            )
+    return asking
+
+
+def named(
+    asking: Sequence[NotebookNode], earlier: Mapping[str, str], handed_out: Iterable["Cell"]
+) -> dict[str, NotebookNode]:
+    """Give each question a name: written_1, written_2 and so on.
+
+    Answers and marks go by that name. So when homework is set again, a question keeps the name
+    that it has in `earlier`, and a new one gets a new number. A question is known by its words, or
+    else by its cell's id among those that were `handed_out`.
+    """
+    by_text = {text: name for name, text in earlier.items()}
+    by_id = {cell.id: below.id for cell, below in pairwise(handed_out) if below.id in earlier}
+    last = max((int(name.removeprefix("written_")) for name in earlier), default=0)
+    unused = (f"written_{number}" for number in count(last + 1))
+    questions: dict[str, NotebookNode] = {}
+    for cell in asking:
+        name = by_text.get(cell.source) or by_id.get(cell.get("id"))
+        questions[name if name and name not in questions else next(unused)] = cell
     return questions
 
 
+def add_cells(
+    notebook: NotebookNode, questions: Mapping[str, NotebookNode], points: Mapping[str, float]
+) -> None:
+    """Add a cell to answer in below each question, and say what each task is worth."""
+    all_alike = not questions and set(points.values()) <= {1}
+    names = {id(cell): name for name, cell in questions.items()}
+    cells: list[NotebookNode] = []
+    for cell in notebook.cells:
+        if (exercise := notes(cell).get("exercise")) in points and not all_alike:
+            label = f"`{exercise}` is worth {worth(points[exercise])}."
+            cells.append(added_cell(label, f"points-{len(cells)}", cell))
+        cells.append(cell)
+        if name := names.get(id(cell)):
+            heading = f"{title(name)} ({worth(points[name])})"
+            cells.append(added_cell(f"{heading}\n\n{INVITATION}\n\n", name, cell))
+    notebook.cells = cells
+
+
 class Cell(NamedTuple):
+    """A cell of a notebook that was handed out or in, as far as written answers need it."""
+
     id: str
     text: str
     pictures: list[str]  # those pasted into it, as data URLs
@@ -128,6 +146,7 @@ def written_in(
 
 
 def without_what_was_given(text: str, name: str, question: str) -> str:
+    """Return a cell's text without the question, or the words that invite an answer."""
     if text.startswith(title(name)):
         text = re.sub(r"^ \([\d.]+ points?\)", "", text.removeprefix(title(name)))
     return text.removeprefix(question).replace(INVITATION, "").strip()

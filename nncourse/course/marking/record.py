@@ -18,6 +18,8 @@ Sheet = dict[str, dict[str, float]]  # each student's number in each column
 
 
 class Written(NamedTuple):
+    """A student's answer to a written question."""
+
     text: str
     pictures: list[str]  # as data URLs
 
@@ -67,12 +69,15 @@ class Entry:
 
 @dataclass
 class Record:
+    """All the results so far, and what the next run must know in order to add to them."""
+
     notebooks: list[str] = field(default_factory=list)  # of the homework
     cases: dict[str, str] = field(default_factory=dict)  # as `cases_in` gives them
     entries: dict[str, Entry] = field(default_factory=dict)  # by row, in the order of arrival
     sheets: dict[str, Sheet] = field(default_factory=dict)  # marks.csv, as it was last seen
     gradebook: str = ""  # the teacher's latest export
     column: str = ""  # of that export, if the teacher had to name it
+    points: dict[str, float] = field(default_factory=dict)  # of each task, at the last run
 
     def save(self, folder: Path) -> None:
         content = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -80,6 +85,8 @@ class Record:
 
 
 def entry_from(stored: dict[str, Any]) -> Entry:
+    """Rebuild an entry from the JSON that `Record.save` made of it."""
+
     def mark_from(mark: dict[str, Any]) -> Mark:
         mark.update(mistakes=tuple(mark["mistakes"]), lines=tuple(mark["lines"]))
         return Mark(**mark)
@@ -93,6 +100,7 @@ def entry_from(stored: dict[str, Any]) -> Entry:
 
 
 def read(path: Path) -> Record:
+    """Read a results.json. One that is damaged, or from a newer release, is refused."""
     try:
         stored = json.loads(path.read_bytes())
         if (version := stored.pop("format_version")) > FORMAT_VERSION:

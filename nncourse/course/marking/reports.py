@@ -26,9 +26,7 @@ def page(template: str, **values: Any) -> bytes:
 
 
 def page_names(students: Iterable[str]) -> dict[str, str]:
-    """Return, for each student, a file's name that every file system takes and that is theirs
-    alone.
-    """
+    """Return a file's name for each student, which is theirs alone and suits every system."""
     names, taken = {}, set()
     for student in students:
         stem = re.sub(r'[<>:"/\\|?*]|^\.', "_", student)[:50]
@@ -46,7 +44,8 @@ def sheet(grades: Sequence[Grade], assignment: Assignment) -> bytes:
     """
     numbered = any(grade.entry.student.number for grade in grades)
     any_late = any(grade.entry.late for grade in grades)
-    rows = [["student", *assignment.points, "total", *["number"] * numbered, *["late"] * any_late]]
+    optional = [column for column, needed in [("number", numbered), ("late", any_late)] if needed]
+    rows = [["student", *assignment.points, "total", *optional]]
     for grade in grades:
         points = [task.points for task in grade.tasks.values()]
         row = [as_text(grade.name), *("" if p is None else figure(p) for p in points)]
@@ -60,16 +59,25 @@ def sheet(grades: Sequence[Grade], assignment: Assignment) -> bytes:
 
 
 def feedback(grade: Grade, homework: Homework) -> bytes:
-    return page("student.html", grade=grade, questions=homework.questions)
+    """Return one student's page."""
+    return page("student.html", grade=grade, questions=homework.questions, homework=homework.title)
 
 
 def written_answers(grades: Sequence[Grade], homework: Homework) -> bytes:
+    """Return the page on which the teacher reads the written answers, question by question."""
     points = homework.assignment.points
-    return page("written.html", grades=grades, questions=homework.questions, points=points)
+    return page(
+        "written.html",
+        grades=grades,
+        questions=homework.questions,
+        points=points,
+        homework=homework.title,
+    )
 
 
-def summary(grades: Sequence[Grade], assignment: Assignment, pages: dict[str, str]) -> bytes:
+def summary(grades: Sequence[Grade], homework: Homework, pages: dict[str, str]) -> bytes:
     """Return the class page. `pages` has the file of each student's feedback."""
+    assignment = homework.assignment
     tallies, means = {}, {}
     for name in assignment.points:
         tasks = [grade.tasks[name] for grade in grades]
@@ -78,6 +86,7 @@ def summary(grades: Sequence[Grade], assignment: Assignment, pages: dict[str, st
             means[name] = mean(task.points or 0 for task in tasks)
     return page(
         "class.html",
+        homework=homework.title,
         grades=grades,
         pages=pages,
         assignment=assignment,

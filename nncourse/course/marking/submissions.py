@@ -24,6 +24,8 @@ NAMES_SHOWN = 6
 
 @dataclass(frozen=True)
 class Submission:
+    """All that one student has handed in, in this run."""
+
     student: str  # the name of their row
     files: list[File]  # whose paths start inside the student's own folder
     who: Student
@@ -60,6 +62,8 @@ class Submission:
 
 
 class Owned(NamedTuple):
+    """A file, and the student whose it is."""
+
     student: Student
     file: File  # under the name that its student gave it
     depth: int  # of the part of its whole path that names the student
@@ -68,20 +72,22 @@ class Owned(NamedTuple):
 
 
 def from_platform(file: File, claim: platforms.Claim, student: Student) -> Owned:
+    """Return a file under the name that its student gave it, without what the platform added."""
     parts = file.parts[claim.depth + 1 :]
-    if claim("receipt"):
+    if claim.field("receipt"):
         parts = ("",)
     elif not parts:
-        name = claim("file") or file.parts[-1]
-        if claim("attachment"):  # Canvas numbers a name that it has seen before
+        name = claim.field("file") or file.parts[-1]
+        if claim.field("attachment"):  # Canvas numbers a name that it has seen before
             name = re.sub(r"-\d+(?=\.\w+$)", "", name)
         parts = (name,)
-    late = bool(claim("late")) or any(map(layouts.is_late, file.parts[: claim.depth]))
-    attachment = int(claim("attachment") or 0)
+    late = bool(claim.field("late")) or any(map(layouts.is_late, file.parts[: claim.depth]))
+    attachment = int(claim.field("attachment") or 0)
     return Owned(student, replace(file, parts=parts), claim.depth, late, attachment)
 
 
 def by_layout(file: File, given: Sequence[str], homework: Homework) -> Owned | None:
+    """Return a file with its student, if one of the layouts that are `given` fits it."""
     if not (found := layouts.owner(file, given, homework)):
         return None
     name, depth = found
@@ -111,9 +117,7 @@ def platform_claims(
 
 
 def without_nobodys(files: list[File], claims: Mapping[File, platforms.Claim]) -> list[File]:
-    """Leave out the files that are nobody's, such as an index beside the hand-ins, or an empty
-    late/.
-    """
+    """Leave out what is nobody's, such as an index beside the hand-ins, or an empty late/."""
     tops = {file.parts[: claim.depth] for file, claim in claims.items()}
     tops |= {(), tuple(os.path.commonprefix([file.parts[:-1] for file in files]))}
 
@@ -234,7 +238,7 @@ def find(
     given: Sequence[str] = (),
     ours: Collection[Path] = (),
 ) -> list[Submission]:
-    """Return each student's files in a folder or a zip.
+    """Return each student's files in a folder or a zip, or the one file that `source` is.
 
     `earlier` has the students who have been marked before, `given` the values of --layout, and
     `ours` the teacher's own paths.

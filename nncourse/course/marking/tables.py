@@ -6,13 +6,19 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bs4 import UnicodeDammit
+
 from nncourse.course import CourseError
 
 SIGNATURE = "\N{ZERO WIDTH NO-BREAK SPACE}"  # without it, Excel garbles accents
+ENCODINGS = ["utf-8", "windows-1252"]  # Excel's "CSV UTF-8", and its plain "CSV" in the West
+OTHER_ALPHABET = re.compile(r"[\u00c0-\u00ff]{4}")  # as Greek or Russian is, read as windows-1252
 
 
 @dataclass
 class Table:
+    """The rows of a CSV file, and the style in which it was saved."""
+
     rows: list[list[str]] = field(default_factory=list)
     delimiter: str = ","
     signature: str = SIGNATURE
@@ -33,10 +39,16 @@ class Table:
 
 
 def text_of(path: Path) -> str:
-    try:
-        return path.read_bytes().decode()
-    except UnicodeDecodeError:
-        raise CourseError(f'{path} is not CSV in UTF-8. Save it as "CSV UTF-8".') from None
+    """Return a file's text. Unless it is plain UTF-8, it starts with the signature."""
+    content = path.read_bytes()
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
+    encoding, text = decoded.original_encoding or "utf-8", decoded.unicode_markup or ""
+    if encoding == "utf-8" and not decoded.contains_replacement_characters:
+        return SIGNATURE * content.startswith(SIGNATURE.encode()) + text
+    western = encoding == "windows-1252" and not OTHER_ALPHABET.search(text)
+    if "\0" in text or not (western or encoding.startswith("utf-16")):
+        raise CourseError(f'{path} is not CSV in UTF-8. Save it as "CSV UTF-8".')
+    return SIGNATURE + text
 
 
 def parse(text: str, name: object) -> Table:
@@ -77,6 +89,7 @@ def number(text: str) -> float | None:
 
 
 def figure(value: float) -> str:
+    """Write a mark with at most three decimals, and no needless zeros."""
     return f"{value:.3f}".rstrip("0").rstrip(".")
 
 

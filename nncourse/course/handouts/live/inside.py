@@ -30,7 +30,7 @@ Namespace = dict[str, Any]
 
 
 class Watch:
-    """Runs a job in this process, and looks in every second to see whether it should be stopped.
+    """A watch runs a job in this process, and looks in every second to see if it must stop.
 
     Browsers differ too much in speed for one limit on a whole check. So the checker's limit is on
     each call of the learner's code, and the whole has only the checker's distant backstop.
@@ -44,9 +44,10 @@ class Watch:
         signal.signal(signal.SIGINT, self.look)
 
     def look(self, signal_number: int, frame: FrameType | None) -> None:
+        """Count a second, and interrupt the job if it or the learner's call is at its limit."""
         stack = traceback.walk_stack(frame)
         own = [(each, line) for each, line in stack if source.is_own(each.f_code.co_filename)]
-        call = own[-1][0] if own else None
+        call = own[-1][0] if own else None  # the outermost, which lasts as long as the call
         self.call_seconds = self.call_seconds + 1 if call and call is self.call else 1
         self.call, self.job_seconds = call, self.job_seconds + 1
         if self.call_seconds >= runner.SECONDS or self.job_seconds >= LONGEST_JOB:
@@ -56,7 +57,7 @@ class Watch:
         self.set_alarm(1)
 
     def results(self, job: runner.Job, *args: Any) -> Iterator[Any]:
-        """What `job(*args)` yields. Raises `Stopped` at a limit."""
+        """Yield what `job(*args)` yields. Raise `Stopped` at a limit."""
         self.stop, self.call, self.job_seconds = None, None, 0
         self.set_alarm(1)
         try:
@@ -69,8 +70,9 @@ class Watch:
 
 
 class Page:
-    """`set_alarm(seconds)` has the browser interrupt Python after that time, or never after 0.
+    """A page checks the answers of one lesson, which it gets as the JSON of `page_data`.
 
+    `set_alarm(seconds)` has the browser interrupt Python after that time, or never after 0.
     `show(html)` puts a verdict on the page while the search for a better one goes on.
     """
 
@@ -86,15 +88,19 @@ class Page:
             frozen.load(HOMEWORK / ASSIGNMENT)
 
     def results(self, job: runner.Job, *args: Any, **isolation: Any) -> Generator[Any, None, None]:
-        """Stands in for `runner.results`. There are no files here to keep from the job."""
+        """Stand in for `runner.results`. A browser has no files to keep from the job."""
         for result in self.watch.results(job, *args):
             if isinstance(result, Verdict) and not (result or result.unfinished):
                 self.show(result._repr_html_())
             yield result
 
     def check(self, request: str) -> str:
-        """Check the cell at `index`, given what is `typed` in each cell, and if it `passed`."""
-        index, typed, passed = (json.loads(request)[key] for key in ("index", "typed", "passed"))
+        """Check one cell, and return the reply as JSON.
+
+        The request has the cell's `index`, what is `typed` in each cell, and whether each `passed`.
+        """
+        asked = json.loads(request)
+        index, typed, passed = asked["index"], asked["typed"], asked["passed"]
         CHECKED.clear()
         with redirect_stdout(io.StringIO()):
             namespace = self.above(index, typed, passed)
@@ -112,7 +118,7 @@ class Page:
         return json.dumps(reply)
 
     def above(self, index: int, typed: list[str], passed: list[bool]) -> Namespace:
-        """What the cells above this one define. The course's answers stand in for all others."""
+        """Return what the cells above this one define. The course's answers fill the gaps."""
         to_come = [name for cell in self.cells[index:] for name in cell.get("names", [])]
         lent = [n for n, e in EXERCISES.items() if n not in to_come and not e.by_hand]
         answers = {name: my_answers().use(name) for name in lent}
@@ -131,6 +137,7 @@ class Page:
         return namespace
 
     def verdicts(self, names: list[str], code: str, namespace: Namespace) -> list[Verdict]:
+        """Run an exercise's cell, and return a verdict on each exercise that it sets."""
         if (failure := self.run(code, "answer", namespace)) is not None:
             return [failure]
         return [verdict_on(name, namespace) for name in names]
@@ -147,6 +154,7 @@ class Page:
 
 
 def failures(code: str, filename: str, namespace: Namespace) -> Iterator[Verdict]:
+    """Run code, and if it stops with an error, yield a verdict that says where."""
     try:
         exec(compile(code, filename, "exec", dont_inherit=True), namespace)
     except SyntaxError as error:
@@ -159,10 +167,12 @@ def failures(code: str, filename: str, namespace: Namespace) -> Iterator[Verdict
 
 
 def helpers_in(code: str) -> list[str]:
+    """Return the statements of a cell that define something and compute nothing."""
     return [s.text for s in split_cell(code) if s.kind in ("import", "definition", "constant")]
 
 
 def verdict_on(name: str, namespace: Namespace) -> Verdict:
+    """Check the answer of this name, or say how one should begin."""
     if name not in EXERCISES:
         return failed([], Prose("This page is older than its checker. It must be built again."))
     exercise = EXERCISES[name]

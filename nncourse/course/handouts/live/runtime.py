@@ -37,7 +37,7 @@ HERE = Path(__file__).parent
 
 
 def runtime_files() -> dict[str, bytes]:
-    """The script and the licences, by their paths beside the pages."""
+    """Return the script and the licences, by their paths beside the pages."""
     downloads = fetched()
     with tarfile.open(downloads / f"pyodide-{PYODIDE}.tgz") as archive:
         members = {name: archive.extractfile(f"package/{name}") for name in PYODIDE_FILES}
@@ -64,24 +64,26 @@ def runtime_files() -> dict[str, bytes]:
 
 
 def own_modules() -> dict[str, bytes]:
+    """Return the source of every module of this package, by its path inside the package."""
     paths = sorted(PACKAGE.rglob("*.py"))
     return {path.relative_to(PACKAGE).as_posix(): path.read_bytes() for path in paths}
 
 
 def wheel_contents(path: Path) -> dict[str, bytes]:
-    """Without its tests, type stubs and C headers, which would only slow the start."""
+    """Return a wheel's files, less the tests, stubs and C headers that would slow the start."""
     with zipfile.ZipFile(path) as wheel:
         names = [name for name in wheel.namelist() if "/tests/" not in name]
         return {n: wheel.read(n) for n in names if not n.endswith(("/", ".pyi", ".h", ".a"))}
 
 
 def licences_in(contents: dict[str, bytes]) -> bytes:
+    """Return the licences among a wheel's files, as one text."""
     names = [name for name in contents if ".dist-info/licen" in name.lower()]
     return b"\n\n".join(f"===== {name}\n\n".encode() + contents[name] for name in names)
 
 
 def zipped(files: dict[str, bytes]) -> bytes:
-    """Not compressed, since the browser undoes the gzip around it faster than Python could."""
+    """Return a zip of the files, not compressed: the browser undoes the gzip around it faster."""
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
         for name, data in files.items():
             archive.writestr(zipfile.ZipInfo(name), data)
@@ -89,7 +91,7 @@ def zipped(files: dict[str, bytes]) -> bytes:
 
 
 def fetched() -> Path:
-    """The folder that holds the downloads. They are made once, and kept in the user's cache."""
+    """Return the folder that holds the downloads. They are made once, into the user's cache."""
     pins = "-".join([f"pyodide-{PYODIDE}", *WHEELS]).replace("==", "-")
     folder = user_cache_path("nncourse", ensure_exists=True) / pins
     if folder.is_dir():
@@ -106,7 +108,10 @@ def fetched() -> Path:
 
 
 def pip() -> list[str]:
-    """An environment that uv made has no pip, and uv has no `download` of its own."""
+    """Return a command that runs pip.
+
+    An environment that uv made has no pip, and uv has no `download` of its own.
+    """
     if find_spec("pip"):
         return [sys.executable, "-m", "pip"]
     if found := shutil.which("pip") or shutil.which("pip3"):
@@ -115,6 +120,7 @@ def pip() -> list[str]:
 
 
 def program(name: str, to_install: str) -> str:
+    """Return the path of a program, or stop and say what to install."""
     if not (path := shutil.which(name)):
         raise CourseError(
             f"--live fetches Python for the browser with {name}, which is not on PATH. "
@@ -124,6 +130,7 @@ def program(name: str, to_install: str) -> str:
 
 
 def download(command: list[str], folder: Path, what: str) -> None:
+    """Run a command that fetches `what` into a folder, and stop with its last words if it fails."""
     done = subprocess.run(
         command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace"
     )

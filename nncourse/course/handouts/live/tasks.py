@@ -16,7 +16,7 @@ from nncourse.course.handouts.layout import WORKER
 from nncourse.course.handouts.live.runtime import SCRIPT
 from nncourse.course.handouts.pages import Page
 from nncourse.course.notebooks import tags
-from nncourse.course.roles import Exercises, is_task, notes
+from nncourse.course.roles import CLOSING_ANSWER, Exercises, is_question, is_task, notes
 
 NOT_IN_A_BROWSER = {
     "scipy": "SciPy",
@@ -27,38 +27,43 @@ NOT_IN_A_BROWSER = {
 
 
 def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any] | None:
-    """What `live.js` and `inside.py` read, or None for a page that sets no exercise.
+    """Return what `live.js` and `inside.py` read, or None for a page with nothing to answer.
 
-    Each of its `cells` is an exercise, with `names`, or else the `statements` of an
-    ordinary cell that an answer may rest on. `frozen` holds the teacher's own exercises.
+    Each of its `cells` is an exercise, with `names`, or else the `statements` of an ordinary cell
+    that an answer may rest on. `frozen` holds the teacher's own exercises, and `questions` the
+    Markdown of the written questions. An exercise that cannot be checked joins the page's remarks.
     """
-    shown = [c for c in page.cells if c.cell_type == "code" and "notebook-only" not in tags(c)]
-    names = [name for cell in shown if is_task(cell) for name in notes(cell)["exercises"]]
-    if not names:
+    shown = [cell for cell in page.cells if "notebook-only" not in tags(cell)]
+    names = [name for cell in filter(is_task, shown) for name in notes(cell)["exercises"]]
+    # A question is as homework has it, since `mark` knows it by its words.
+    questions = [CLOSING_ANSWER.sub("", cell.source) for cell in filter(is_question, shown)]
+    if not (names or questions):
         return None
-    obstacles = {name: obstacle(exercises[name]) for name in names}
+    obstacles = {name: why for name in names if (why := obstacle(exercises[name]))}
+    page.remarks += [f"{name}: {why}" for name, why in obstacles.items()]
     entries, computed = [], set[str]()
     for cell in shown:
         if is_task(cell):
             entries.append(task(cell, exercises, obstacles))
-        elif "worked" not in tags(cell):
+        elif cell.cell_type == "code" and "worked" not in tags(cell):
             texts = [s.text for s in written_out(cell.source, computed) if s.lends not in names]
             if texts:
                 entries.append({"statements": list(dict.fromkeys(texts))})
-    own = [exercises[n] for n in obstacles if not (exercises[n].stock or obstacles[n])]
-    packed = base64.b64encode(frozen.to_bytes([], own)).decode() if own else ""
+    checkable = [exercises[name] for name in dict.fromkeys(names) if name not in obstacles]
+    own = [exercise for exercise in checkable if not exercise.stock]
     return {
         "name": page.name.removesuffix(".html"),
         "title": page.title,
         "cells": entries,
-        "frozen": packed,
+        "questions": questions,
+        "frozen": base64.b64encode(frozen.to_bytes([], own)).decode() if own else "",
         "worker": WORKER,
         "runtime": f"{SCRIPT}?{hashlib.sha256(runtime).hexdigest()[:8]}",  # to get past a cache
     }
 
 
 def written_out(source: str, computed: set[str]) -> Iterator[Statement]:
-    """The statements that need no computing. The names that others bind go into `computed`."""
+    """Yield the statements that need no computing. The names that others bind join `computed`."""
     for statement in split_cell(source):
         rests_on_one = statement.kind == "constant" and computed.intersection(statement.needs)
         if statement.kind in ("computed", "broken") or rests_on_one:
@@ -69,19 +74,20 @@ def written_out(source: str, computed: set[str]) -> Iterator[Statement]:
 
 
 def task(cell: NotebookNode, exercises: Exercises, obstacles: dict[str, str]) -> dict[str, Any]:
+    """Return what the page's script needs to know about an exercise's cell."""
     names = notes(cell)["exercises"]
-    unchecked = [obstacles[name] for name in names if obstacles[name]]
+    first_obstacle = next((obstacles[name] for name in names if name in obstacles), "")
     return {
         "names": names,
         "stub": cell.source,
         "checks": [exercises[name].stub.splitlines()[-1] for name in names],
         "functions": [name for name in names if not exercises[name].by_hand],
-        "obstacle": "".join(unchecked[:1]) if names else "This exercise has no check.",
+        "obstacle": first_obstacle if names else "This exercise has no check.",
     }
 
 
 def obstacle(exercise: Exercise) -> str:
-    """Why a page cannot check this exercise, in words for its reader. Empty if it can."""
+    """Say why a page cannot check this exercise, in words for its reader, or return ""."""
     if not exercise.stock:
         try:
             frozen.to_bytes([], [exercise])
@@ -99,7 +105,10 @@ def obstacle(exercise: Exercise) -> str:
 
 @contextmanager
 def hidden_libraries() -> Iterator[None]:
-    """Python refuses to import a module whose entry in `sys.modules` is None."""
+    """Make the libraries that a browser lacks fail to import, for a while.
+
+    Python refuses to import a module whose entry in `sys.modules` is None.
+    """
     loaded = {n: m for n, m in sys.modules.items() if n.partition(".")[0] in NOT_IN_A_BROWSER}
     hidden: dict[str, Any] = dict.fromkeys([*NOT_IN_A_BROWSER, *loaded])
     sys.modules.update(hidden)

@@ -40,12 +40,26 @@ function restore(task) {
   fit(task);
 }
 
+// A written answer is kept under its question's words, which stay the same if others are added.
+function addWrittenAnswer(place, i) {
+  const question = lesson.questions[i];
+  const key = `nncourse/${lesson.name}/${question}`;
+  place.append(copyOf("live-words"));
+  const editor = place.querySelector("textarea");
+  const load = () => (editor.value = stored((storage) => storage.getItem(key)) ?? "");
+  editor.oninput = () => stored((storage) => storage.setItem(key, editor.value));
+  addEventListener("storage", (event) => event.key === key && load());
+  load();
+  return { question, key, editor };
+}
+
 function download() {
+  const markdown = (source) => ({ cell_type: "markdown", source, metadata: {} });
   const code = (source, metadata = {}) => (
     { cell_type: "code", source, metadata, outputs: [], execution_count: null }
   );
   const cells = [
-    { cell_type: "markdown", source: `# My answers: ${lesson.title}`, metadata: {} },
+    markdown(`# My answers: ${lesson.title}`),
     code("from nncourse.exercises import check, hint, my_answers"),
   ];
   for (const cell of lesson.cells) {
@@ -58,6 +72,8 @@ function download() {
       for (const name of cell.functions) cells.push(code(`${name} = my_answers().use("${name}")`));
     }
   }
+  // These come last, since `mark` takes all that follows a question for its answer.
+  for (const { question, editor } of written) cells.push(markdown(question), markdown(editor.value));
   const kernelspec = { name: "python3", display_name: "Python 3", language: "python" };
   const notebook = { cells, metadata: { kernelspec }, nbformat: 4, nbformat_minor: 4 };
   const file = new Blob([JSON.stringify(notebook, null, 1)], { type: "application/x-ipynb+json" });
@@ -71,6 +87,10 @@ function clear() {
     stored((storage) => storage.removeItem(keyOf(task)));
     restore(task);
     show(task, {});
+  }
+  for (const { key, editor } of written) {
+    stored((storage) => storage.removeItem(key));
+    editor.value = "";
   }
 }
 
@@ -250,6 +270,7 @@ everyTask.forEach((task, i) => {
 });
 const able = ["WebAssembly", "Worker", "DecompressionStream"].every((name) => window[name]);
 const tasks = able ? everyTask.filter((task) => !task.obstacle) : [];
+const written = able ? [...document.querySelectorAll(".written:empty")].map(addWrittenAnswer) : [];
 
 if (able) {
   document.body.classList.add("live");
