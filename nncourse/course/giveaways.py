@@ -168,8 +168,8 @@ def giveaways(cells: list[NotebookNode], secret: list[Exercise], folder: Path) -
     for index, cell in enumerate(cells):
         if goes_out_unjudged(cell) or is_kept_back(cell):
             continue
-        if reason := reasons.get(index) or at_a_glance(cell, secret):
-            found[index] = reason
+        if how := reasons.get(index) or at_a_glance(cell, secret):
+            found[index] = how
     return found
 
 

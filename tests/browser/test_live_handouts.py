@@ -55,7 +55,7 @@ async def without_running(path, notebook, kind, exercises):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, write_notebook):
-    """Lesson 06, a teacher's quiz, and the code of all the lessons as one page."""
+    """Lesson 06, a teacher's quiz, two written questions, and the code of all the lessons as one page."""
     folder = tmp_path_factory.mktemp("live") / "mon café"
     names = ["sigmoid", "sigmoid_gradient", "one_vs_all", "row_means", "anything"]
     quiz = write_notebook(
@@ -64,9 +64,12 @@ def folder(tmp_path_factory, write_notebook):
     cli.main(["handouts", "--live", str(quiz), "--out", str(folder)])
     cells = [cell for path in notebooks.lessons() for cell in notebooks.read(path).cells]
     code = [new_code_cell(c.source, metadata=c.metadata) for c in cells if c.cell_type == "code"]
+    asked = [new_markdown_cell(text, metadata={"tags": ["written"]}) for text in ("Why?", "How?")]
+    words = write_notebook(folder.parent / "words.ipynb", *asked, "import numpy as np")
+    everything = write_notebook(folder.parent / "all.ipynb", *code)
     with pytest.MonkeyPatch.context() as patch:  # the lessons' outputs are tested elsewhere
         patch.setattr(pages, "run_cells", without_running)
-        build([LESSON, write_notebook(folder.parent / "all.ipynb", *code)], folder, live=True)
+        build([LESSON, everything, words], folder, live=True)
     return folder
 
 
@@ -214,14 +217,10 @@ def test_a_page_says_what_the_browser_cannot_do(tab, folder, tmp_path, lack, sai
         assert tab.page.locator(".stub > .highlight:visible").count() == 5
 
 
-def test_written_answers_are_kept_and_handed_in(browser, tmp_path, write_notebook, monkeypatch):
-    asked = [new_markdown_cell(text, metadata={"tags": ["written"]}) for text in ("Why?", "How?")]
-    quiz = write_notebook(tmp_path / "quiz.ipynb", *asked, "import numpy as np")
-    monkeypatch.setattr(pages, "run_cells", without_running)
-    build([quiz], tmp_path / "pages", live=True)
-    cli.main(["assign", str(quiz), "--out", str(tmp_path / "homework")])
+def test_written_answers_are_kept_and_handed_in(browser, folder, tmp_path):
+    cli.main(["assign", str(folder.parent / "words.ipynb"), "--out", str(tmp_path / "homework")])
     with chromium.new_page(browser, offline=True) as page:
-        page.goto((tmp_path / "pages/quiz.html").as_uri())
+        page.goto((folder / "words.html").as_uri())
         for box, answer in zip(page.get_by_label("in words").all(), "AB", strict=True):
             box.fill(answer)
         page.reload()

@@ -61,7 +61,7 @@ def named(
     unused = (f"written_{number}" for number in count(last + 1))
     questions: dict[str, NotebookNode] = {}
     for cell in asking:
-        name = by_text.get(cell.source) or by_id.get(cell.get("id"))
+        name = by_text.get(cell.source) or by_id.get(cell.get("id", ""))
         questions[name if name and name not in questions else next(unused)] = cell
     return questions
 
@@ -74,7 +74,7 @@ def add_cells(
     names = {id(cell): name for name, cell in questions.items()}
     cells: list[NotebookNode] = []
     for cell in notebook.cells:
-        if (exercise := notes(cell).get("exercise")) in points and not all_alike:
+        if (exercise := notes(cell).get("exercise", "")) in points and not all_alike:
             label = f"`{exercise}` is worth {worth(points[exercise])}."
             cells.append(added_cell(label, f"points-{len(cells)}", cell))
         cells.append(cell)
