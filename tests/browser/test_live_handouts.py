@@ -55,7 +55,7 @@ async def without_running(path, notebook, kind, exercises):
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, write_notebook):
-    """Lesson 06, a teacher's quiz, two written questions, and the code of all the lessons as one page."""
+    """Lesson 06, a quiz, two written questions, and the code of all the lessons as one page."""
     folder = tmp_path_factory.mktemp("live") / "mon café"
     names = ["sigmoid", "sigmoid_gradient", "one_vs_all", "row_means", "anything"]
     quiz = write_notebook(
@@ -217,7 +217,7 @@ def test_a_page_says_what_the_browser_cannot_do(tab, folder, tmp_path, lack, sai
         assert tab.page.locator(".stub > .highlight:visible").count() == 5
 
 
-def test_written_answers_are_kept_and_handed_in(browser, folder, tmp_path):
+def test_written_answers_are_kept_and_handed_in(folder, browser, tmp_path):
     cli.main(["assign", str(folder.parent / "words.ipynb"), "--out", str(tmp_path / "homework")])
     with chromium.new_page(browser, offline=True) as page:
         page.goto((folder / "words.html").as_uri())
