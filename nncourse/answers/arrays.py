@@ -1,4 +1,8 @@
-"""The checker passes a list for an array, or booleans for numbers. A lesson's cells would not."""
+"""Convert an answer's results to the types that the lessons' cells expect.
+
+The checker passes a list in place of an array, or booleans in place of numbers. A cell that goes on
+to compute with them would fail.
+"""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -22,10 +26,12 @@ def example_result(exercise: Exercise) -> Any:
 
 
 def gives_other_types(exercise: Exercise, answer: Callable[..., Any]) -> bool:
+    """Return whether an answer's result on the example has other types than ours."""
     return types(answer(*deepcopy(exercise.example))) != types(example_result(exercise))
 
 
 def types(value: Any) -> Any:
+    """Return a summary of a result's containers and kinds of number, to compare with another's."""
     if isinstance(value, list | tuple):
         return isinstance(value, list), frozenset(map(types, value))
     return type(value) if np.ndim(value) else None, np.asarray(value).dtype.kind

@@ -16,8 +16,9 @@ from nncourse.answers.arrays import example_result, gives_other_types, giving, t
 from nncourse.answers.choice import Attempt, Choice
 from nncourse.answers.loading import Recipe, loaded, loading_error, recipe_for, saved_verdicts
 from nncourse.answers.loops import loops_over_examples
+from nncourse.answers.reading import notebooks_in, read_all
 from nncourse.answers.saved import Answer, rank
-from nncourse.answers.work import Work, notebooks_in, read_all
+from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, frozen, runner
 from nncourse.checker.commands import ASSIGNMENT, CHECKED, Checked
 from nncourse.checker.limited import best_of
@@ -31,8 +32,8 @@ LOADED: dict[Recipe, Any] = {}
 AS_USED: dict[int, tuple[Any, Any]] = {}  # by an answer's id: it, and what the lessons get for it
 
 
-class Saved(Choice):
-    """This tests the answers in some works, in the checker's child, in a copy of `folder`."""
+class SavedAttempts(Choice):
+    """The attempts in some works, tested in the checker's child, in a copy of `folder`."""
 
     def __init__(self, works: list[Work], folder: Path) -> None:
         super().__init__(works)
@@ -126,8 +127,8 @@ class Saved(Choice):
         return f"lesson {lesson}" if lesson.isdigit() else f"the {lesson or 'notebook'}"
 
 
-class Attempts(Saved):
-    """These are a folder's answers. What was checked in this kernel comes before what is saved."""
+class Attempts(SavedAttempts):
+    """A learner's attempts: those checked in this kernel, and then those saved in a folder."""
 
     def __init__(self, folder: Path) -> None:
         file = folder / ASSIGNMENT
@@ -175,6 +176,7 @@ def named(answer: Any, exercise: Exercise) -> Any:
 
 
 def existing(folder: str | os.PathLike[str]) -> Path:
+    """Return a folder's full path, or raise an error that tells a learner what to give."""
     path = Path(folder).expanduser().resolve()
     if not path.is_dir():
         raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")

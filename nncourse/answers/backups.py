@@ -6,7 +6,7 @@ from nncourse.support.files import write_atomically
 
 
 def keep_copy(content: bytes, path: Path) -> Path:
-    """Write `content` at `path`, or under a numbered name if something else is there."""
+    """Write `content` at `path`, or under a numbered name if that is taken. Return where."""
     copy, number = path, 1
     while copy.exists() and copy.read_bytes() != content:
         number += 1

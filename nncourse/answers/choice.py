@@ -17,6 +17,8 @@ from nncourse.checker import EXERCISES, Exercise, Verdict
 
 @dataclass(eq=False)
 class Attempt:
+    """An answer with its verdict. `saved` is None if it was checked in this kernel."""
+
     exercise: Exercise
     verdict: Verdict
     code: Any = None  # a recipe, or what was checked in this kernel. None if it was refused
@@ -28,7 +30,7 @@ class Attempt:
 
 
 class Choice:
-    """This chooses among the attempts in some works, and tries no more of them than it must.
+    """Chooses each exercise's answer among the attempts in some works, testing as few as it can.
 
     `progress`, `my_answers`, `update` and `mark` differ only in where they `test` one.
     """
@@ -36,15 +38,18 @@ class Choice:
     def __init__(self, works: list[Work]) -> None:
         self.works = works
         self.tried: dict[str, list[Attempt]] = {}
-        self.choosing: set[str] = set()
+        self.choosing: set[str] = set()  # the exercises whose attempts are being tested now
 
     def test(self, exercise: Exercise, answer: Answer, recipe: Recipe) -> Attempt:
+        """Grade an answer, which `recipe` loads. A subclass decides where that runs."""
         raise NotImplementedError
 
     def attempts(self, name: str) -> Iterator[Attempt]:
+        """Yield the attempts at an exercise in order. Each is tested only when it is reached."""
         return map(self.attempt_at, attempts_at(self.works, EXERCISES[name]))
 
     def attempt_at(self, answer: Answer) -> Attempt:
+        """Return a saved answer with its verdict. One that is refused is never run."""
         exercise = EXERCISES[answer.name]
         if (refused := refusal(answer, exercise)) is not None:
             return Attempt(exercise, refused, saved=answer)
@@ -65,13 +70,12 @@ class Choice:
         return next((attempt for attempt in tried if attempt.passed), tried[0] if tried else None)
 
     def passing(self, name: str) -> Attempt | None:
+        """Return the answer to an exercise if it passes, and otherwise None."""
         attempt = None if name in self.choosing else self.get(name)  # two may call each other
         return attempt if attempt and attempt.passed else None
 
     def lend(self, name: str) -> Any:
-        """Return what an answer gets when it borrows this one: the learner's if it passes, else
-        ours.
-        """
+        """Return what an answer gets that calls this one: the learner's if it passes, or ours."""
         if (attempt := self.passing(name)) is None:
             return self.stand_in(name)
         if isinstance(attempt.code, Recipe):
@@ -79,15 +83,16 @@ class Choice:
         return attempt.code
 
     def stand_in(self, name: str) -> Any:
+        """Return what takes the place of an answer that does not pass."""
         return stand_in(EXERCISES[name])
 
     def outranked(self, name: str) -> Answer | None:
         """Return the attempt in the exercise's own cell, if it fails and one elsewhere passes."""
         chosen = self.passing(name)
-        first = next((a for a in self.tried[name] if a.saved), None)
-        if not (chosen and chosen.saved and first and first.saved and first.saved.in_own_cell):
+        first = next((attempt.saved for attempt in self.tried[name] if attempt.saved), None)
+        if not (chosen and chosen.saved and first and first.in_own_cell):
             return None
-        return None if first.saved.where == chosen.saved.where else first.saved
+        return None if first.where == chosen.saved.where else first
 
     def remark(self, name: str) -> str:
         """Return what to tell someone whose answer is not the one in the exercise's cell."""
@@ -100,6 +105,7 @@ class Choice:
 
 
 def stand_in(exercise: Exercise) -> Any:
+    """Return the course's answer: the package's own function if it has one, or the worked one."""
     if exercise.by_hand:
         return exercise.worked()
     packaged = getattr(nc, exercise.name, None)

@@ -10,7 +10,7 @@ from nncourse.answers.backups import keep_copy
 from nncourse.answers.choice import stand_in
 from nncourse.answers.merging import merge, renamed, reserved
 from nncourse.answers.saved import Answer, attempts_at, joined
-from nncourse.answers.statements import Statement, split_cell
+from nncourse.answers.statements import ALL_ANSWERS, Statement, split_cell
 from nncourse.answers.typed import typed_work
 from nncourse.checker import EXERCISES
 from nncourse.support.files import write_atomically
@@ -20,7 +20,7 @@ USE = "lambda *names: operator.itemgetter(*names)(globals())"  # `mine.use`, in 
 
 
 def export(attempts: Attempts, path: Path) -> str:
-    """Write the file, and say what is in it."""
+    """Write the passing functions to `path`, and return a message that says what was written."""
     if path.suffix != ".py":
         raise ValueError(f"Give a name that ends in .py, such as my_network.py, not {path.name}.")
     answers, left_out = portable(attempts)
@@ -57,6 +57,10 @@ def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
 
 
 def module(answers: dict[str, Answer], attempts: Attempts) -> str:
+    """Return the source of a file with these answers, each after the others that it calls.
+
+    Where one calls an exercise that is not among them, the file takes the course's.
+    """
     names = reserved(EXERCISES)
     statements: list[Statement] = []
     added = set()
@@ -72,7 +76,7 @@ def module(answers: dict[str, Answer], attempts: Attempts) -> str:
             own = merge(answer, [*aliases(answer), *without_stars(answer.carried)], names)
             if attempts.converts(attempts.attempt_at(answer)):
                 own = converting(name, own)
-                names[name] = ()
+                names[name] = ()  # so that no later helper takes the name
             statements.extend(own)
         elif stand_in(EXERCISES[name]) is EXERCISES[name].worked:
             lines = f'from nncourse.exercises import EXERCISES\n{name} = EXERCISES["{name}"].worked'
@@ -94,7 +98,7 @@ def aliases(answer: Answer) -> list[Statement]:
     answers = ", ".join(f"{name}={name}" for name in answer.borrowed)
     lender = f"types.SimpleNamespace({answers}, use={USE})" if answers else "None"
     for name, meaning in answer.aliases.items():
-        if meaning in ("mine", "my_answers"):
+        if meaning in ALL_ANSWERS:
             value = lender if meaning == "mine" else f"lambda: {lender}"
             lines.append(f"import operator, types\n{name} = {value}")
         elif name != meaning:

@@ -16,20 +16,26 @@ def lesson_data(statements: list[Statement], by_hand: bool = False) -> set[State
     That is whatever loads a data set or trains, and whatever else the lesson itself computes. A
     problem worked `by_hand` may use the last kind, since its numbers may be given that way.
     """
-    found, latest = set[Statement](), dict[str, Statement]()
+    found: set[Statement] = set()
+    latest: dict[str, Statement] = {}  # the statement that last set or changed each name
     for statement in statements:
         called = functions_called(statement, latest) if statement.kind == "computed" else []
         reads = {*statement.needs_at_once, *(name for other in called for name in other.needs)}
-        if statement.kind != "broken" and any(latest.get(name) in found for name in reads):
+        uses_data = statement.kind != "broken" and any(latest.get(name) in found for name in reads)
+        if uses_data or makes_data(statement, called, by_hand):
             found.add(statement)
-        elif statement.kind == "computed" and not statement.makes_a_generator:
-            loads = any(LOADS_OR_TRAINS.search(part.code) for part in [statement, *called])
-            if loads or (not by_hand and is_stock(statement.code)):
-                found.add(statement)
         changed = [name for name in statement.changes if name in latest]
         changed = [name for name in changed if latest[name].kind != "import"]
         latest |= dict.fromkeys([*statement.binds, *changed], statement)
     return found
+
+
+def makes_data(statement: Statement, called: list[Statement], by_hand: bool) -> bool:
+    """Return whether a statement loads, trains, or is one of the lesson's own computations."""
+    if statement.kind != "computed" or statement.makes_a_generator:
+        return False
+    loads = any(LOADS_OR_TRAINS.search(part.code) for part in [statement, *called])
+    return loads or (not by_hand and is_stock(statement.code))
 
 
 def functions_called(statement: Statement, latest: dict[str, Statement]) -> list[Statement]:

@@ -15,6 +15,7 @@ from nncourse.answers.loading import Lender
 from nncourse.answers.mine import STANDING_IN, MyAnswers, my_answers
 from nncourse.answers.refusals import refusal
 from nncourse.answers.saved import checked_in
+from nncourse.answers.statements import Statement
 from nncourse.answers.typed import typed_work
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, Verdict, runner
@@ -27,6 +28,7 @@ from nncourse.checker.verdict import Prose
 
 
 def examine(exercise: Exercise, answer: Any, tell: Tell) -> Checked:
+    """Grade an answer for `check`, by the rules that will apply to it once it is saved."""
     if is_stub(answer):
         return Checked(answer, not_attempted(exercise))
     is_stand_in = not exercise.by_hand and answer is stand_in(exercise)
@@ -35,14 +37,24 @@ def examine(exercise: Exercise, answer: Any, tell: Tell) -> Checked:
     work = typed_work()
     running = work.statements[-1].cell if work.statements else None
     checks = [pair for pair in work.checks[exercise.name] if pair[0].cell == running]
-    typed = [checked_in(work, exercise.name, *pair) for pair in checks]
-    refusals = [r for each in typed if each and (r := refusal(each, exercise)) is not None]
-    if refusals and len(refusals) == len(typed):  # we cannot tell which of a cell's checks this is
-        return Checked(answer, refusals[0], is_stand_in)
+    if (refused := refusal_of_all(checks, work, exercise)) is not None:
+        return Checked(answer, refused, is_stand_in)
     answer = as_it_stands(answer, exercise)
     place = work.place[checks[0][0]] if checks else len(work.statements)
     verdict = grade_within_limits(exercise, answer, withhold=withholder(work, place), tell=tell)
     return Checked(answer, verdict, is_stand_in)
+
+
+def refusal_of_all(
+    checks: list[tuple[Statement, str]], work: Work, exercise: Exercise
+) -> Verdict | None:
+    """Return a refusal if every one of a cell's checks of an exercise is refused.
+
+    Which of them is running cannot be told, so one that counts lets them all be tested.
+    """
+    answers = [checked_in(work, exercise.name, *check) for check in checks]
+    refusals = [refusal(answer, exercise) if answer else None for answer in answers]
+    return refusals[0] if refusals and all(each is not None for each in refusals) else None
 
 
 def verdict_on_theirs(exercise: Exercise) -> Verdict:
@@ -78,11 +90,14 @@ def as_it_stands(answer: Any, exercise: Exercise) -> Any:
     if not (isinstance(answer, FunctionType) and is_own(answer.__code__.co_filename)):
         return answer
     outside = answer.__globals__
+    # `names` becomes the globals of the copies: what the answer mentions, and what its helpers do.
     names = {name: value for name, value in outside.items() if name.startswith("__")}
     copies = {answer: copy_of(answer, names)}
     words = set[str]()
-    for function in (waiting := [answer]):
-        words.update(mentioned := set(words_in(function.__code__)))
+    waiting = [answer]
+    for function in waiting:  # which grows, as helpers are found
+        mentioned = set(words_in(function.__code__))
+        words |= mentioned
         for name in (mentioned & outside.keys()) - names.keys():
             names[name] = value = outside[name]
             if isinstance(value, FunctionType) and value.__globals__ is outside:
@@ -96,12 +111,13 @@ def as_it_stands(answer: Any, exercise: Exercise) -> Any:
     for name, value in names.items():
         if isinstance(value, MyAnswers) or value is my_answers:
             attempts = Attempts(getattr(value, "_folder", Path()))
-            attempts.choosing.add(exercise.name)
+            attempts.choosing.add(exercise.name)  # so that it cannot borrow an earlier self
             names[name] = Lender({other: attempts.best(other) for other in words & {*EXERCISES}})
     return named(copies[answer], exercise)
 
 
 def copy_of(function: FunctionType, names: dict[str, Any]) -> FunctionType:
+    """Return a copy of a function that has `names` as its global variables."""
     code, defaults = function.__code__, function.__defaults__
     copy = FunctionType(code, names, function.__name__, defaults, function.__closure__)
     copy.__kwdefaults__, copy.__doc__ = function.__kwdefaults__, function.__doc__

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from nncourse.answers.arrays import giving
 from nncourse.answers.saved import Answer
+from nncourse.answers.statements import ALL_ANSWERS
 from nncourse.checker import Exercise, Finding, Verdict, errors, trials
 from nncourse.checker.grading import verdicts
 from nncourse.checker.limited import surely
@@ -28,7 +29,7 @@ DOES_NOT_LOAD = Finding("does-not-load", "It cannot be tested, since this fails 
 
 
 class Step(NamedTuple):
-    """A step runs one statement's `code`, or lends an answer, or withholds the lesson's data."""
+    """One step of loading: run `code`, or bind what it `lends`, or else withhold its names."""
 
     binds: tuple[str, ...]
     code: str = ""
@@ -37,7 +38,7 @@ class Step(NamedTuple):
 
 
 class Lender:
-    """This stands for `mine` inside an answer, and holds the other answers that it names."""
+    """What `mine` is inside an answer. It holds the other answers that this one names."""
 
     def __init__(self, answers: dict[str, Any]) -> None:
         vars(self).update(answers)
@@ -47,15 +48,19 @@ class Lender:
         return self
 
     def use(self, *names: str) -> Any:
+        """Return these answers as `MyAnswers.use` does, but print nothing."""
         answers = tuple(getattr(self, name) for name in names)
         return answers[0] if len(names) == 1 else answers
 
 
 class Failure(NamedTuple):
+    """A step that raised an error."""
+
     step: Step
     error: BaseException
 
     def quoted(self) -> Quote:
+        """Return the line and its error, for a verdict."""
         if isinstance(self.error, SyntaxError):
             line = (self.error.text or self.step.code).strip()
             kind = type(self.error).__name__
@@ -66,6 +71,8 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
+    """All that it takes to load one saved answer, whose name is `variable`."""
+
     variable: str
     text: Text
     steps: list[Step]
@@ -97,10 +104,10 @@ class Recipe:
         for step in self.steps:
             try:
                 if step.code:
-                    code = "\n" * step.line + step.code
+                    code = "\n" * step.line + step.code  # so that errors give its line in `text`
                     exec(compile(code, self.text.filename, "exec", dont_inherit=True), names)
                 elif step.lends:
-                    whole = step.lends in ("mine", "my_answers")
+                    whole = step.lends in ALL_ANSWERS
                     names[step.binds[0]] = lender if whole else lender.use(step.lends)
                 else:
                     for name in step.binds:
@@ -141,6 +148,7 @@ def shell_for(names: dict[str, Any]) -> SimpleNamespace:
 
 
 def loaded(answer: Any) -> Any:
+    """Return an answer, after loading it if it is a recipe."""
     return answer.load() if isinstance(answer, Recipe) else answer
 
 

@@ -27,6 +27,7 @@ def loops_over_examples(exercise: Exercise, function: Callable[..., Any]) -> boo
 
 
 def lines_run(function: Callable[..., Any], arguments: dict[str, Any]) -> int:
+    """Call a function on a copy of these arguments, and count the lines of Python that run."""
     count = 0
 
     def trace(*event: Any) -> Any:

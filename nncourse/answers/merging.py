@@ -50,6 +50,7 @@ def defined_names(statement: Statement) -> tuple[str, ...]:
 
 
 def meanings(statements: list[Statement]) -> Names:
+    """Return the code that gives each name its meaning in these statements."""
     names: Names = {}
     for statement in statements:
         for name in defined_names(statement):
@@ -63,9 +64,9 @@ def reserved(names: Iterable[str]) -> Names:
 
 
 def mentions(node: ast.AST, name: str, member: bool = False) -> Iterator[tuple[int, int, str]]:
-    """Yield each place where a global name is written.
+    """Yield the row, the column and the name of each place where a global name is written.
 
-    Parameters and methods keep their names, as callers use them.
+    Parameters and methods are left out, since their callers use those names.
     """
     children = list(ast.iter_child_nodes(node))
     match node:
@@ -82,6 +83,7 @@ def mentions(node: ast.AST, name: str, member: bool = False) -> Iterator[tuple[i
 
 
 def renamed(statement: Statement, new: dict[str, str]) -> Statement:
+    """Return a statement in which each global name that is a key of `new` is replaced."""
     new = {old: new[old] for old in (*statement.binds, *statement.needs) if old in new}
     if new and statement.kind == "broken":
         return split_cell(NAME.sub(lambda name: new.get(name[0], name[0]), statement.text))[0]

@@ -90,13 +90,12 @@ class MyAnswers:
 
 
 def my_answers(folder: str | os.PathLike[str] = ".") -> MyAnswers:
-    """Return your answers: those checked in this kernel, and then those saved in `folder`'s
-    notebooks.
-    """
+    """Return your answers: those checked in this kernel, and then those saved in `folder`."""
     return MyAnswers(existing(folder))
 
 
 def passing(name: str, attempts: Attempts) -> Attempt | None:
+    """Return the answer to an exercise if it passes. A name that is no exercise's is an error."""
     return attempts.passing(exercise_for(name).name)
 
 
@@ -136,6 +135,7 @@ def standing_in(names: list[str], attempts: Attempts) -> str:
 
 
 def why_not(name: str, attempts: Attempts) -> str:
+    """Say why the learner's answer to an exercise cannot be used."""
     attempt, place = attempts.get(name), attempts.place(name)
     if attempt is None:
         return f"No answer to {name} is saved yet: see {place}."

@@ -41,7 +41,7 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
 
 def status_of(names: list[str], attempts: Attempts) -> Status:
     """Test the answers to these exercises, with a progress bar if that takes long."""
-    status = {}
+    status: Status = {}
     with progress_bar("Checking your answers", len(names)) as bar:
         for name in names:
             attempt = attempts.get(name)
@@ -74,10 +74,12 @@ def with_mistakes(name: str, attempts: Attempts) -> str:
 
 
 def having(status: Status, wanted: str) -> list[str]:
+    """Return the exercises that have this status."""
     return [name for name in status if status[name] == wanted]
 
 
 def tally(status: Status) -> str:
+    """Return how many of these exercises have passed, as in "3 of 4"."""
     return f"{len(having(status, 'passed'))} of {len(status)}"
 
 

@@ -21,6 +21,7 @@ BUILT_ON_DATA = Finding(
 
 
 def refusal(answer: Answer, exercise: Exercise) -> Verdict | None:
+    """Return the verdict on an answer that does not count, or None if it may be tested."""
     if exercise.by_hand and taken_from_the_course(answer) - CALCULATOR:
         finding = NOT_BY_HAND
     elif answer.definition in answer.withheld:
@@ -31,9 +32,7 @@ def refusal(answer: Answer, exercise: Exercise) -> Verdict | None:
 
 
 def taken_from_the_course(answer: Answer) -> set[str]:
-    """Return the names of the package's functions that an answer uses, and of the answers that it
-    borrows.
-    """
+    """Return the names of the package's functions and of the other answers that an answer uses."""
     names = set(answer.borrowed)
     code = re.sub("#.*", "", "\n".join(s.code for s in answer.carried if s.kind != "import"))
     for statement in answer.carried:

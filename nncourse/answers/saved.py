@@ -1,6 +1,6 @@
 """The attempts at an exercise in saved work, in the order in which they are tried.
 
-Nothing is run here. `attempts.py` takes the first that passes, or else the first.
+Nothing is run here. `choice.py` takes the first that passes, or else the first.
 """
 
 from __future__ import annotations
@@ -14,18 +14,21 @@ from itertools import filterfalse, pairwise
 
 from nncourse.answers.lesson_data import lesson_data
 from nncourse.answers.released import is_stock
-from nncourse.answers.statements import Statement, parse, split_cell
+from nncourse.answers.statements import ALL_ANSWERS, Statement, parse, split_cell
 from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise
 from nncourse.checker.frozen import is_withheld
 from nncourse.checker.ports import PORTS
 
-FEW = 6  # attempts are tried from an exercise's own cells, and as many from other cells
+MOST_TRIED = 6  # attempts from an exercise's own cells, and as many from other cells
+MOST_READ = 2 * MOST_TRIED  # from each file, since some will turn out to be repeats
 NAMED_IN_TEXT = re.compile(r"""(?:(?<!\bnc)\.|["'])(\w+)""")  # mine.cost, or mine.use("cost")
 
 
 @dataclass(frozen=True, eq=False)
 class Answer:
+    """One attempt at an exercise: the statement that defines it, and the work that it is in."""
+
     name: str  # the exercise's
     variable: str  # the learner's name for it, which differs after `check(my_cost, "cost")`
     definition: Statement
@@ -34,20 +37,20 @@ class Answer:
 
     @property
     def place(self) -> int:
-        """Return the place from which the answer's helpers are looked up: its check, or the end of
-        its cell.
-        """
+        """Return where the answer's helpers are looked up: its check, or its cell's end."""
         if self.checked_at is None:
             return self.work.end_of[self.definition.cell]
         return self.checked_at
 
     @property
     def where(self) -> str:
+        """Return the answer's file and cell, as a message gives them."""
         file = self.work.shown_as or self.work.path.name
         return file if file.lower().endswith(".py") else f"{file}, cell {self.definition.cell + 1}"
 
     @property
     def in_own_cell(self) -> bool:
+        """Return whether the answer is in the cell that the lesson has for its exercise."""
         return self.definition.cell in self.work.cells_of(self.name)
 
     @cached_property
@@ -77,14 +80,14 @@ class Answer:
         """Return what each borrowed name stands for: an exercise, "mine" or "my_answers"."""
         bound = {name for statement in self.statements for name in statement.binds}
         free = {name for statement in self.carried for name in statement.needs} - bound
-        names = {n: n for n in sorted(free) if n in EXERCISES or n in ("mine", "my_answers")}
+        names = {n: n for n in sorted(free) if n in EXERCISES or n in ALL_ANSWERS}
         return names | {s.binds[0]: s.lends for s in self.statements if s.kind == "borrowed"}
 
     @cached_property
     def borrowed(self) -> list[str]:
         """Return the other exercises whose answers this one may call."""
         names = list(self.aliases.values())
-        if {"mine", "my_answers"} & set(names):
+        if any(name in ALL_ANSWERS for name in names):
             names += NAMED_IN_TEXT.findall(self.source)
         return [name for name in dict.fromkeys(names) if name in EXERCISES]
 
@@ -120,6 +123,7 @@ def checked_in(work: Work, name: str, check: Statement, checked: str) -> Answer 
     if checked.isidentifier():
         definition = work.last_above(work.written[checked], place)
         star = work.last_above(work.bindings["*"], place)
+        # The stub may be untouched, and the answer in a file that a later cell imports or runs.
         if definition and not (star and definition.kind == "stub" and star.cell > definition.cell):
             answer = Answer(name, checked, definition, work, place)
             return answer if is_attempt(definition, work) else None
@@ -141,7 +145,7 @@ def is_for_another_course(answer: Answer) -> bool:
     if not (port and tree and isinstance(function := tree.body[0], ast.FunctionDef)):
         return False
     required = len(function.args.args) - len(function.args.defaults)
-    return required == len(port.parameters) != len(EXERCISES[answer.name].parameters)
+    return required == len(port.parameters) and required != len(EXERCISES[answer.name].parameters)
 
 
 def written_in(work: Work, exercise: Exercise) -> Iterator[Answer]:
@@ -189,8 +193,8 @@ def attempts_at(works: Iterable[Work], exercise: Exercise) -> list[Answer]:
         for order in dict.fromkeys([work, work.as_run]):
             answers = latest_first(filterfalse(is_for_another_course, written_in(order, exercise)))
             in_cell = [answer for answer in answers if answer.definition.cell in own_cells]
-            own += sorted(in_cell, key=lambda answer: answer.definition.cell)[: 2 * FEW]
-            others += [a for a in answers if a.definition.cell not in own_cells][: 2 * FEW]
+            own += sorted(in_cell, key=lambda answer: answer.definition.cell)[:MOST_READ]
+            others += [a for a in answers if a.definition.cell not in own_cells][:MOST_READ]
     if is_withheld(exercise):
         return [*own, *others][:1]
     seen: set[tuple[object, ...]] = set()
@@ -198,10 +202,10 @@ def attempts_at(works: Iterable[Work], exercise: Exercise) -> list[Answer]:
 
 
 def first_few(answers: list[Answer], seen: set[tuple[object, ...]]) -> list[Answer]:
-    """Return the first few answers whose code has not been `seen` already."""
+    """Return the first `MOST_TRIED` answers whose code is new, and add their code to `seen`."""
     found: list[Answer] = []
     for answer in answers:
-        if len(found) == FEW:
+        if len(found) == MOST_TRIED:
             break
         code = answer.work.path.parent, answer.variable, *(s.code for s in answer.statements)
         if code not in seen:
@@ -216,8 +220,6 @@ def answer_in(work: Work, exercise: Exercise) -> Answer | None:
 
 
 def find_answers(works: list[Work], exercises: Mapping[str, Exercise]) -> dict[str, Answer]:
-    """Return what `answer_in` would for each of these exercises that is attempted in any of the
-    works.
-    """
+    """Return the first attempt at each of these exercises that has one, without testing it."""
     attempts = {name: attempts_at(works, exercise) for name, exercise in exercises.items()}
     return {name: answers[0] for name, answers in attempts.items() if answers}

@@ -17,6 +17,7 @@ def at_top_level(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def bound_by(node: ast.AST) -> list[str]:
+    """Return the name that this one node sets, in a list that is empty if it sets none."""
     match node:
         case ast.Name(id=name, ctx=ast.Store()):
             return [name]
@@ -44,6 +45,7 @@ def changed_by(node: ast.AST) -> list[str]:
 
 
 def global_names(table: symtable.SymbolTable) -> Iterator[str]:
+    """Yield the global names that a scope reads, or any scope inside it."""
     for symbol in table.get_symbols():
         if symbol.is_referenced() and symbol.is_global():
             yield symbol.get_name()

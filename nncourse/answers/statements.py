@@ -22,6 +22,7 @@ Kind = Literal[
     "stub",
     "broken",  # it has a syntax error
 ]
+ALL_ANSWERS = ("mine", "my_answers")  # names through which code can borrow any answer
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)  # what the parser raises
 CONSTANT = (
     *(ast.Constant, ast.Name, ast.Attribute, ast.Tuple, ast.List, ast.Set, ast.Dict),
@@ -29,6 +30,7 @@ CONSTANT = (
 )
 PYTHON_MAGIC = re.compile(r"\A\s*%%(time|timeit|capture|prun)\b.*|^%time +", re.MULTILINE)
 RUNS_A_FILE = re.compile(r"get_ipython\(\)\.run_line_magic\(.run.,")
+# These four are for code with a syntax error, which has no tree to read.
 BINDING = re.compile(r"def\s+(\w+)|(\w+)\s*=|(?:from\s.*)?import\s(.+)")
 NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")  # and not an attribute
 SEEMS_TO_BIND = re.compile(r"\bdef .*|\bfor [\w, ()]{1,80}? in\b|^[\w, \t]+=(?!=)", re.MULTILINE)
@@ -37,6 +39,8 @@ STATEMENT_START = re.compile(r"^(?=[\w@])(?!(?:else|elif|except|finally)\b)", re
 
 @dataclass(frozen=True, eq=False)
 class Statement:
+    """One top-level statement of a cell. Two with the same text are not equal."""
+
     text: str
     kind: Kind
     binds: tuple[str, ...]
@@ -71,10 +75,12 @@ class Statement:
 
     @property
     def runs_a_file(self) -> bool:
+        """Return whether this is a `%run`."""
         return bool(RUNS_A_FILE.match(self.code))
 
     @property
     def makes_a_generator(self) -> bool:
+        """Return whether this makes a random generator, as `rng = default_rng(0)` does."""
         return bool(re.match(r"\w+ = [\w.]*(default_rng|RandomState)\(\w*\)(?!\.)", self.code))
 
     @cached_property
@@ -84,15 +90,14 @@ class Statement:
 
 
 def read_at_a_glance(text: str) -> list[str]:
-    """Return the names that code with a syntax error mentions, apart from those that it seems to
-    bind.
-    """
+    """Return the names that code with a syntax error mentions and does not seem to bind."""
     code = re.sub(r"#.*", "", text)
     own = {name for binding in SEEMS_TO_BIND.findall(code) for name in NAME.findall(binding)}
     return sorted(set(NAME.findall(code)) - own)
 
 
 def parse(source: str) -> ast.Module | None:
+    """Return the syntax tree of some code, or None if Python cannot read it."""
     with warnings.catch_warnings(action="ignore"):  # an odd escape in a string is not our business
         try:
             return ast.parse(source)
@@ -117,6 +122,11 @@ def parsed_statements(source: str) -> list[Statement]:
         with suppress(RecursionError):
             return list(statements_of(tree, source))
         return []
+    return piece_by_piece(source)
+
+
+def piece_by_piece(source: str) -> list[Statement]:
+    """Return the statements of a cell that has a syntax error, by parsing each one alone."""
     found: list[Statement] = []
     decorators = ""
     for piece in STATEMENT_START.split(source):
@@ -140,6 +150,7 @@ def nodes_in(source: str) -> Iterator[ast.AST]:
 
 
 def without_magics(source: str) -> str:
+    """Return a cell as plain Python. Code under `%%time` and its like stays as code."""
     from IPython.core.inputtransformer2 import TransformerManager
 
     with warnings.catch_warnings(action="ignore"):
@@ -150,6 +161,7 @@ def without_magics(source: str) -> str:
 
 
 def statements_of(tree: ast.Module, source: str) -> Iterator[Statement]:
+    """Yield the statements of a tree that was parsed from `source`."""
     lines = source.encode().split(b"\n")  # the parser counts columns in bytes
     previous_end = 0
     for node in tree.body:
@@ -161,9 +173,7 @@ def statements_of(tree: ast.Module, source: str) -> Iterator[Statement]:
 
 
 def text_of(node: ast.stmt, lines: list[bytes], previous_end: int) -> str:
-    """Return a statement's text, with its decorators, the comments just above it, and the comment
-    on its last line.
-    """
+    """Return a statement's text, with its decorators and the comments above and beside it."""
     first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
     while first > previous_end and lines[first - 1].startswith(b"#"):
         first -= 1
@@ -175,9 +185,7 @@ def text_of(node: ast.stmt, lines: list[bytes], previous_end: int) -> str:
 
 
 def imports(node: ast.Import | ast.ImportFrom) -> Iterator[Statement]:
-    """Split an import into one statement for each name, so that an answer takes only those that it
-    uses.
-    """
+    """Yield a statement for each imported name, so that an answer takes only those it uses."""
     start = f"from {'.' * node.level}{node.module} " if isinstance(node, ast.ImportFrom) else ""
     for alias in node.names:
         name = alias.asname or alias.name.partition(".")[0]
@@ -189,6 +197,7 @@ def imports(node: ast.Import | ast.ImportFrom) -> Iterator[Statement]:
 
 
 def described(node: ast.stmt, text: str) -> Iterator[Statement]:
+    """Yield the `Statement` for a node, or one for each name if it borrows several answers."""
     parts = list(at_top_level(node))
     binds = tuple(dict.fromkeys(name for part in parts for name in bound_by(part)))
     changes = tuple(name for part in parts for name in changed_by(part))
@@ -246,6 +255,7 @@ def lent_by(value: ast.expr) -> list[str]:
 
 
 def kind_of(node: ast.stmt) -> Kind:
+    """Return the kind of a statement that neither imports nor borrows."""
     match node:
         case ast.FunctionDef() if defines_a_stub(node):
             return "stub"

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from nncourse.answers.reading import from_cells
 from nncourse.answers.released import is_stock
 from nncourse.answers.saved import latest_first, written_in
-from nncourse.answers.work import Work, from_cells
+from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES
 from nncourse.checker.showing import notebook
 

@@ -55,7 +55,7 @@ def complete(work: Coroutine[Any, Any, Result]) -> Result:
 async def run_cells(
     path: Path, notebook: NotebookNode, kind: Edition | None, exercises: dict[str, Exercise]
 ) -> list[tuple[int, NotebookNode]]:
-    """The edition's cells, each with the index of the notebook's cell that it comes from.
+    """Run an edition's cells, and return each with the index of the cell that it comes from.
 
     The exercises that its cells define are added to `exercises`.
     """
@@ -119,6 +119,7 @@ def unpacked(packed: str, sources: dict[str, list[str]]) -> Exercise:
 
 @asynccontextmanager
 async def fresh_kernel(path: Path, kind: Edition | None) -> AsyncIterator[NotebookClient]:
+    """Start a kernel in a notebook's folder, prepared for that edition, and stop it afterwards."""
     # With no folder of kernels to search, Jupyter starts this very interpreter.
     manager = AsyncKernelManager(
         kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), transport_encryption="auto"

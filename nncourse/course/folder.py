@@ -10,8 +10,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from nncourse.answers.reading import lesson_of, notebooks_in, read_all
 from nncourse.answers.released import is_stock
-from nncourse.answers.work import Work, lesson_of, notebooks_in, read_all
+from nncourse.answers.work import Work
 from nncourse.checker.commands import is_homework
 from nncourse.course import notebooks
 from nncourse.support.files import write_atomically
@@ -22,17 +23,17 @@ NOTICE = "New-lessons.txt"  # `lab` opens it while the folder is out of date
 
 
 def fresh_copy(lesson: Path) -> NotebookNode:
+    """Return a lesson without outputs, stamped with its number and version."""
     notebook = notebooks.read(lesson)
     notebook.metadata["nncourse"] = {"version": VERSION, "lesson": lesson_of(lesson)}
     return notebook
 
 
 def lessons_among(works: list[Work]) -> dict[str, Work]:
-    """Return the one file that is each lesson.
+    """Return the one file that is each lesson, by the lesson's number.
 
-    Other copies are the learner's own, and are left alone.
-
-    It is the file of that name, or else the latest copy that still has the lesson's title.
+    It is the file of that name, or else the latest copy that still has the lesson's title. Other
+    copies are the learner's own, and are left alone.
     """
     found = {}
     for lesson in notebooks.lessons():
@@ -45,10 +46,12 @@ def lessons_among(works: list[Work]) -> dict[str, Work]:
 
 
 def has_its_title(work: Work) -> bool:
+    """Return whether a notebook has the opening cell of a lesson, unchanged."""
     return any(text.startswith("# ") and is_stock(text) for text in work.prose.values())
 
 
 def is_old(work: Work) -> bool:
+    """Return whether a learner's copy is from an earlier version of the lessons."""
     installed = work.path.parent.samefile(NOTEBOOKS)
     return not installed and version_parts(work.version) < version_parts(VERSION)
 
@@ -95,6 +98,7 @@ def announce(folder: Path, copied: list[str], kept: list[str]) -> None:
 
 
 def update_notice(folder: Path, count: int) -> str:
+    """Return the message that `count` lessons are old, with the command that updates them."""
     # With its full path: after `run.py`, the command is not on the terminal's PATH.
     program = shutil.which("nncourse", path=sysconfig.get_path("scripts")) or "nncourse"
     command = [program, "update", str(folder.resolve())]
@@ -106,4 +110,5 @@ def update_notice(folder: Path, count: int) -> str:
 
 
 def version_parts(version: str) -> list[int]:
+    """Return the numbers in a version, so that two versions can be compared."""
     return [int(number) for number in re.findall(r"\d+", version)]

@@ -1,9 +1,10 @@
-"""Runs inside a notebook's kernel, and makes its outputs fit for an edition.
+"""Make a notebook's outputs fit for an edition. This runs inside the notebook's kernel.
 
 It names the figures' classes without importing them, so a notebook with none starts sooner.
 """
 
 import base64
+import gc
 import math
 from typing import Any
 
@@ -20,6 +21,7 @@ reported: set[Exercise] = set()
 
 
 def prepare_for(kind: str | None) -> None:
+    """Set up this kernel for an edition of that kind, or with None for a stored lesson."""
     progress.PATIENCE = math.inf
     shell: Any = get_ipython()
     export = shell.display_formatter.mimebundle_formatter.for_type_by_name
@@ -34,10 +36,11 @@ def prepare_for(kind: str | None) -> None:
         attempts.IN_HANDOUT = True
     if kind == "handout":  # however a cell may ask for one
         Exercise.solution = property(lambda exercise: "")  # type: ignore[assignment]
+    gc.freeze()  # or the collector walks every library again as the kernel ends
 
 
 def report_exercises(_: object) -> None:
-    """Tell the editor of a teacher's exercises, as cells define them."""
+    """Send each new exercise of a teacher's to `execution.py`, as an output of the cell."""
     for exercise in EXERCISES.values():
         if not exercise.stock and exercise not in reported:
             reported.add(exercise)
@@ -47,11 +50,13 @@ def report_exercises(_: object) -> None:
 
 
 def as_still(live: Any) -> Any:
+    """Return a widget's picture, once any training in it has finished."""
     live.wait(None)
     return live.still()
 
 
 def as_frames(figure: Any) -> dict[str, Any]:
+    """Return an output that holds a figure at every setting of its controls."""
     from nncourse.course.handouts.frames import record_figure
 
     return {FIGURE: record_figure(figure)}

@@ -33,6 +33,7 @@ def folder_and_options(arguments: list[str]) -> tuple[Path, list[str]]:
 
 
 def start(arguments: list[str]) -> None:
+    """Copy any missing lessons, and run JupyterLab in their folder until it is shut down."""
     folder, options = folder_and_options(arguments)
     first = notebooks.lessons()[0].name
     page = first if first in copy_lessons(folder) else None

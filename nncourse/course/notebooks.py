@@ -11,13 +11,12 @@ from nncourse.support.paths import NOTEBOOKS
 
 
 def lessons() -> list[Path]:
+    """Return the installed lessons, in the order in which they are taken."""
     return sorted(NOTEBOOKS.glob("*_*.ipynb"), key=lambda path: course_order(path.name))
 
 
 def course_order(name: str) -> str:
-    """Return a key that sorts a course's files: the primer after lesson 00, and the review after
-    10.
-    """
+    """Return a key that sorts files by name, with the primer after 00 and the review after 10."""
     follows = {"primer": "00~", "review": "10~"}
     return follows.get(name.partition("_")[0], "") + name
 
@@ -46,15 +45,18 @@ def read(path: Path) -> NotebookNode:
 
 
 def to_bytes(notebook: NotebookNode) -> bytes:
+    """Return a notebook as Jupyter would save it."""
     return (nbformat.v4.writes(notebook) + "\n").encode()
 
 
 def cell_error(path: Path, notebook: NotebookNode, index: int, problem: object) -> CourseError:
+    """Return an error about one cell, which says how to find that cell."""
     start = first_line(notebook.cells[index])
     return CourseError(f'{path.name}, cell {index + 1} (it starts "{start}"): {problem}')
 
 
 def first_line(cell: NotebookNode) -> str:
+    """Return the start of a cell, short enough to quote in a message."""
     return cell.source.strip().partition("\n")[0][:60]
 
 
@@ -64,6 +66,7 @@ def tags(cell: NotebookNode) -> list[str]:
 
 
 def make_folder(folder: Path) -> None:
+    """Make a folder and its parents, unless it is there already."""
     if folder.is_file():
         raise CourseError(f"{folder} is a file. Give a folder instead.")
     folder.mkdir(parents=True, exist_ok=True)

@@ -31,9 +31,7 @@ def rests_on(statement: Statement, work: Work) -> list[Statement]:
 
 
 def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]) -> list[str]:
-    """Return the exercises that pass with something that the statement defines, works out or
-    prints.
-    """
+    """Return the exercises that pass with what the statement defines, works out or prints."""
     if not makes_function(statement):  # a function is tried where it is made, and only there
         exercises = [exercise for exercise in exercises if exercise.by_hand]
     shown = list(shown_by(statement))
@@ -55,13 +53,12 @@ def exercises_passed(statement: Statement, work: Work, exercises: list[Exercise]
 
 
 def makes_function(statement: Statement) -> bool:
-    """Return whether a statement makes a function, even inside an `if` or a call such as
-    `np.vectorize(lambda z: ...)`.
-    """
+    """Return whether a statement makes a function, even inside an `if` or a call."""
     return any(isinstance(n, ast.FunctionDef | ast.Lambda) for n in nodes_in(statement.text))
 
 
 def is_mathematics(statement: Statement) -> bool:
+    """Return whether a statement only computes, so that it is safe to run."""
     for node in nodes_in(statement.text):
         match node:
             case ast.Import(names=[ast.alias(name=name)]) | ast.ImportFrom(module=str(name)):

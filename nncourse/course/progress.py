@@ -1,13 +1,14 @@
-"""`nncourse progress`. It is apart from `folder.py`, which takes a second to import nbformat."""
+"""`nncourse progress`. It imports no nbformat, which would add a second to its start."""
 
 from pathlib import Path
 
-from nncourse.answers.work import notebooks_in
+from nncourse.answers.reading import notebooks_in
 from nncourse.course import CourseError
 from nncourse.exercises import progress
 
 
 def require_notebooks(folder: Path) -> None:
+    """Stop with advice unless this is a folder with notebooks in it."""
     if folder.is_file():
         raise CourseError(f"{folder} is a file. Give the folder that holds your notebooks.")
     if not notebooks_in(folder):
@@ -18,6 +19,7 @@ def require_notebooks(folder: Path) -> None:
 
 
 def show_progress(folder: Path) -> None:
+    """Print how every exercise stands in a folder."""
     require_notebooks(folder)
     try:
         print(progress(folder))

@@ -9,13 +9,14 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
-from nncourse.answers.attempts import Saved
+from nncourse.answers.attempts import SavedAttempts
 from nncourse.answers.backups import keep_copy
 from nncourse.answers.merging import Names, defined_names, meanings, merge, reserved
+from nncourse.answers.reading import lesson_of, notebooks_in, read, read_all
 from nncourse.answers.released import is_stock
 from nncourse.answers.saved import Answer, answer_in, joined
 from nncourse.answers.statements import Statement, split_cell
-from nncourse.answers.work import Work, lesson_of, notebooks_in, read, read_all
+from nncourse.answers.work import Work
 from nncourse.checker.commands import is_homework
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import notes
@@ -50,19 +51,22 @@ def update(folder: Path) -> None:
         print(f"Left as it is: {problem}")
     present = lessons_among(works)
     if any(map(is_old, present.values())):
-        renew(folder, works, {name: w for name, w in present.items() if not is_project(w)})
+        lessons = {name: work for name, work in present.items() if not is_project(work)}
+        renew(folder, works, lessons)
     else:
         print(f"Nothing in {folder.resolve()} is older than version {VERSION}.")
     (folder / NOTICE).unlink(missing_ok=True)
 
 
 def renew(folder: Path, works: list[Work], present: dict[str, Work]) -> None:
+    """Replace the old lessons among `present`, and add those that the folder lacks."""
+    # Oldest first, so that the file that was saved last still is.
     old = sorted(filter(is_old, present.values()), key=lambda work: work.saved_at)
     # After an interruption, an answer that is to change lessons may be in a backup alone.
     backups = read_all({path for work in old for path in notebooks_in(backup_folder(work))})[0]
     for backup in backups:
         backup.saved_at = 0  # so that it comes after the notebooks themselves
-    answers = answers_in(Saved([*works, *backups], folder), present)
+    answers = answers_in(SavedAttempts([*works, *backups], folder), present)
     lessons = {lesson_of(path): path for path in notebooks.lessons()}
     placed = []
     for name, lesson in lessons.items():
@@ -78,15 +82,18 @@ def renew(folder: Path, works: list[Work], present: dict[str, Work]) -> None:
         placed += carried
         if cells := left_behind(work, notebook):
             print(f"  What you added or changed in these cells is only in the backup: {cells}")
+    announce_the_rest(works, old, {name: answers[name] for name in answers if name not in placed})
+
+
+def announce_the_rest(works: list[Work], old: list[Work], unplaced: Answers) -> None:
+    """Say which copies were left alone, which answers found no cell, and where the backups are."""
+    lessons = {lesson_of(path) for path in notebooks.lessons()}
     for work in works:
         if work.lesson in lessons and is_old(work) and work not in old:
             print(f"Left as it is, since it is a copy of your own: {work.path.name}")
     unchanged = {work.path for work in works} - {work.path for work in old}
-    if behind := [
-        f"{name} ({answer.where})"
-        for name, (answer, *_) in answers.items()
-        if name not in placed and answer.work.path not in unchanged
-    ]:
+    chosen = [answer for answer, *_ in unplaced.values()]
+    if behind := [f"{a.name} ({a.where})" for a in chosen if a.work.path not in unchanged]:
         print("Not carried over, and only in the backup:", ", ".join(behind))
     if kept := sorted({str(backup_folder(work).resolve()) for work in old}):
         print(f"Your old notebooks, with all your notes, are whole in {' and '.join(kept)}")
@@ -123,8 +130,8 @@ def left_behind(work: Work, notebook: NotebookNode) -> str:
     return ", ".join(numbers)
 
 
-def answers_in(saved: Saved, present: dict[str, Work]) -> Answers:
-    """Return the attempt that passes. If none does, a lesson keeps the one that it has."""
+def answers_in(saved: SavedAttempts, present: dict[str, Work]) -> Answers:
+    """Return each exercise's attempt that passes, or else the one that its lesson has."""
     found: Answers = {}
     for name, exercise in EXERCISES.items():
         if (attempt := saved.get(name)) is None or attempt.saved is None:
@@ -149,6 +156,7 @@ def answers_in(saved: Saved, present: dict[str, Work]) -> Answers:
 
 
 def announce(action: str, path: Path, carried: list[str], answers: Answers) -> None:
+    """Say that a lesson was added or updated, and which answers went into it."""
     print(f"{action} {path.name}" + (f", with your {', '.join(carried)}" if carried else ""))
     for answer, *outranked in map(answers.__getitem__, carried):
         if outranked:
@@ -159,10 +167,12 @@ def announce(action: str, path: Path, carried: list[str], answers: Answers) -> N
 
 
 def backup_folder(work: Work) -> Path:
+    """Return the folder that keeps the old lessons of this one's version."""
     return work.path.parent / f"backup-{'.'.join(map(str, version_parts(work.version)))}"
 
 
 def back_up_and_write(work: Work, notebook: NotebookNode) -> None:
+    """Keep a copy of an old lesson and replace it, unless it was saved since it was read."""
     keep_copy(work.path.read_bytes(), backup_folder(work) / work.path.name)
     if work.path.stat().st_mtime != work.saved_at:
         raise CourseError(f"{work.path.name} was saved just now. Close it, and run this again.")
@@ -199,6 +209,7 @@ def with_answers(lesson: Path, answers: Answers) -> tuple[NotebookNode, list[str
 
 
 def source_of(statements: list[Statement]) -> str:
+    """Return the source of a cell that holds these statements."""
     return joined([(statement.kind, statement.text) for statement in statements]).rstrip()
 
 
@@ -213,7 +224,7 @@ def with_all_it_needs(answer: Answer) -> list[Statement]:
 
 
 def imports_all_of_nothing(statement: Statement, answer: Answer) -> bool:
-    """Whether it is `import *` from a module that is gone. It would stop the answer's new cell."""
+    """Return whether this is `import *` from a module that is gone, and would stop its cell."""
     star = re.fullmatch(r"from (\w+)[\w.]* import \*", statement.code)
     if not star or any("sys.path" in other.code for other in answer.statements):
         return False

@@ -18,6 +18,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nncourse.problems.form import Form
 
+SEEDS = 100_000  # few enough that one is easy to type again
+
 
 def practice(topic: str, seed: int | None = None) -> Form:
     """Show a problem to work by hand, and check each value as you type it.
@@ -25,6 +27,7 @@ def practice(topic: str, seed: int | None = None) -> Form:
     `topic` is "shapes", "forward", "cost", "backprop" or "numerical". The numbers are new each
     time, unless you give a `seed`: a whole number, which gives the same problem again.
     """
+    __tracebackhide__ = True  # IPython then shows the learner's own line, and not these
     from nncourse.problems.form import Form  # or the checker's child would wait for matplotlib
 
-    return Form(topic, secrets.randbelow(100_000) if seed is None else seed)
+    return Form(topic, secrets.randbelow(SEEDS) if seed is None else seed)

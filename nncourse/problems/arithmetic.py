@@ -15,17 +15,22 @@ from typing import NamedTuple
 
 from nncourse.plots.notation import number
 
+DUST = 1e-9  # more than floating point adds to a sum of short decimals
 SUM, PRODUCT, SINGLE = range(3)  # how tightly a term holds together, which decides its brackets
 
 
 class Span(NamedTuple):
+    """The values from `low` to `high`, both included."""
+
     low: float
     high: float
 
     def widened(self, by: float) -> Span:
+        """Return this span with so much more at each end."""
         return Span(self.low - by, self.high + by)
 
     def meets(self, other: Span) -> bool:
+        """Return whether two spans have a value in common."""
         return self.low <= other.high and other.low <= self.high
 
 
@@ -102,7 +107,7 @@ class Operation(Term):
         results = [self.function(*values) for values in ends]
         low, high = min(results), max(results)
         # The nudge lets a result that ends in 5 be rounded either way.
-        return Span(min(low, round(low - 1e-9, places)), max(high, round(high + 1e-9, places)))
+        return Span(min(low, round(low - DUST, places)), max(high, round(high + DUST, places)))
 
     def written(self, places: int | None = None, at_least: int = SUM) -> str:
         parts = [term.written(places, tightness) for term, tightness in self.operands]
@@ -154,10 +159,12 @@ def applied(name: str, function: Callable[[float], float], term: Term) -> Term:
 
 
 def total(terms: Iterable[Term]) -> Term:
+    """Return the formula for the sum of some terms."""
     return reduce(operator.add, terms)
 
 
 def dot(left: Iterable[Term], right: Iterable[Term]) -> Term:
+    """Return the formula for the dot product of two rows of terms."""
     return total(a * b for a, b in zip(left, right, strict=True))
 
 

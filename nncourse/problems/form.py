@@ -24,13 +24,15 @@ STYLE = """<style>
 .nn-practice button:focus { outline: 2px solid #0072B2; }
 </style>"""
 HOW = "Type each value, and press Tab or Enter to have it checked."
+PICTURE_SCALE = 0.8  # which leaves room for the fields beside it
 SHOW, HIDE = "Show the worked steps", "Hide the worked steps"
 
 
 class Form:
-    """Shows itself when it is the last line of a cell."""
+    """One problem with its fields. It shows itself when it is the last line of a cell."""
 
     def __init__(self, topic: str, seed: int) -> None:
+        __tracebackhide__ = True
         self.problem = problem = next(problems(topic, seed))
         self.call = f'practice("{topic}", seed={seed})'
         picture = showing.picture(problem, numbered=True)
@@ -72,7 +74,7 @@ class Form:
         about = metadata["image/png"]
         return (
             f'<img src="data:image/png;base64,{data["image/png"]}" alt="{escape(about["alt"])}" '
-            f'width="{round(0.8 * about["width"])}" style="max-width: 100%">'
+            f'width="{round(PICTURE_SCALE * about["width"])}" style="max-width: 100%">'
         )
 
     def _judgements(self) -> list[Judgement]:
@@ -122,6 +124,7 @@ def plain(name: str) -> str:
 
 
 def in_words(judgement: Judgement, places: int) -> str:
+    """Return the HTML that stands beside a typed value."""
     match judgement.status:
         case "blank":
             return ""
@@ -139,6 +142,7 @@ def in_words(judgement: Judgement, places: int) -> str:
 
 
 def tally(judgements: Sequence[Judgement]) -> str:
+    """Return a sentence of HTML that counts the values of each status."""
     count = Counter(judgement.status for judgement in judgements)
     if count["right"] == len(judgements):
         return f"<b>All {len(judgements)} are right.</b>"

@@ -13,15 +13,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from nncourse.problems.arithmetic import Slip, Span, Step, Term, steps_in
+from nncourse.problems.arithmetic import DUST, Slip, Span, Step, Term, steps_in
 
 Status = Literal["blank", "unreadable", "right", "rough", "follows", "wrong"]
 NUMBER = re.compile(r"[+-]?([0-9]{1,12}(\.[0-9]{0,30})?|\.[0-9]{1,30})(e[+-]?[0-9]{1,2})?")
 AS_PYTHON_WRITES = str.maketrans(",−–E", ".--e")
-DUST = 1e-9  # what floating point adds to a sum of short decimals
 
 
 class Judgement(NamedTuple):
+    """How one typed value stands."""
+
     status: Status
     slips: Sequence[Slip] = ()  # the usual ones that give this wrong value
     after: Sequence[Step] = ()  # the earlier wrong values that it rests on
@@ -90,6 +91,11 @@ def judge_one(
     own: Mapping[Term, Span],
     after: Sequence[Step],
 ) -> Judgement:
+    """Judge one value, by the spans of the `key` and those from the learner's `own` values.
+
+    `after` holds the earlier steps that this one rests on, and that the learner has wrong.
+    """
+
     def gives(formula: Term, known: Mapping[Term, Span], leeway: float = 0) -> bool:
         span = accepted(formula, known, places).widened(leeway)
         return math.isfinite(span.high - span.low) and span.low <= float(typed) <= span.high

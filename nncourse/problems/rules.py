@@ -20,6 +20,7 @@ Matrix = list[list[Given]]
 
 
 def symbol(letter: str, l: int | str, index: object = "") -> str:
+    """Return the HTML for a letter, with its layer above and any index below."""
     return f"{letter}<sub>{index}</sub><sup>({l})</sup>".replace("<sub></sub>", "")
 
 
@@ -35,6 +36,7 @@ def named(thetas: Sequence[Array]) -> list[Matrix]:
 
 
 def g(z: Term, neuron: str = "sigmoid") -> Term:
+    """Return the formula for a neuron's activation at `z`."""
     name = {"sigmoid": "g", "tanh": "tanh", "relu": "ReLU"}[neuron]
     short = applied(name, lambda value: float(NEURONS[neuron].g(np.array(value))), z)
     if neuron != "sigmoid":
@@ -52,6 +54,7 @@ def slope(a: Term, neuron: str = "sigmoid") -> Term:
 
 
 def total_input(name: str, row: Sequence[Term], a: Sequence[Term], *slips: Slip) -> Step:
+    """Return the step that finds a unit's z, from its row of weights and the layer before."""
     no_bias = "The bias is missing. Column 0 holds the weight of the bias unit, which is always 1."
     bias_last = "You put the bias unit last. Its weight is the first in the row, in column 0."
     return Step(
@@ -64,6 +67,7 @@ def total_input(name: str, row: Sequence[Term], a: Sequence[Term], *slips: Slip)
 
 
 def activation(name: str, z: Step, neuron: str) -> Step:
+    """Return the step that finds a unit's activation from its z."""
     slips = [Slip("missing-sigmoid", "That is z itself. Apply the neuron's function to it.", z)]
     if neuron == "sigmoid":
         mirrored = "That is g(−z). Look at the sign of the exponent in 1 / (1 + e<sup>−z</sup>)."
@@ -136,6 +140,7 @@ def log(value: float) -> float:
 
 
 def data_term(losses: Sequence[Step], m: Given, K: Given) -> Step:
+    """Return the step that averages the examples' losses."""
     summed = "You added up the losses. The data term is their average, so divide by m."
     by_classes = "You divided by K as well. An example's outputs are added up, and not averaged."
     return Step(
@@ -147,6 +152,8 @@ def data_term(losses: Sequence[Step], m: Given, K: Given) -> Step:
 
 
 def sum_of_squares(name: str, theta: Matrix) -> Step:
+    """Return the step that adds up the squares of a matrix's weights, without its biases."""
+
     def squares(rows: Sequence[Sequence[Term]]) -> Term:
         return total(Given(weight.value).squared() for row in rows for weight in row)
 
@@ -161,6 +168,7 @@ def sum_of_squares(name: str, theta: Matrix) -> Step:
 
 
 def penalty(squares: Sequence[Step], lam: Given, m: Given) -> Step:
+    """Return the step that finds the penalty from each matrix's sum of squares."""
     factor = "The factor in front of the penalty is λ / (2m). Yours has no "
     one_matrix = "One matrix is missing. The penalty takes the weights of every layer."
     return Step(
@@ -173,7 +181,7 @@ def penalty(squares: Sequence[Step], lam: Given, m: Given) -> Step:
 
 
 def output_delta(name: str, a: Term, y: Term, squared: bool) -> Step:
-    """Rule 1."""
+    """Return the step that finds an output's δ, by rule 1."""
     if squared:
         formula = (a - y) * slope(a)
         kept = "That is the cross-entropy's δ. With the squared error, nothing cancels a (1 − a)."
@@ -187,7 +195,10 @@ def output_delta(name: str, a: Term, y: Term, squared: bool) -> Step:
 
 
 def hidden_delta(net: Forward, l: int, j: int, after: Sequence[Step]) -> Step:
-    """Rule 2, for unit j of layer l. `after` holds the deltas of the next layer."""
+    """Return the step that finds the δ of unit j of layer l, by rule 2.
+
+    `after` holds the deltas of the next layer.
+    """
     theta, (z, a) = net.thetas[l], net.units[l, j]
     rate = slope(a, net.neuron)
     paths = dot([row[j] for row in theta], after)
@@ -229,7 +240,10 @@ def backward(net: Forward, y: Array, squared: bool = False) -> dict[int, list[St
 def gradient(
     weight: Given, delta: Step, a: Term, lam: Given | None = None, is_bias: bool = False
 ) -> Step:
-    """Rule 3 for one example, so that m = 1, with the penalty's slope if there is a `lam`."""
+    """Return the step that finds a weight's gradient on one example, by rule 3.
+
+    It includes the penalty's slope if there is a `lam`.
+    """
     name, data = f"∂J/∂{weight.name}", delta * a
     if lam is None:
         return Step(name, data)
@@ -250,6 +264,7 @@ def gradient(
 
 
 def update(weight: Given, gradient: Step, rate: Given) -> Step:
+    """Return the step that moves one weight by gradient descent."""
     uphill = "You stepped uphill. Gradient descent subtracts from the weight."
     whole = "You subtracted the whole gradient. Multiply it by the learning rate α first."
     return Step(
@@ -261,6 +276,7 @@ def update(weight: Given, gradient: Step, rate: Given) -> Step:
 
 
 def central_difference(above: Step, at: Step, below: Step, epsilon: Given) -> Step:
+    """Return the step that measures a slope from the costs on either side of a weight."""
     rise = above - below
     two = "That is twice the measured slope. Your two points are two steps apart."
     one_side = "That is a one-sided difference. The central one steps both ways."

@@ -52,13 +52,14 @@ def numbers(problem: Problem) -> str:
 
 
 def task(problem: Problem) -> str:
-    """Return what to do, and how exactly."""
+    """Return what the problem asks, and to how many decimals."""
     if not problem.thetas:
         return problem.text
     return f"{problem.text} The biases are in column 0. Work to {problem.places} decimals."
 
 
 def worked(problem: Problem) -> str:
+    """Return every step of a problem, worked out."""
     lines = [step.worked(problem.places) for step in problem.steps]
     if problem.places:
         lines.append(

@@ -20,6 +20,8 @@ from nncourse.support.inputs import Array
 
 WEIGHTS = [tenths / 10 for tenths in range(-15, 16) if abs(tenths) not in (0, 1, 10)]
 INPUTS = [-2, -1.5, -1, -0.5, 0.5, 1.5, 2]  # never 1, which could pass for the bias unit
+SMALLEST_Z = 0.2  # of a hidden unit. Nearer to 0, several slips would give almost the right value
+SQUARED_SHARE = 1 / 3  # of the problems have the squared error
 LARGEST_Z = 2.5  # beyond it a unit saturates, and three decimals show too little of its slope
 NEURONS = {
     "sigmoid": "All its neurons are sigmoids, g(z) = 1 / (1 + e<sup>−z</sup>).",
@@ -43,6 +45,8 @@ class Design(NamedTuple):
 
 @dataclass
 class Problem:
+    """One problem: what it states, and the steps that it asks for."""
+
     title: str
     text: str  # HTML
     sizes: tuple[int, ...]
@@ -56,7 +60,7 @@ class Problem:
 
 
 def draw_thetas(random: Random, sizes: Sequence[int]) -> list[Array]:
-    """No two weights are alike, so that taking the wrong one always shows."""
+    """Draw a network's weights. No two are alike, so that taking the wrong one always shows."""
     shapes = [(after, before + 1) for before, after in pairwise(sizes)]
     weights = iter(random.sample(WEIGHTS, sum(rows * columns for rows, columns in shapes)))
     return [np.array([[next(weights) for _ in range(c)] for _ in range(r)]) for r, c in shapes]
@@ -69,7 +73,7 @@ def draw_pass(
     while True:
         thetas, x = draw_thetas(random, sizes), np.array(random.sample(INPUTS, sizes[0]), float)
         hidden = thetas[0] @ np.append(1, x)
-        if not all(0.2 <= abs(z) <= LARGEST_Z for z in hidden):
+        if not all(SMALLEST_Z <= abs(z) <= LARGEST_Z for z in hidden):
             continue
         if neuron == "relu" and sum(hidden > 0) != 1:
             continue
@@ -79,16 +83,18 @@ def draw_pass(
 
 
 def slips_named(name: str, steps: Iterable[Step]) -> list[Slip]:
+    """Return the slips of this name, at any of these steps."""
     return [slip for step in steps for slip in step.slips if slip.name == name]
 
 
 def relu_left_out(net: Forward) -> list[Slip]:
-    """A ReLU that is on gives z itself, so there it does no harm to leave the neuron out."""
+    """Return the slips of leaving out a ReLU that is on, which change no value."""
     on = [a for (l, _), (_, a) in net.units.items() if l < net.last and a.value > 0]
     return slips_named("missing-sigmoid", on) if net.neuron == "relu" else []
 
 
 def shapes(random: Random, design: Design) -> Problem:
+    """Draw a problem on the shapes of a network's matrices, and its counts of weights."""
     sizes = tuple(random.sample(range(2, 7), 4))
     s = {l: Given(size, f"s<sub>{l}</sub>") for l, size in enumerate(sizes, start=1)}
     m = Given(random.randrange(10, 1000, 10), "m")
@@ -139,6 +145,7 @@ def shapes(random: Random, design: Design) -> Problem:
 
 
 def forward(random: Random, design: Design) -> Problem:
+    """Draw a problem on one example's forward pass."""
     sizes = (2, 2, 2)
     thetas, x, net = draw_pass(random, sizes, design.neuron)
     text = f"Run this network forward on the example x. {NEURONS[design.neuron]}"
@@ -148,6 +155,7 @@ def forward(random: Random, design: Design) -> Problem:
 
 
 def cost(random: Random, design: Design) -> Problem:
+    """Draw a problem on the cost of three examples, whose outputs are given."""
     sizes, m, lam = (2, 2, 2), Given(3, "m"), Given(random.choice([0.3, 0.6, 1.2, 1.5, 3]), "λ")
     while True:
         thetas = draw_thetas(random, sizes)
@@ -178,6 +186,7 @@ def cost(random: Random, design: Design) -> Problem:
 
 
 def backprop(random: Random, design: Design) -> Problem:
+    """Draw a problem that goes forward, goes backward, and updates three weights."""
     sizes = (2, 2, 2)
     thetas, x, net = draw_pass(random, sizes, design.neuron)
     y = np.eye(2)[random.randrange(2)]
@@ -210,6 +219,7 @@ def backprop(random: Random, design: Design) -> Problem:
 
 
 def numerical(random: Random, design: Design) -> Problem:
+    """Draw a problem on measuring one weight's slope by a central difference."""
     sizes, epsilon = (1, 1, 1), Given(0.1, "ε")
     thetas, x, net = draw_pass(random, sizes, design.neuron)
     y = np.array([random.choice([0.0, 1.0])])
@@ -255,7 +265,7 @@ def problems(topic: str, seed: int) -> Iterator[Problem]:
     neuron = random.choice(["sigmoid", "sigmoid", "tanh", "relu"])
     if (topic, neuron) == ("numerical", "relu"):  # a lone ReLU that is on could be left out unseen
         neuron = "tanh"
-    design, seen = Design(neuron, squared=random.random() < 1 / 3), set()
+    design, seen = Design(neuron, squared=random.random() < SQUARED_SHARE), set()
     while True:
         problem = TOPICS[topic](random, design)
         answers = tuple(step.value for step in problem.steps)

@@ -11,7 +11,7 @@ from exercises.answers import edited
 from nbformat.v4 import new_code_cell
 
 import nncourse as nc
-from nncourse.answers.work import from_cells
+from nncourse.answers.reading import from_cells
 from nncourse.checker import Exercise, frozen, runner
 from nncourse.course import cli
 from nncourse.course.execution import run
@@ -357,7 +357,7 @@ def test_an_export_makes_no_answer_be_tested_again(save, monkeypatch):
         my_answers().export("mine.py")
         monkeypatch.setattr(runner, "results", None)
         assert progress().note.startswith("1 of")
-        monkeypatch.setattr("nncourse.answers.attempts.Saved.converts", lambda *_: False)
+        monkeypatch.setattr("nncourse.answers.attempts.SavedAttempts.converts", lambda *_: False)
 
 
 def test_an_answer_is_tested_again_when_its_file_comes_or_goes(save):

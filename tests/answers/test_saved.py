@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nncourse.answers import released, work
+from nncourse.answers import reading, released
 from nncourse.answers.attempts import Attempts
 from nncourse.answers.loading import recipe_for
+from nncourse.answers.reading import Unreadable, notebooks_in, read, read_all
 from nncourse.answers.saved import find_answers
 from nncourse.answers.statements import split_cell
-from nncourse.answers.work import Unreadable, notebooks_in, read, read_all
 from nncourse.checker import Exercise
 from nncourse.exercises import EXERCISES
 from nncourse.support.paths import NOTEBOOKS
@@ -242,7 +242,7 @@ def test_a_damaged_notebook_is_named_and_costs_only_itself(save, content):
 
 @pytest.mark.parametrize("limit", ["MAX_FILE", "MAX_CODE"])
 def test_a_file_past_a_limit_is_refused(save, monkeypatch, limit):
-    monkeypatch.setattr(work, limit, 10)
+    monkeypatch.setattr(reading, limit, 10)
     with pytest.raises(Unreadable, match="over"):
         read(save("any"))
 

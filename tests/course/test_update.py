@@ -7,8 +7,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from nncourse.answers.reading import from_cells, notebooks_in, read_all
 from nncourse.answers.saved import find_answers
-from nncourse.answers.work import from_cells, notebooks_in, read_all
 from nncourse.course import cli, notebooks, update
 from nncourse.course.execution import run
 from nncourse.course.folder import NOTICE, VERSION, copy_lessons

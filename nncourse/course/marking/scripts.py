@@ -12,9 +12,10 @@ import numpy as np
 
 from nncourse.answers.choice import Attempt, Choice, stand_in
 from nncourse.answers.loading import Recipe
+from nncourse.answers.reading import from_bytes
 from nncourse.answers.saved import Answer, answer_in
 from nncourse.answers.statements import UNREADABLE
-from nncourse.answers.work import Work, from_bytes
+from nncourse.answers.work import Work
 from nncourse.checker import EXERCISES, Exercise, Finding, Verdict, errors, frozen
 from nncourse.checker.commands import ASSIGNMENT
 from nncourse.checker.definition import Args, Cases
