@@ -54,6 +54,10 @@ def test_marks_never_move_to_another_question(set_homework, tmp_path, bubblewrap
     out = tmp_path / "marks"
     mark(tmp_path / "ada.ipynb", tmp_path / "week", out)  # one file, as it comes by mail
     write(out, {"changes.csv": f"{HEADER}ada;written_1;2;"})
+    nbformat.write(work, tmp_path / "final.ipynb")
+    with pytest.raises(CourseError, match='No student so far .* --layout "final.ipynb=Ada King"'):
+        mark(tmp_path / "final.ipynb", tmp_path / "week", out)
+    mark(tmp_path / "final.ipynb", tmp_path / "week", out, layouts=["final.ipynb=ada"])
 
     set_homework(question("What?"), question("Why?"), out="new", written_1=3)
     with pytest.raises(CourseError, match="knows as written_1 is written_2"):

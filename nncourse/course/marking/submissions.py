@@ -253,6 +253,13 @@ def find(
         raise CourseError(explained(doubt, files, homework, earlier)) from None
     if not submissions:
         raise CourseError(f"There is no hand-in in {source}.")
+    first, is_one_file = submissions[0], source.is_file() and not files[0].members
+    is_stranger = first.student not in earlier and not first.who.platform
+    if is_one_file and earlier and is_stranger and not given:
+        raise CourseError(  # a file that comes alone is as likely to be called final.ipynb
+            f"No student so far is called {first.student}, so nothing was written. Say whose file "
+            f'it is, as in --layout "{files[0]}=Ada King".'
+        )
     for file in nobodys:
         print(f"{file} is taken to be no student's, and is not marked.")
     return submissions
