@@ -29,6 +29,7 @@ from nncourse.course.roles import (
     defines_exercise,
     exercises_in,
     imports_in,
+    is_question,
     is_task,
     notes,
 )
@@ -90,7 +91,8 @@ class Editor:
             return imports_in(cell.source)
         if "worked" in tags(cell) and self.kind != "key":
             return ""
-        if cell.cell_type == "markdown" and self.kind == "homework":
+        for_marks = self.kind == "homework" or (self.kind == "handout" and is_question(cell))
+        if cell.cell_type == "markdown" and for_marks:
             return CLOSING_ANSWER.sub("", cell.source)
         return cell.source
 

@@ -183,10 +183,16 @@ def at_a_glance(cell: NotebookNode, secret: list[Exercise]) -> str | None:
             return f"shows the source of {exercise.name}"
     for tag in filter(SECRET_TAG.search, tags(cell)):
         return f"is tagged `{tag}`, which does not keep it back"
-    comments = "\n".join(quoted_code.COMMENT.findall(cell.source))
-    if label := SECRET_LABEL.search(comments if cell.cell_type == "code" else cell.source):
+    if label := SECRET_LABEL.search(prose_in(cell)):
         return f'has a line that starts "{label[1]}"'
     return None
+
+
+def prose_in(cell: NotebookNode) -> str:
+    """Return the comments of a code cell, or any other cell's text without its HTML."""
+    if cell.cell_type == "code":
+        return "\n".join(quoted_code.COMMENT.findall(cell.source))
+    return re.sub(r"</?\w+[^<>]*>", "", cell.source.replace("</summary>", "\n"))
 
 
 def sources_shown_by(code: str) -> Iterator[str]:

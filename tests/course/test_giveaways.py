@@ -9,6 +9,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nncourse.course import CourseError, cli, notebooks
 from nncourse.course.editions import Editor, edition
 from nncourse.course.giveaways import at_a_glance, is_kept_back
+from nncourse.course.handouts.cells import render
+from nncourse.course.handouts.prose import Typesetter
 from nncourse.exercises import EXERCISES
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -57,6 +59,7 @@ GIVEAWAYS = {
     "looked up": ("nc.sigmoid??", "shows the source of sigmoid"),
     "a model answer": (markdown("**Model answer.** It only shifts."), 'starts "Model answer"'),
     "an answer": (markdown("Why?\n\n*Answer:* it only shifts."), 'starts "Answer"'),
+    "folded": (markdown("<details><summary><b>Solution</b></summary>So.</details>"), '"Solution"'),
     "nbgrader's": ("### BEGIN SOLUTION\nx = 1\n### END SOLUTION", 'starts "BEGIN SOLUTION"'),
 }
 
@@ -146,6 +149,14 @@ def test_a_new_function_in_a_copy_of_an_exercises_cell_is_not_turned_back(ending
         edition(quiz(copy), "handout")
     copy.source = "def double(x):\n    return 2 * x\ncheck(double)"
     assert edition(quiz(copy), "handout").cells[1].source.startswith("def double(x):\n    ...")
+
+
+def test_a_written_question_is_typeset_without_its_folded_answer():
+    source = "*Why?*\n\n<details><summary>Answer</summary>It shifts.</details>"
+    notebook = quiz(markdown(source, metadata={"tags": ["written"]}))
+    for kind in ("homework", "handout", "key"):
+        page = render(edition(notebook, kind).cells[1], Typesetter(Path()))
+        assert page.em.text == "Why?" and ("shifts" in page.text) == (kind == "key")
 
 
 def test_two_tags_that_disagree_are_refused():

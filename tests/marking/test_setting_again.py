@@ -107,6 +107,10 @@ def test_text_that_would_be_garbled_is_refused(tmp_path, content):
         tables.text_of(write(tmp_path, {"changes.csv": content}) / "changes.csv")
 
 
+def test_an_empty_file_has_no_changes(tmp_path):
+    assert Changes(write(tmp_path, {"changes.csv": ""}) / "changes.csv", [], {}).given == {}
+
+
 def test_marks_saved_where_they_would_be_lost_are_refused(tmp_path):
     write(tmp_path, {"changes.csv": HEADER, "marks.csv": "student,cost\nŁucja,1"})
     before = read_sheet(tmp_path / "marks.csv")

@@ -28,7 +28,7 @@ def render(cell: NotebookNode, typesetter: Typesetter) -> BeautifulSoup:
     elif cell.cell_type == "markdown":
         html = typesetter.html(source, cell.get("attachments"))
         if is_question(cell) and "notebook-only" not in tags:
-            html += parts.room_for_words()
+            html = parts.question(Markup(html))
     elif cell.cell_type == "raw":
         html = parts.printed(cell.source)
     elif "exercise" in tags:

@@ -40,9 +40,10 @@ class Table:
 
 def text_of(path: Path) -> str:
     """Return a file's text. Unless it is plain UTF-8, it starts with the signature."""
-    content = path.read_bytes()
+    if not (content := path.read_bytes()):
+        return ""
     decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
-    encoding, text = decoded.original_encoding or "utf-8", decoded.unicode_markup or ""
+    encoding, text = decoded.original_encoding or "", decoded.unicode_markup or ""
     if encoding == "utf-8" and not decoded.contains_replacement_characters:
         return SIGNATURE * content.startswith(SIGNATURE.encode()) + text
     western = encoding == "windows-1252" and not OTHER_ALPHABET.search(text)

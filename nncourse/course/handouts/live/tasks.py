@@ -16,7 +16,7 @@ from nncourse.course.handouts.layout import WORKER
 from nncourse.course.handouts.live.runtime import SCRIPT
 from nncourse.course.handouts.pages import Page
 from nncourse.course.notebooks import tags
-from nncourse.course.roles import CLOSING_ANSWER, Exercises, is_question, is_task, notes
+from nncourse.course.roles import Exercises, is_question, is_task, notes
 
 NOT_IN_A_BROWSER = {
     "scipy": "SciPy",
@@ -35,8 +35,7 @@ def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any
     """
     shown = [cell for cell in page.cells if "notebook-only" not in tags(cell)]
     names = [name for cell in filter(is_task, shown) for name in notes(cell)["exercises"]]
-    # A question is as homework has it, since `mark` knows it by its words.
-    questions = [CLOSING_ANSWER.sub("", cell.source) for cell in filter(is_question, shown)]
+    questions = [cell.source for cell in filter(is_question, shown)]
     if not (names or questions):
         return None
     obstacles = {name: why for name in names if (why := obstacle(exercises[name]))}
