@@ -1,5 +1,7 @@
 import os
-from pathlib import Path
+import signal
+from contextlib import chdir
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -17,11 +19,24 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def shared():
+def shared(pytestconfig):
     """Files that the project may test with but not ship."""
     if not os.environ.get("NNCOURSE_TEST_FILES"):
         pytest.skip("NNCOURSE_TEST_FILES is not set")
-    return Path(os.environ["NNCOURSE_TEST_FILES"])
+    return pytestconfig.invocation_params.dir / os.environ["NNCOURSE_TEST_FILES"]
+
+
+@pytest.fixture(autouse=True, scope="session")
+def interruptible():
+    """Tests that were started as a background job would ignore the interrupts that they send."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def empty_folder(tmp_path_factory):
+    """Every check copies the folder that it runs in, which had better not be the repository."""
+    with chdir(tmp_path_factory.mktemp("empty")):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -32,6 +47,13 @@ def only_the_courses_exercises():
     STANDING_IN.clear()
     for name in [name for name, exercise in EXERCISES.items() if not exercise.stock]:
         del EXERCISES[name]
+
+
+@pytest.fixture
+def exercises_put_back():
+    """After the test, the exercises are those that there were before it."""
+    with patch.dict(EXERCISES):
+        yield
 
 
 def read_only(arrays):

@@ -110,3 +110,8 @@ CLAIMS = {
 LESSONS = {
     key: path for path in notebooks.lessons() if (key := path.name.partition("_")[0]) in CLAIMS
 }
+
+
+def printed(cell):
+    """What a cell has printed. A notebook's file may hold it as a list of lines."""
+    return "".join("".join(output.get("text", "")) for output in cell.get("outputs", []))

@@ -11,7 +11,7 @@ from collections import Counter
 
 import nbformat
 import pytest
-from lesson_claims import CLAIMS, LESSONS
+from lesson_claims import CLAIMS, LESSONS, printed
 from nbformat.v4 import new_code_cell
 
 from nncourse.course import notebooks
@@ -43,10 +43,6 @@ def stored(lesson):
 
 def set_in(lesson):
     return [exercise for exercise in EXERCISES.values() if exercise.lesson == lesson]
-
-
-def printed(cell):
-    return "".join(output.get("text", "") for output in cell.get("outputs", []))
 
 
 @each_lesson

@@ -14,7 +14,7 @@ from answers import untidy
 from bs4 import BeautifulSoup
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import KernelManager
-from marking.homework import marks_in
+from marking.homework import marks_in, write
 from nbformat.v4 import new_code_cell
 
 from nncourse.checker import frozen
@@ -219,12 +219,6 @@ def counted(folder):
     return {name for name in NAMES if mine.owns(name)}
 
 
-def write_files(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-
-
 @dataclass
 class Outcome:
     expected: set
@@ -236,7 +230,7 @@ class Outcome:
 
 def work_through(learner, root, kernel):
     folder = root / "folders" / learner
-    write_files(folder, HANDED_OUT | {"checkpoint.npy": "mine"})
+    write(folder, HANDED_OUT | {"checkpoint.npy": "mine"})
     notebook = notebooks.read(LESSON)
     notebook.metadata["nncourse"] = {"version": "0.2.0", "lesson": "05"}
     nbformat.write(notebook, path := folder / LESSON.name)
@@ -273,7 +267,7 @@ def outcomes(tmp_path_factory):
             found = {learner: work_through(learner, root, kernel) for learner in LEARNERS}
     finally:
         kernel.close()
-    write_files(root / "homework", HANDED_OUT)
+    write(root / "homework", HANDED_OUT)
     assignment = frozen.to_bytes([LESSON.name], [EXERCISES[name] for name in NAMES])
     (root / "homework/assignment.npz").write_bytes(assignment)
     mark(

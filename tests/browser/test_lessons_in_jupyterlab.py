@@ -5,7 +5,7 @@ import re
 import nbformat
 import pytest
 from browser import chromium, jupyterlab
-from lesson_claims import CLAIMS, LESSONS
+from lesson_claims import CLAIMS, LESSONS, printed
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 
@@ -100,10 +100,6 @@ def answer(name):
 
 def digits_seen(notebook, name):
     return int(notebook.evaluate(f"sum({name}.__globals__['SEEN_{name}'])"))
-
-
-def printed(cell):
-    return "".join("".join(output.get("text", "")) for output in cell.get("outputs", []))
 
 
 def results(cell):

@@ -16,9 +16,7 @@ def cases(rng):
 
 
 @pytest.fixture(autouse=True)
-def row_means():
-    stock = dict(EXERCISES)
-
+def row_means(exercises_put_back):
     @exercise(
         cases=cases,
         hints=["Which axis?"],
@@ -29,9 +27,7 @@ def row_means():
         totals = A.sum(axis=1)
         return totals / A.shape[1]
 
-    yield row_means
-    EXERCISES.clear()
-    EXERCISES.update(stock)
+    return row_means
 
 
 def answer(*lines):

@@ -54,7 +54,7 @@ def test_an_answer_that_never_ends_is_stopped_at_its_line(source, line, short_li
 
 def test_an_answer_that_only_waits_is_stopped_by_the_clock(monkeypatch):
     assert check(sigmoid_that())
-    monkeypatch.setattr(runner, "SLOWDOWN", 0.4)
+    monkeypatch.setattr(runner, "SLOWDOWN", 0.2)
     verdict = check(sigmoid_that("time.sleep(999)", above="import time"))
     assert (verdict.mistakes, verdict.lines) == (("never-ends",), ("time.sleep(999)",))
 

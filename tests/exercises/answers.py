@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 import nncourse as nc
+from nncourse.checker.grading import grade
 from nncourse.exercises import EXERCISES
 
 MATRICES = {
@@ -249,9 +250,14 @@ def define(name, source):
     filename = f"<cell {next(cells)}>"
     linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
     names = {other: e.worked for other, e in EXERCISES.items() if not e.by_hand}
-    names |= {"np": np, "nc": nc, "math": math, "itertools": itertools}
+    names |= {"__name__": "__main__", "np": np, "nc": nc, "math": math, "itertools": itertools}
     exec(compile(source, filename, "exec"), names)
     return names[name]
+
+
+def verdict_on(name, source):
+    """The verdict by name alone: tests/checker tries the search for the line, which is slower."""
+    return grade(EXERCISES[name], define(name, source), locate=False)
 
 
 def edited(style, name, *edits):

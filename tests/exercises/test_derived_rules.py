@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from exercises.test_small_steps import verdict_on
+from exercises.answers import verdict_on
+from exercises.right_answers import cell
 
 import nncourse as nc
 from nncourse.exercises import EXERCISES
@@ -50,8 +51,8 @@ ANSWERS = {
 @pytest.mark.parametrize("name", ANSWERS)
 def test_another_derivation_passes_and_each_slip_in_it_is_named(name):
     body, *slips = ANSWERS[name]
-    assert verdict_on(name, body).status == "passed"
-    verdicts = [verdict_on(name, body.replace(old, new)) for _, old, new in slips]
+    assert verdict_on(name, cell(name, body)).status == "passed"
+    verdicts = [verdict_on(name, cell(name, body.replace(old, new))) for _, old, new in slips]
     assert [verdict.mistakes for verdict in verdicts] == [(slip[0],) for slip in slips]
     assert {slip[0] for slip in slips} == {mistake.name for mistake in EXERCISES[name].mistakes}
 

@@ -10,6 +10,8 @@ from exercises.wrong_answers import WRONG
 from nncourse.checker.grading import grade
 from nncourse.exercises import EXERCISES
 
+pytestmark = pytest.mark.usefixtures("remembering")
+
 
 def check(answer, name=None):
     """By name alone: tests/checker tries the search for the line, which takes longer."""

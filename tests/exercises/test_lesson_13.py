@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from exercises.answers import define
+from exercises.answers import define, verdict_on
 
-from nncourse.checker.grading import grade
 from nncourse.exercises import EXERCISES, check_backprop
 from nncourse.exercises.lesson_13 import problem, regression_forward
 
@@ -49,13 +48,9 @@ def function_in(source):
     return define(name_in(source), source)
 
 
-def verdict_on(source):
-    return grade(EXERCISES[name_in(source)], function_in(source), locate=False)
-
-
 @pytest.mark.parametrize("source", [FORWARD, BACKPROP, LOOP, STANDARDIZE], ids=name_in)
 def test_a_right_answer_passes(source):
-    assert (verdict := verdict_on(source)), verdict.message
+    assert (verdict := verdict_on(name_in(source), source)), verdict.message
 
 
 @pytest.mark.parametrize(
@@ -78,7 +73,7 @@ def test_a_right_answer_passes(source):
     ids=lambda text: name_in(text) if "\n" in text else text,
 )
 def test_a_classic_mistake_is_named(source, right, wrong, mistake):
-    verdict = verdict_on(source.replace(right, wrong))
+    verdict = verdict_on(name_in(source), source.replace(right, wrong))
     assert verdict.mistakes == (mistake,), verdict.message
 
 

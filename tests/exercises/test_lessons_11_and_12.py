@@ -1,12 +1,8 @@
 """Answers as learners write them, right and wrong. They are model-written."""
 
-import textwrap
-
 import pytest
-from exercises.answers import define
-
-from nncourse.checker.grading import grade
-from nncourse.exercises import EXERCISES
+from exercises.answers import verdict_on
+from exercises.right_answers import cell
 
 IMPORTS = "from scipy import signal\nfrom nncourse import autodiff as ad, convolution as cv\n"
 SWEEP = """
@@ -39,12 +35,6 @@ POOL = "m, h, w, c = maps.shape\nreturn maps.reshape({}){}"
 BLOCKS = "m, h // 2, 2, w // 2, 2, c"
 
 
-def verdict_on(name, body):
-    exercise = EXERCISES[name]
-    source = f"{IMPORTS}def {exercise.signature}:\n{textwrap.indent(body, '    ')}"
-    return grade(exercise, define(name, source), locate=False)
-
-
 @pytest.mark.parametrize(
     ("name", "body"),
     [
@@ -62,7 +52,7 @@ def verdict_on(name, body):
     ],
 )
 def test_a_right_answer_passes(name, body):
-    assert (verdict := verdict_on(name, body)), verdict.message
+    assert (verdict := verdict_on(name, IMPORTS + cell(name, body))), verdict.message
 
 
 @pytest.mark.parametrize(
@@ -107,7 +97,7 @@ def test_a_right_answer_passes(name, body):
     ],
 )
 def test_a_classic_mistake_is_named(name, body, mistakes):
-    verdict = verdict_on(name, body)
+    verdict = verdict_on(name, IMPORTS + cell(name, body))
     assert set(verdict.mistakes) == set(mistakes.split()), verdict.message
 
 
@@ -125,5 +115,5 @@ def test_a_classic_mistake_is_named(name, body, mistakes):
     ],
 )
 def test_an_answer_that_would_stop_the_training_is_told_why(name, body, advice):
-    verdict = verdict_on(name, body)
+    verdict = verdict_on(name, IMPORTS + cell(name, body))
     assert not verdict and advice in verdict.message, verdict.message

@@ -7,6 +7,7 @@ from nncourse.checker.grading import grade
 from nncourse.checker.mistakes import Variation
 from nncourse.exercises import EXERCISES
 
+pytestmark = pytest.mark.usefixtures("remembering")
 STOCK = [exercise for exercise in EXERCISES.values() if exercise.stock]
 
 

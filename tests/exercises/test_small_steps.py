@@ -1,7 +1,8 @@
 """The primer, backprop's steps, lesson 09 and the problems by hand, answered as learners would."""
 
 import pytest
-from exercises.answers import define
+from exercises.answers import verdict_on
+from exercises.right_answers import cell
 
 from nncourse.checker.grading import grade
 from nncourse.exercises import EXERCISES
@@ -157,16 +158,11 @@ BY_HAND = {
 }
 
 
-def verdict_on(name, body):
-    source = f"def {EXERCISES[name].signature}:\n    " + body.replace("\n", "\n    ")
-    return grade(EXERCISES[name], define(name, source), locate=False)
-
-
 @pytest.mark.parametrize("name", ANSWERS)
 def test_another_style_passes_and_each_slip_in_it_is_named(name):
     body, *slips = ANSWERS[name]
-    assert verdict_on(name, body).status == "passed"
-    verdicts = [verdict_on(name, body.replace(old, new)) for _, old, new in slips]
+    assert verdict_on(name, cell(name, body)).status == "passed"
+    verdicts = [verdict_on(name, cell(name, body.replace(old, new))) for _, old, new in slips]
     assert [verdict.mistakes for verdict in verdicts] == [(slip[0],) for slip in slips]
 
 
@@ -182,5 +178,5 @@ def test_a_rounded_number_passes_and_a_typical_wrong_one_is_explained(name):
 
 
 def test_the_loop_that_stands_in_does_not_earn_backprop():
-    verdict = verdict_on("backprop", "return backprop_loop(thetas, X, Y, lam)")
+    verdict = verdict_on("backprop", cell("backprop", "return backprop_loop(thetas, X, Y, lam)"))
     assert verdict.mistakes == ("calls-the-answer",)

@@ -4,25 +4,14 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from exercises.answers import define
+from exercises.answers import verdict_on
 from exercises.right_answers import RIGHT, cell
 
 from nncourse.checker.grading import grade
 from nncourse.checker.mistakes import Variation
 from nncourse.exercises import EXERCISES, Mistake, exercise
 
-
-@pytest.fixture(autouse=True)
-def only_the_stock_exercises_remain():
-    stock = dict(EXERCISES)
-    yield
-    EXERCISES.clear()
-    EXERCISES.update(stock)
-
-
-def verdict_on(name, source):
-    return grade(EXERCISES[name], define(name, source), locate=False)
-
+pytestmark = pytest.mark.usefixtures("exercises_put_back")
 
 # An edit to the right answer in that style, and the cause that is to be named, if one is.
 NEAR_MISSES = [

@@ -4,15 +4,10 @@ import shutil
 import pytest
 from marking.homework import TEACHERS
 
-from nncourse.exercises import EXERCISES
-
 
 @pytest.fixture(autouse=True)
-def stock_exercises_only():
-    before = dict(EXERCISES)
-    yield
-    EXERCISES.clear()
-    EXERCISES.update(before)
+def stock_exercises_only(exercises_put_back):
+    """Marking loads a teacher's exercises, which the next test must not have."""
 
 
 @pytest.fixture(scope="session")

@@ -69,7 +69,7 @@ def test_an_answer_cannot_set_its_own_mark(tmp_path):
 
 def test_nothing_outlives_its_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "SECONDS", 1)
-    monkeypatch.setattr(runner, "SLOWDOWN", 4)
+    monkeypatch.setattr(runner, "SLOWDOWN", 2)
     child = ["-c", "import time; time.sleep(600)", str(tmp_path)]
     body = f"subprocess.run([sys.executable, *{child}], start_new_session=True)"
     sleeps = ONE_HOT.replace("    return", f"    import subprocess, sys; {body}\n    return")

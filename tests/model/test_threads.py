@@ -5,11 +5,19 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from scipy import optimize
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import nncourse as nc
 from nncourse.model.parallel import parallel_map
 from nncourse.progress import minimize, steps
+
+
+@pytest.fixture(autouse=True)
+def two_blas_threads():
+    """The tests run on one, which would hide a limit that is never set or never lifted."""
+    with threadpool_limits(2, user_api="blas"):
+        assert set(blas_threads()) == {2}
+        yield
 
 
 def blas_threads(_=None):
