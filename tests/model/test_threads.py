@@ -12,16 +12,23 @@ from nncourse.model.parallel import parallel_map
 from nncourse.progress import minimize, steps
 
 
+def blas_threads(_=None):
+    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+
+
+def set_blas_threads(count):
+    threadpool_limits(count, user_api="blas")
+    with threadpool_limits():  # until such a block ends, no other thread may set a limit
+        assert set(blas_threads()) == {count}
+
+
 @pytest.fixture(autouse=True)
 def two_blas_threads():
     """The tests run on one, which would hide a limit that is never set or never lifted."""
-    with threadpool_limits(2, user_api="blas"):
-        assert set(blas_threads()) == {2}
-        yield
-
-
-def blas_threads(_=None):
-    return [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
+    before = max(blas_threads())
+    set_blas_threads(2)
+    yield
+    set_blas_threads(before)
 
 
 def test_steps_is_the_same_loop_on_one_thread(capsys, monkeypatch):
