@@ -72,16 +72,20 @@ def extend(
     exercise: Exercise, theories: list[Variation], new: list[Form], stage: Stage
 ) -> list[Variation]:
     """Return the theories that fit this stage with the fewest of the `new` mistakes added."""
-    pairs = [(a, b) for a, b in combinations(new, 2) if not a.excludes(b)]
-    if exercise.by_hand:
-        pairs = []  # some pair would match one rounded number by chance
-    for additions in ([()], [(form,) for form in new], pairs):
+    most = 1 if exercise.by_hand else 2  # some pair would match one rounded number by chance
+    for count in range(most + 1):
+        additions = [forms for forms in combinations(new, count) if can_combine(forms)]
         tried = (
             fitted(exercise, old.forms + more, stage) for old in theories for more in additions
         )
         if found := [theory for theory in tried if theory is not None]:
             return sorted(found, key=complexity)[:MOST_THEORIES]
     return []
+
+
+def can_combine(forms: tuple[Form, ...]) -> bool:
+    """Return whether one answer could have all of these forms."""
+    return not any(one.excludes(other) for one, other in combinations(forms, 2))
 
 
 def complexity(theory: Variation) -> tuple[int, int]:
@@ -120,7 +124,7 @@ def diagnose(exercise: Exercise, stages: list[Stage]) -> Diagnosis:
             return Diagnosis([TOO_FEW_DECIMALS], complete=True)
         if exercise.stock:  # a teacher may have asked for rounding, of another kind
             return Diagnosis([ROUNDED], complete=True)
-    theories, unseen = [Variation()], exercise.forms
+    theories, unseen = [Variation()], exercise.forms  # no stage has shown these yet
     diagnosis = Diagnosis([], complete=False)
     for stage in filter(None, stages):
         finite = any(np.isfinite(part).any() for _, got in stage for part in got)

@@ -1,4 +1,4 @@
-"""A function's source as a syntax tree, and the way back."""
+"""What can be learnt of a function without running it: its source, its names, whose it is."""
 
 import ast
 import dis
@@ -31,6 +31,7 @@ class Text:
     lines: list[str]
 
     def register(self) -> None:
+        """Let this process find the lines."""
         linecache.cache[self.filename] = (0, None, self.lines, self.filename)
 
 
@@ -90,20 +91,20 @@ def parse_file(filename: str) -> ast.Module:
 
 
 def tree_of(function: Function) -> ast.FunctionDef | None:
-    """Return a function's syntax tree, numbered as in its cell or file.
+    """Return a function's syntax tree, numbered as in its cell or file, or None without source.
 
     A lambda is given as a `def`.
     """
     code: CodeType | None = getattr(unwrapped(function), "__code__", None)
-    for node in ast.walk(parse_file(code.co_filename)) if code else ():
-        assert code
-        if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if min([node.lineno, *(d.lineno for d in node.decorator_list)]) == code.co_firstlineno:
+    if code is None:
+        return None
+    wanted = code.co_name, code.co_firstlineno
+    for node in ast.walk(parse_file(code.co_filename)):
+        if isinstance(node, ast.FunctionDef):
+            start = node.decorator_list[0] if node.decorator_list else node
+            if (node.name, start.lineno) == wanted:
                 return node
-        elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == (
-            "<lambda>",
-            node.lineno,
-        ):
+        elif isinstance(node, ast.Lambda) and ("<lambda>", node.lineno) == wanted:
             tree: Any = ast.parse("def anonymous(): ...").body[0]
             tree.args, tree.body = node.args, [ast.copy_location(ast.Return(node.body), node)]
             return ast.copy_location(tree, node)
@@ -111,7 +112,7 @@ def tree_of(function: Function) -> ast.FunctionDef | None:
 
 
 def undress(tree: ast.FunctionDef) -> None:
-    """Take off its decorators and annotations."""
+    """Take a function's decorators and annotations off its tree."""
     tree.decorator_list = []
     for node in ast.walk(tree):
         if isinstance(node, ast.arg):
@@ -122,5 +123,9 @@ def undress(tree: ast.FunctionDef) -> None:
 
 def own_modules() -> list[Any]:
     """Return the modules that come from the user's own files."""
-    files = ((m, getattr(m, "__dict__", {}).get("__file__")) for m in list(sys.modules.values()))
-    return [m for m, file in files if isinstance(file, str) and file[-3:] == ".py" and is_own(file)]
+    own = []
+    for module in list(sys.modules.values()):
+        file = getattr(module, "__dict__", {}).get("__file__")  # a lazy module stays unloaded
+        if isinstance(file, str) and file.endswith(".py") and is_own(file):
+            own.append(module)
+    return own

@@ -13,7 +13,9 @@ from nncourse.checker.showing import notebook
 from nncourse.exercises.bugs import BACKPROP_BUGS
 from nncourse.problems import practice
 
-for _module in sorted(pkgutil.iter_modules(__path__), key=lambda module: module.name != "primer"):
+# Importing a file registers its exercises, so this sets their order: the primer, then by name.
+import_module(f"{__name__}.primer")
+for _module in pkgutil.iter_modules(__path__):
     import_module(f"{__name__}.{_module.name}")
 
 commands.examine = live.examine

@@ -13,11 +13,13 @@ from nncourse.support.inputs import Array, Thetas
 
 @dataclass(frozen=True)
 class Bug:
+    """A mistake for the learner to hunt, with a version of backprop that makes it."""
+
     title: str
     explanation: str
 
     def backprop(self, thetas: Thetas, X: ArrayLike, Y: ArrayLike, lam: float) -> list[Array]:
-        """Like `nc.backprop`, with the bug in every layer."""
+        """Return the gradients as `nc.backprop` does, but with the bug in every layer."""
         matrices, A1, targets, lam = prepare_problem(thetas, X, Y, lam)
         exercise = EXERCISES["backprop"]
         form = next(form for form in exercise.forms if form.mistake.title == self.title)

@@ -17,6 +17,7 @@ from nncourse.checker.definition import Args, Draw
 from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
+# Layer sizes.
 SMALL, OTHER, DIGITS = [5, 8, 3], [2, 6, 4], [400, 25, 10]
 WIDE = [[403, 2, 5], [3, 27, 12]]  # beyond the reach of a slice such as [1:401] or [:10]
 REPEATED = [6, 6, 2]
@@ -51,10 +52,12 @@ def weights(rng: Generator, sizes: Sequence[int]) -> list[Array]:
 
 
 def examples(rng: Generator, m: int, n: int) -> Array:
+    """Draw X, (m, n), on a scale at which a sigmoid is neither linear nor saturated."""
     return rng.normal(0, 2 / np.sqrt(n), (m, n))
 
 
 def labels(rng: Generator, m: int, K: int) -> Array:
+    """Draw y, (m,), in which every class occurs if there is room."""
     return rng.permutation(m) % K
 
 
@@ -73,7 +76,8 @@ def network(rng: Generator, sizes: Sequence[int], m: int, lam: float) -> Args:
 def networks(rng: Generator, sizes: Sequence[int], m: int, lam: float) -> list[Args]:
     """Draw a stage. In its last case every z is in (0, 1), so a missing sigmoid gives no NaN."""
     *plain, (thetas, X, Y, _) = (network(rng, sizes, m, lam) for _ in range(3))
-    return [*plain, ([abs(t) / t.shape[1] / 1.3 for t in thetas], abs(X) / abs(X).max(), Y, lam)]
+    small = [abs(theta) / theta.shape[1] / 1.3 for theta in thetas]  # as no weight is above 1.2
+    return [*plain, (small, abs(X) / abs(X).max(), Y, lam)]
 
 
 def large_totals(rng: Generator) -> Args:
@@ -107,7 +111,10 @@ def classifier(rng: Generator, sizes: Sequence[int]) -> Args:
 def sized(
     make: Callable[[Generator, list[int]], Args], deep: bool = True, edges: Sequence[Draw] = ()
 ) -> dict[str, Any]:
-    """Return the options of an exercise that has one case for each list of layer sizes."""
+    """Return the options of an exercise whose cases differ only in their layer sizes.
+
+    `make(rng, sizes)` draws one call's arguments.
+    """
 
     def each(*layer_sizes: list[int]) -> Draw:
         return lambda rng: [make(rng, sizes) for sizes in layer_sizes]
@@ -154,6 +161,7 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
         return adapted(partial(networks, sizes=sizes, m=m, lam=lam))
 
     def each(*settings: tuple[list[int], int, float]) -> Draw:
+        """Return a case for each setting of the layer sizes, m and lam."""
         return adapted(lambda rng: [network(rng, *setting) for setting in settings])
 
     def as_in_the_lessons(rng: Generator) -> list[Args]:
@@ -179,8 +187,8 @@ def penalized(adapt: Callable[..., Args] | None = None, overflows: bool = False)
     edges = [
         each((WIDE[0], 7, 0.3), (WIDE[1], 17, 30), (REPEATED, 6, 1), (ALIKE, 5, 1)),
         as_in_the_lessons,
+        each((ONE_OUTPUT, 5, 1), (ONE_UNIT, 5, 1)),
     ]
-    edges.append(each((ONE_OUTPUT, 5, 1), (ONE_UNIT, 5, 1)))
     remarks: dict[str, Draw] = {TARGETS: odd_targets}
     if not adapt:
         edges.append(large_totals)

@@ -24,6 +24,7 @@ FORKS = [(1, 0), (2, 1), (4, 2), (4, 0), (4, 3), (5, 1), (5, 4), (6, 2), (6, 5),
 
 
 def chain(length: int) -> Links:
+    """Return the links of a graph in which each node is made from the one before."""
     return [(i + 1, i) for i in range(length)]
 
 
@@ -73,7 +74,8 @@ def walk(order: Any, nodes: list[Node], stack: bool, once: str, turned: bool) ->
     """Return the nodes as a walk from the cost reaches them, with a stack or else a queue.
 
     `once` says how it avoids repeats: a node is "queued" once, or "taken" once, or neither.
-    A `turned` walk goes through each node's inputs from last to first.
+    A `turned` walk goes through each node's inputs from last to first. As a change to a step, this
+    is first given the right `order`, which it replaces.
     """
     taken, waiting, queued = list[Node](), [nodes[-1]], set[Node]()
     while waiting:

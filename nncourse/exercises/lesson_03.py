@@ -14,6 +14,9 @@ from nncourse.support.inputs import Array
 
 COST_GAP = 1e-2  # above the lowest cost: a few hundred steps of plain descent get this near
 AT_REST = 0.003  # the slope below which an optimizer counts as settled
+NEGLIGIBLE = 1e-3  # a weight, or a difference between two
+CONFIDENT = 0.9  # an output that clearly says yes
+LARGEST_FACTOR = 5  # a stronger penalty is more likely an optimizer that stalled
 SAME_ROWS = Finding(
     "rows-identical",
     "All your classifiers are the same. Either each was trained on the same targets, or the rows "
@@ -95,10 +98,12 @@ def logistic_gradient(theta: Array, X: Array, y: Array, lam: float) -> Array:
 
 def clusters(rng: Generator, n: int, K: int) -> list[Args]:
     """Draw `X, y, K, lam`: quick for any optimizer, yet a wrong penalty costs over `COST_GAP`."""
+    # The classes differ in size, so that the best biases are far from 0.
     y = np.concatenate([cases.labels(rng, 4 * K, K), np.zeros(7 * K, int), np.ones(2 * K, int)])
     X = 1.8 * np.eye(K, n)[y] + 0.25 * cases.examples(rng, len(y), n)
     X[:, 1] *= 0.4  # or weights for standardised features would do nearly as well
-    return [(X - X.mean(axis=0), y, K, 0.2 * len(y) // 1)]
+    lam = float(len(y) // 5)
+    return [(X - X.mean(axis=0), y, K, lam)]
 
 
 def with_an_absent_class(rng: Generator) -> Args:
@@ -108,21 +113,26 @@ def with_an_absent_class(rng: Generator) -> Args:
 
 
 def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list[Finding]:
-    """Name the cost of which these weights are a minimum, where the two terms' slopes cancel."""
+    """Name the wrong cost of which these weights are the minimum, if it is a known one."""
     A, Y = nc.with_bias(X), nc.one_hot(y, len(all_theta))
-    H, W = nc.sigmoid(A @ all_theta.T), mistakes.filled(all_theta, np.s_[:, 0])
+    H = nc.sigmoid(A @ all_theta.T)
+    W = mistakes.filled(all_theta, np.s_[:, 0])  # without the biases
 
-    def at_rest(targets: Array, pull: Array, rows: slice | Array = np.s_[:]) -> bool:
-        return bool(abs((H - targets).T @ A + lam * pull)[rows].max() < AT_REST * len(X))
+    def at_rest(targets: Array, penalized: Array, rows: slice | Array = np.s_[:]) -> bool:
+        """Return whether these rows have no slope, with these targets and this penalty."""
+        gradient = ((H - targets).T @ A + lam * penalized) / len(X)
+        return bool(abs(gradient[rows]).max() < AT_REST)
 
-    if np.ptp(all_theta, axis=0).max() < 1e-3 < abs(W).max():
+    if np.ptp(all_theta, axis=0).max() < NEGLIGIBLE < abs(W).max():
         return [SAME_ROWS]
-    if H.min() > 0.9:
+    if H.min() > CONFIDENT:
         return [ALWAYS_YES]
-    if any(
-        at_rest(np.roll(Y, shift, axis=1), W, rows)
-        for shift, rows in [(-1, np.s_[:-1]), (1, np.s_[1:]), (0, np.s_[1:])]
-    ) and not at_rest(Y, W, np.s_[:1]):
+    counted_from_one = (
+        at_rest(np.roll(Y, -1, axis=1), W, np.s_[:-1])  # row k detects class k + 1
+        or at_rest(np.roll(Y, 1, axis=1), W, np.s_[1:])  # or class k - 1
+        or at_rest(Y, W, np.s_[1:])  # or only class 0 is left out
+    )
+    if counted_from_one and not at_rest(Y, W, np.s_[:1]):
         return [Finding("labels-from-one", mistakes.COUNTED_FROM_ONE)]
     if at_rest(1 - Y, W):
         return [INVERTED]
@@ -134,45 +144,58 @@ def what_was_minimised(all_theta: Array, X: Array, y: Array, lam: float) -> list
         return [Finding("no-penalty", f"{fits} with no penalty. Does `lam` reach it?")]
     if at_rest(Y, all_theta):
         return [Finding("bias-penalized", f"{fits} whose penalty includes the bias.")]
-    factor = np.vdot((Y - H).T @ A, W) / (lam * np.vdot(W, W))
-    if at_rest(Y, factor * W) and 0 < factor < 5:
+    factor = np.vdot((Y - H).T @ A, W) / (lam * np.vdot(W, W))  # by least squares
+    if at_rest(Y, factor * W) and 0 < factor < LARGEST_FACTOR:
         return [Finding("penalty-scale", f"{fits} with {factor:.2g} times the penalty asked for.")]
     return []
 
 
-def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Finding]:
-    """Judge trained weights by their cost, so that any optimizer can pass."""
-    best, present = np.zeros((K, X.shape[1] + 1)), y.max() + 1
-    if present < K and shapes_of(got) == [best[:present].shape]:
-        return [CLASSES_FROM_LABELS]
-    faults = [] if shapes_of(got) == [best.shape] else [mistakes.wrong_shape(got, best.shape)]
-    if not (reading := next(readings(got, [best]), None)):
-        return faults
-    if not mistakes.finite(got):
-        return [*faults, mistakes.NOT_FINITE]
+def best_weights(X: Array, y: Array, K: int, lam: float) -> Array:
+    """Return the weights of lowest cost. The test problems are gentle enough for plain descent."""
     A, Y = nc.with_bias(X), nc.one_hot(y, K)
-    for _ in range(60):  # the test problem is gentle enough for plain descent
-        pull = lam * mistakes.filled(best, np.s_[:, 0])
-        best -= 1.5 * ((SIGMOID.g(A @ best.T) - Y).T @ A + pull) / len(X)
-    yours, lowest = (
-        np.array([nc.logistic_cost(theta, X, y == k, lam) for k, theta in enumerate(all_theta)])
-        for all_theta in (reading[0], best)
-    )
-    k = np.argmax(yours - lowest)
-    if yours[k] - lowest[k] <= COST_GAP:
-        return faults
-    gap = f"At `lam = {lam:g}`, row {k} has cost {yours[k]:.4g}, and the best is {lowest[k]:.4g}."
-    if named := what_was_minimised(reading[0], X, y, lam):
-        return [*faults, *named, Finding(None, gap)]
-    advice = "Check each classifier's 0/1 targets, and that your optimizer runs until it settles."
-    if abs(reading[0][:, 1:]).max() < 0.1 * abs(best[:, 1:]).max():
-        advice = (
+    best, learning_rate = np.zeros((K, A.shape[1])), 1.5
+    for _ in range(60):
+        W = mistakes.filled(best, np.s_[:, 0])
+        best -= learning_rate * ((SIGMOID.g(A @ best.T) - Y).T @ A + lam * W) / len(X)
+    return best
+
+
+def costs_of(all_theta: Array, X: Array, y: Array, lam: float) -> Array:
+    """Return the cost of each classifier."""
+    return np.array([nc.logistic_cost(theta, X, y == k, lam) for k, theta in enumerate(all_theta)])
+
+
+def advice_on(all_theta: Array, best: Array, k: int) -> str:
+    """Say what to look at, when row k is too far from the best for no known reason."""
+    if abs(all_theta[:, 1:]).max() < abs(best[:, 1:]).max() / 10:
+        return (
             "The weights hardly left 0. An optimizer stalls like that if the penalty is far too "
             "strong, if the cost and the gradient disagree, or if it takes too few steps."
         )
-    elif not reading[0][k].any():
-        advice = "That row is all zeros. Does your loop reach it, and does the optimizer move it?"
-    return [*faults, Finding(None, f"{gap} {advice}")]
+    if not all_theta[k].any():
+        return "That row is all zeros. Does your loop reach it, and does the optimizer move it?"
+    return "Check each classifier's 0/1 targets, and that your optimizer runs until it settles."
+
+
+def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Finding]:
+    """Judge trained weights by their cost, so that any optimizer can pass."""
+    shape, present = (K, X.shape[1] + 1), y.max() + 1
+    if present < K and shapes_of(got) == [(present, shape[1])]:
+        return [CLASSES_FROM_LABELS]
+    faults = [] if shapes_of(got) == [shape] else [mistakes.wrong_shape(got, shape)]
+    if not (reading := next(readings(got, [np.zeros(shape)]), None)):
+        return faults
+    if not mistakes.finite(got):
+        return [*faults, mistakes.NOT_FINITE]
+    all_theta, best = reading[0], best_weights(X, y, K, lam)
+    yours, lowest = costs_of(all_theta, X, y, lam), costs_of(best, X, y, lam)
+    k = int(np.argmax(yours - lowest))
+    if yours[k] - lowest[k] <= COST_GAP:
+        return faults
+    gap = f"At `lam = {lam:g}`, row {k} has cost {yours[k]:.4g}, and the best is {lowest[k]:.4g}."
+    if named := what_was_minimised(all_theta, X, y, lam):
+        return [*faults, *named, Finding(None, gap)]
+    return [*faults, Finding(None, f"{gap} {advice_on(all_theta, best, k)}")]
 
 
 @exercise(
@@ -182,8 +205,8 @@ def near_the_best(got: Parts, X: Array, y: Array, K: int, lam: float) -> list[Fi
     judge=near_the_best,
     hints=[
         "Train one logistic classifier for each class k. Its targets say whether `y == k`.",
-        "`minimize` takes a cost, a starting theta, `args`, and a gradient as "
-        "`jac`. The `.x` of its result is one row of your answer.",
+        "Give `minimize` the cost, a starting theta, the cost's other arguments as `args`, and the "
+        "gradient as `jac`. The `.x` of its result is one row of your answer.",
     ],
     advice={
         "sequence": "`minimize` returns a whole report. The weights that it found are its `.x`."

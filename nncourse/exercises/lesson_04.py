@@ -24,11 +24,11 @@ TOO_LARGE = Finding(
     by_hand=True,
     hints=[
         "There are two matrices. Write down the shape of each.",
-        "A matrix has a row for each unit it feeds, and a column for each it reads, plus one.",
+        "A matrix has a row for each unit it feeds, and a column for each it reads, plus the bias.",
     ],
     mistakes={
         "You have left out the biases. Every hidden unit and every output has one.": lambda: 64,
-        "You gave biases to the units that are read. Those that are fed have them.": lambda: 77,
+        "You gave the inputs biases, and not the outputs. Only a neuron has a bias.": lambda: 77,
         "The hidden units have their biases, but the outputs need theirs too.": lambda: 72,
         "No weights lead into a bias unit. It adds a column, and never a row.": lambda: 6 * 9 + 27,
         "A bias unit has a weight to each unit of the next layer, not just one.": lambda: 64 + 2,
@@ -87,6 +87,7 @@ def truth_table(thetas: Parts) -> Array | None:
 
 
 def is_xnor(thetas: Parts) -> bool:
+    """Return whether a network's outputs, rounded, are the truth table of XNOR."""
     outputs = truth_table(thetas)
     return outputs is not None and outputs.round().tolist() == XNOR
 

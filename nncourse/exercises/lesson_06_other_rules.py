@@ -87,7 +87,7 @@ def squared_output_delta(z: Array, y: Array) -> Array:
         ),
         Mistake(
             "factor-forgotten",
-            "The slope has the right shape, and is too small. In 2 g(2z) - 1, each of the two 2s "
+            "Your slope is too small by a constant factor. In 2 g(2z) - 1, each of the two 2s "
             "leaves a factor in the slope: one from outside, and one by the chain rule.",
             slope=[lambda slope: slope / 2, lambda slope: slope / 4],
         ),

@@ -16,15 +16,13 @@ from nncourse.support.inputs import Array
 from nncourse.weights import shapes
 
 ROW_MAJOR = (
-    "The weights go row by row, which is NumPy's habit. This course goes column by column, and "
-    "unrolling and reshaping have to agree. Read up on NumPy's `order`."
+    "You take the weights row by row, which is NumPy's habit. This course goes column by column, "
+    "and unrolling and reshaping have to agree. `ravel` and `reshape` both take an `order`."
 )
 OVERLAP = (
     "Every matrix uses the start of the vector, so they overlap. Each should begin where the one "
     "before it ended."
 )
-
-
 SQUARE = [3, 4, 5]  # layer sizes whose matrices are square
 THREE_MATRICES = [3, 5, 2, 4]
 
@@ -48,13 +46,13 @@ def unrolled(rng: Generator, sizes: list[int]) -> Args:
 
 
 def unrolls_only_two(got: Parts | None, thetas: list[Array]) -> bool:
-    """One hidden layer is enough. But a vector of the full length must be right."""
+    """Excuse an answer that declines three matrices. A vector of the full length must be right."""
     wanted = shapes(THREE_MATRICES)
     return shapes_of(thetas) == wanted and shapes_of(got or []) != [nc.unroll(thetas).shape]
 
 
 def reshapes_only_two(got: Parts | None, vector: Array, layer_sizes: list[int]) -> bool:
-    """One hidden layer is enough. But three matrices of the right shapes must be right."""
+    """Excuse an answer that declines three matrices. Three of the right shapes must be right."""
     return layer_sizes == THREE_MATRICES and shapes_of(got or []) != shapes(THREE_MATRICES)
 
 
@@ -134,7 +132,7 @@ def reshape(vector: Array, layer_sizes: list[int]) -> list[Array]:
     mistakes=[
         Mistake(
             "missing-two",
-            "That is twice the measured slope. Your two points are two steps apart.",
+            "That is twice the slope. Your two points are two steps apart, so divide by both.",
             result=lambda slope: 2 * slope,
         ),
         Mistake(
@@ -155,7 +153,7 @@ def slope_by_hand() -> float:
 
 
 def bumpy(theta: Array) -> float:
-    """A function that is far from quadratic, and whose every slope depends on every entry."""
+    """Return a cost that is far from quadratic, and whose every slope depends on every entry."""
     return float(np.sum(np.sin(theta) * np.arange(1, len(theta) + 1)) + np.exp(np.mean(theta)) ** 2)
 
 

@@ -11,7 +11,7 @@ from nncourse.support.inputs import Array
 
 
 def one_example(rng: Generator) -> Args:
-    """theta, x, y: all of order 1 and none near 0, so that no term of the gradient vanishes."""
+    """Draw `theta, x, y`, with none near 0, so that no term of the gradient vanishes."""
     w, b, c, x = rng.uniform(0.4, 1.4, 4) * rng.choice([-1, 1], 4)
     return np.array([w, b, c]), float(x), float(rng.uniform(3, 4))
 

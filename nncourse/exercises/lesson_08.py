@@ -119,6 +119,7 @@ def randomness_fault(theta: Array, limit: float) -> Finding | None:
             "has no negative weights, so all its neurons start out leaning the same way. The range "
             "should be centred on 0: look at the range that your random numbers come from.",
         )
+    # The extremes of N uniform draws fall short of the limit by about 2 / N of it.
     if not all(1 - 60 / N < end / limit < 1 + 1e-6 for end in (-low, high)):
         return Finding(
             "wrong-range",
@@ -130,9 +131,11 @@ def randomness_fault(theta: Array, limit: float) -> Finding | None:
             "biases-not-random",
             "has the same bias in every row. Here the biases are drawn like all the other weights.",
         )
+    # This is Kolmogorov's test: sorted uniform draws are within about 1 / sqrt(N) of a line.
     unevenness = abs(np.sort(theta, axis=None) - np.linspace(-limit, limit, N)).max() / (2 * limit)
     if unevenness > np.sqrt(16 / N):
         return Finding(None, "has the right range, but its weights are not spread evenly over it.")
+    # The correlation of neighbours, down or across, is about 1 / sqrt(N) by chance.
     likeness = max(abs(np.mean(a[1:] * a[:-1])) for a in (theta, theta.T)) / theta.var()
     return PATTERN if likeness > 9 / np.sqrt(N) else None
 
@@ -150,6 +153,7 @@ def evenly_random(got: Parts, layer_sizes: list[int], init_epsilon: float) -> li
         testable = theta.ndim == 2 and min(theta.shape) > 1
         if testable and (fault := randomness_fault(theta, init_epsilon)):
             faults.setdefault(fault.name, fault._replace(text=f"Your matrix {l} {fault.text}"))
+    # Two independent draws never start with the same eight numbers.
     firsts = [theta.ravel()[:8].tobytes() for theta in got]
     return list(faults.values()) or ([REPEATS] if len(set(firsts)) < len(got) else [])
 

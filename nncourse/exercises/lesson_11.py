@@ -24,7 +24,7 @@ from nncourse.support.inputs import Array
     mistakes=[
         Mistake(
             "gradient-overwritten",
-            "That is one of the two shares. a is used twice, and its δ is the sum of both.",
+            "That is only one of the two shares. The node a is used twice, and its δ is their sum.",
             result=[lambda total, direct: direct, lambda total, direct: total - direct],
         ),
         Mistake(
@@ -136,6 +136,12 @@ def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
     return lambda rng: [(rng.normal(size=large), small) for large, small in pairs]
 
 
+def first_copy(total: Array, delta: Array) -> Array:
+    """Return the part of `delta` that belongs to the first of the copies."""
+    added = delta.ndim - total.ndim
+    return delta[(0,) * added + tuple(map(slice, total.shape))]
+
+
 @exercise(
     cases={
         "where axes were added in front": copies(((5, 3), (3,)), ((4, 2, 3), (3,)), ((2, 5), ())),
@@ -165,9 +171,7 @@ def copies(*pairs: tuple[tuple[int, ...], tuple[int, ...]]) -> Draw:
         Mistake(
             "broadcast-not-summed",
             "You keep one copy's δ and drop the others. Every copy moves the cost, so add them up.",
-            result=lambda total, delta: delta[
-                (0,) * (delta.ndim - total.ndim) + tuple(map(slice, total.shape))
-            ],
+            result=first_copy,
         ),
         Mistake(
             "broadcast-averaged",

@@ -172,6 +172,16 @@ def convolve(images: Any, filters: Any) -> Any:
     return votes.reshape(m, height - k + 1, width - k + 1, count)
 
 
+def half_a_map_apart(blocks: Array, m: int, height: int, width: int) -> Array:
+    """Return the blocks that come from putting each 2 before its half, and not after it."""
+    return blocks.reshape(m, 2, height // 2, 2, width // 2, -1).transpose(0, 2, 1, 4, 3, 5)
+
+
+def four_in_a_row(blocks: Array, m: int, height: int, width: int) -> Array:
+    """Return the blocks that come from putting both 2s after both halves."""
+    return blocks.reshape(m, height // 2, width // 2, 2, 2, -1).swapaxes(2, 3)
+
+
 @exercise(
     cases=normal((3, 8, 10, 7)),
     edges=[
@@ -193,17 +203,13 @@ def convolve(images: Any, filters: Any) -> Any:
             "You compare pixels that lie half a map apart. In a reshape the later axis runs "
             "fastest, so neighbours pair up only if each 2 comes after its `height // 2` or "
             "`width // 2`.",
-            blocks=lambda blocks, m, height, width: blocks.reshape(
-                m, 2, height // 2, 2, width // 2, -1
-            ).transpose(0, 2, 1, 4, 3, 5),
+            blocks=half_a_map_apart,
         ),
         Mistake(
             "blocks-not-neighbours",
             "You compare four pixels in a row, not a square. Split the height and the width each "
             "in its own place, so that one 2 follows each of them.",
-            blocks=lambda blocks, m, height, width: blocks.reshape(
-                m, height // 2, width // 2, 2, 2, -1
-            ).swapaxes(2, 3),
+            blocks=four_in_a_row,
         ),
         Mistake(
             "wrong-axis",

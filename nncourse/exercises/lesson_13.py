@@ -11,18 +11,19 @@ from nncourse.support.inputs import Array
 
 
 def problem(rng: Generator, m: int, n: int, hidden: int, spread: float = 1) -> Args:
-    """Weights, X and Y for `m` examples of `n` features."""
+    """Draw `weights, X, Y` for m examples of n features."""
     shapes = [(hidden, n), (hidden,), (1, hidden), (1,)]
     weights = [rng.uniform(0.2, 1.2, shape) * rng.choice([-1, 1], shape) for shape in shapes]
     return weights, rng.normal(0, spread / np.sqrt(n), (m, n)), rng.normal(0, 2, (m, 1))
 
 
 def usual(rng: Generator) -> list[Args]:
+    """Draw two problems, in which all the sizes differ."""
     return [problem(rng, 7, 3, 5), problem(rng, 11, 6, 4)]
 
 
 def unusual(rng: Generator) -> list[Args]:
-    """One example, one feature, equal sizes, the lesson's sizes, and columns as large as grams."""
+    """Draw problems with one example, one feature, equal sizes, real sizes and huge inputs."""
     sizes = [(1, 3, 5), (6, 1, 4), (4, 4, 4), (200, 4, 16)]
     return [*(problem(rng, *each) for each in sizes), problem(rng, 9, 3, 5, spread=3000)]
 
@@ -45,7 +46,7 @@ FORWARD = [
     ),
     Mistake(
         "squashed-output",
-        "The output goes through an activation function, so it can never be above 1. The output "
+        "Your output goes through an activation function, so it can never be above 1. The output "
         "of a regression is linear: it is the total itself.",
         H=[lambda H: np.tanh(H), lambda H: SIGMOID.g(H)],
     ),
@@ -176,18 +177,20 @@ MEASURES_X = (
 
 
 def tables(rng: Generator, m: int, m_train: int, n: int) -> Args:
-    """X and X_train, whose columns are in very different units."""
+    """Draw `X, X_train`, whose columns are in very different units."""
     units = rng.permutation(np.geomspace(0.01, 900, n)) if n > 1 else 800
     return units * rng.normal(4, 2, (m, n)), units * rng.normal(3, 1, (m_train, n))
 
 
 def with_a_constant(rng: Generator) -> Args:
+    """Draw `X, X_train` with a column of years, which is constant in X_train alone."""
     X, X_train = tables(rng, 5, 8, 3)
     X[:, 1], X_train[:, 1] = rng.integers(2005, 2012, 5), 2007
     return X, X_train
 
 
 def whole_numbers(rng: Generator) -> Args:
+    """Draw `X, X_train` as arrays of integers."""
     return rng.integers(0, 50, (4, 3)), rng.integers(0, 50, (9, 3))
 
 

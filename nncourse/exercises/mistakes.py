@@ -90,8 +90,8 @@ BIAS_UNIT = [
     ),
     Mistake(
         "bias-unit-wrong",
-        "The bias unit is 0.73, because it goes through the sigmoid with the others. It has no "
-        "input and is always 1, so it joins its layer after the sigmoid.",
+        "Your bias unit is 0.73, which is the sigmoid of 1: it goes through the sigmoid with the "
+        "others. It should stay 1, so add it to its layer after the sigmoid.",
         A=lambda A: filled(A, np.s_[:, 0], 1 / (1 + np.exp(-1))),
     ),
 ]
@@ -160,4 +160,5 @@ def wrong_shape(got: Parts, wanted: object) -> Finding:
 
 
 def finite(got: Parts) -> bool:
+    """Return whether a result is free of NaN and infinity."""
     return all(np.isfinite(part).all() for part in got)

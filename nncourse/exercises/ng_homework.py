@@ -18,6 +18,9 @@ from nncourse.support.inputs import Array
 
 Order = Literal["C", "F"]  # NumPy's names for row by row, and column by column
 
+DEFAULT_EPSILON = 0.12
+
+# Our words, and those that replace them in a verdict.
 LAMBDA = {"`lam`": "`lambda_`", "`lam =": "`lambda_ ="}
 STAGE = {"every test pass": "every test of this stage pass"}
 MATRICES = {"`thetas[0]`": "`Theta1`", "`thetas[1]`": "`Theta2`"}
@@ -49,6 +52,7 @@ WRITES_BY_COLUMNS = Finding(
 
 
 def unchanged(answer: Function, *args: Any) -> Any:
+    """Call an answer whose conventions are the same as ours."""
     return answer(*args)
 
 
@@ -60,14 +64,17 @@ def cost_and_gradient(result: Any) -> tuple[Any, Any]:
 
 
 def lr_cost(answer: Function, theta: Array, X: Array, y: Array, lam: float) -> Any:
+    """Call `lrCostFunction` as if it were `logistic_cost`."""
     return cost_and_gradient(answer(theta, nc.with_bias(X), y, lam))[0]
 
 
 def lr_gradient(answer: Function, theta: Array, X: Array, y: Array, lam: float) -> Any:
+    """Call `lrCostFunction` as if it were `logistic_gradient`."""
     return cost_and_gradient(answer(theta, nc.with_bias(X), y, lam))[1]
 
 
 def lr_case(theta: Array, X: Array, y: Array, lam: float) -> str:
+    """Describe a case as `lrCostFunction` receives it."""
     return (
         f"`theta` of shape {theta.shape}, `X` of shape {(len(X), len(theta))} with its column of "
         f"ones, `y` of shape {y.shape}, `lambda_ = {lam}`"
@@ -75,6 +82,7 @@ def lr_case(theta: Array, X: Array, y: Array, lam: float) -> str:
 
 
 def rolled(vector: Array, like: list[Array], order: Order) -> list[Array]:
+    """Cut a vector into two matrices, of the shapes of those in `like`."""
     pieces = np.split(vector, [like[0].size])
     return [p.reshape(theta.shape, order=order) for p, theta in zip(pieces, like, strict=True)]
 
@@ -88,6 +96,7 @@ def nn_call(
     first_label: int = 0,
     read: Order = "C",
 ) -> tuple[Any, Any]:
+    """Call `nnCostFunction` on one of our cases, with its weights unrolled in the order `read`."""
     nn_params = np.concatenate([theta.ravel(order=read) for theta in thetas])
     y = Y.argmax(axis=1) + first_label
     result = answer(nn_params, *nc.weights.sizes_of(thetas), X, y, lam)
@@ -96,12 +105,14 @@ def nn_call(
 
 
 def nn_cost(answer: Function, *args: Any, written: Order = "C", **options: Any) -> Any:
+    """Call `nnCostFunction` as if it were `cost`, to which the order `written` does not matter."""
     return nn_call(answer, *args, **options)[0]
 
 
 def nn_gradient(
     answer: Function, thetas: list[Array], *args: Any, written: Order = "C", **options: Any
 ) -> list[Array] | None:
+    """Call `nnCostFunction` as if it were `backprop`. None means that `grad` is not written yet."""
     _, grad = nn_call(answer, thetas, *args, **options)
     vector, size = as_array(grad), sum(theta.size for theta in thetas)
     if grad is None or (vector is not None and not vector.any()):
@@ -115,13 +126,14 @@ def nn_gradient(
 
 
 def nn_case(thetas: list[Array], X: Array, Y: Array, lam: float) -> str:
+    """Describe a case as `nnCostFunction` receives it."""
     inputs, hidden, labels = nc.weights.sizes_of(thetas)
     sizes = f"{inputs} inputs, {hidden} hidden units, {labels} labels"
     return f"{sizes}, {len(X)} examples, `lambda_ = {lam}`"
 
 
 def octave_conventions() -> list[Convention]:
-    """Every mixture of Octave's three habits, with the fewest of them first."""
+    """Return every mixture of Octave's three habits, with the fewest of them first."""
     habits = [
         (LABELS_FROM_ONE, ("first_label", 1)),
         (READS_BY_COLUMNS, ("read", "F")),
@@ -135,12 +147,13 @@ def octave_conventions() -> list[Convention]:
 
 
 def random_matrices(answer: Function, layer_sizes: list[int], epsilon: float) -> list[Array]:
-    """Call it for each matrix. At the default range, leave the last argument to its default."""
-    rest = () if epsilon == 0.12 else (epsilon,)
+    """Call `randInitializeWeights` for each matrix, leaving `epsilon_init` out where it may be."""
+    rest = () if epsilon == DEFAULT_EPSILON else (epsilon,)
     return [answer(L_in, L_out, *rest) for L_in, L_out in pairwise(layer_sizes)]
 
 
 def random_case(layer_sizes: list[int], epsilon: float) -> str:
+    """Describe the first call of `randInitializeWeights`."""
     return f"`L_in = {layer_sizes[0]}`, `L_out = {layer_sizes[1]}`, `epsilon_init = {epsilon}`"
 
 
@@ -228,7 +241,7 @@ HOMEWORK = [
     ),
     Port(
         "randInitializeWeights",
-        ["L_in", "L_out", "epsilon_init=0.12"],
+        ["L_in", "L_out", f"epsilon_init={DEFAULT_EPSILON}"],
         [Part("random_weights", random_matrices, random_case)],
         hints=[
             "The matrix has a row for each of the `L_out` units, and a column for the bias and "

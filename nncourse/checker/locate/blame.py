@@ -10,7 +10,7 @@ from nncourse.checker import errors
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice
 from nncourse.checker.locate.edits.option import About
-from nncourse.checker.locate.glance import column_beside_flat
+from nncourse.checker.locate.glance.in_values import column_beside_flat
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.location import NOWHERE, Location
 from nncourse.checker.locate.mender import Gain
@@ -40,7 +40,7 @@ WRONG_LAYOUT = Finding("wrong-layout", "Every number in it is right. Only their 
 
 
 def blamed(reading: Reading, repair: list[Choice], named: bool, influence: Influence) -> Location:
-    """Say the strongest thing that is known."""
+    """Return the strongest thing that can be said. `named` says that a cause is known already."""
     suspects, step = influence.suspects, influence.wrong_step
     trace, error = reading.trace, reading.trace.trial.run.error
     misshapen = is_only_misshapen(trace.trial)
@@ -60,15 +60,20 @@ def blamed(reading: Reading, repair: list[Choice], named: bool, influence: Influ
         return NOWHERE
     if not error and (astray := singled_out(reading, repair)):
         return by_values(reading, astray)
-    if step and step.alone and (not repair or step.event.statement in repair[0].edit.statements):
+    if step and step.alone and agrees(repair, step.event.statement):
         return by_deltas(step.event)
-    if len(suspects) == 1 and (not repair or suspects[0] in repair[0].edit.statements):
+    if len(suspects) == 1 and agrees(repair, suspects[0]):
         return by_influence(trace, suspects[0])
     if 0 < len(suspects) <= MOST_SUSPECTS:
         return among_suspects(trace, suspects)
     if misshapen:
         return NOWHERE.opened_by(WRONG_LAYOUT)
     return without_blame(reading, repair)
+
+
+def agrees(repair: list[Choice], statement: ast.stmt) -> bool:
+    """Return whether a repair starts at this statement, or none was found."""
+    return not repair or statement in repair[0].edit.statements
 
 
 def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[ast.stmt]) -> bool:
@@ -96,14 +101,14 @@ def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[a
 
 
 def follows_a_helper(edit: Edit) -> bool:
-    """Whether it adds a step to all that a helper returns, which its caller could do as well."""
+    """Return whether an edit adds a last step to a helper, which its caller could take as well."""
     part, statement, slot, _ = edit.changes[0]
     is_result = isinstance(statement, ast.Return) and slot.node is statement.value
     return part.is_helper and is_result and edit.only_adds
 
 
 def write_in_a_helper(edit: Edit, trace: Trace) -> Event | None:
-    """If the edit hands a helper a copy, where that helper writes into the original."""
+    """Return where a helper writes into its argument, if the edit mends that by passing a copy."""
     _, statement, slot, _ = edit.changes[0]
     if edit.about != About.COPY or not slot.within or not isinstance(slot.within[-1], ast.Call):
         return None
@@ -134,9 +139,7 @@ def is_only_misshapen(trial: Trial) -> bool:
 
 
 def stop_at_fault(reading: Reading, error: BaseException, repair: list[Choice]) -> Event | None:
-    """Return the statement that raised, unless a wrong value from elsewhere could have made it
-    raise.
-    """
+    """Return the event that raised, unless a wrong value from elsewhere may be the reason."""
     if not reading.trace.unfinished:
         return None
     stop = reading.trace.unfinished[-1]
@@ -151,9 +154,7 @@ def stop_at_fault(reading: Reading, error: BaseException, repair: list[Choice]) 
 
 
 def singled_out(reading: Reading, repair: list[Choice]) -> Event | None:
-    """Return the first event to go astray, if all that went into it is right, and no repair
-    disagrees.
-    """
+    """Return the first event to go astray, if its inputs are right and no repair disagrees."""
     trace = reading.trace
     working = [event for event in trace.events if event.statement in reading.computing]
     straight = not any(isinstance(s, ast.For | ast.While | ast.If) for s in trace.runs)
@@ -162,7 +163,7 @@ def singled_out(reading: Reading, repair: list[Choice]) -> Event | None:
     if repair and follows_a_helper(repair[0].edit):
         return None
     for event in reading.astray[:1]:
-        agreed = not repair or event.statement in repair[0].edit.statements | repair[0].skipped
+        agreed = agrees(repair, event.statement) or event.statement in repair[0].skipped
         if agreed and all(map(reading.is_sound, event.parents)):
             return event
     return None

@@ -54,11 +54,12 @@ class Edit(NamedTuple):
 
     @property
     def statements(self) -> set[ast.stmt]:
+        """The statements that it changes."""
         return {change.statement for change in self.changes}
 
     @property
     def only_adds(self) -> bool:
-        """Return whether the edit keeps all the old code, and puts another step around it."""
+        """Whether the edit keeps all the old code, and puts another step around it."""
         _, _, slot, new = self.changes[0]
         return not self.move and text(slot.node) in new
 

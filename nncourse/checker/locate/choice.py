@@ -24,6 +24,7 @@ ODD_VALUE = 1.0  # for each statement whose value is still not one of the worked
 BYPASS = 1.5  # if another statement's result is no longer used
 GROWTH = 0.4  # for each operation that it adds; taken off for each that it removes
 MOST_GROWTH = 2  # beyond this many operations, the size of an edit tells no more
+NOT_A_NUMBER = 1.5  # if some value is NaN on the way
 SHALLOW = 0.5  # if it holds for one hidden layer only
 MOST_WEIGHED = 3  # edits of each statement, since each takes a trace
 
@@ -42,7 +43,10 @@ class Choice(NamedTuple):
 def operations(tree: ast.AST) -> int:
     """Count the operators, calls, indexings and transposes in a tree."""
     kinds = ast.BinOp | ast.UnaryOp | ast.Call | ast.Subscript | ast.Compare
-    return sum(isinstance(n, kinds) or getattr(n, "attr", "") == "T" for n in ast.walk(tree))
+    transposes = sum(
+        isinstance(node, ast.Attribute) and node.attr == "T" for node in ast.walk(tree)
+    )
+    return transposes + sum(isinstance(node, kinds) for node in ast.walk(tree))
 
 
 def growth(edit: Edit) -> int:
@@ -54,11 +58,10 @@ def growth(edit: Edit) -> int:
 
 def bypassed(edit: Edit, before: Reading, after: Reading) -> set[ast.stmt]:
     """Return the other statements that no longer run, or no longer lead to the outcome."""
-    working = {
-        e.statement for e in before.trace.feeding if e.writes or e.statement in before.computing
-    }
-    unused = working - {event.statement for event in after.trace.feeding}
-    return (unused | (before.trace.runs.keys() - after.trace.runs.keys())) - edit.statements
+    working = (e for e in before.trace.feeding if e.writes or e.statement in before.computing)
+    unused = {event.statement for event in working} - {e.statement for e in after.trace.feeding}
+    not_run = before.trace.runs.keys() - after.trace.runs.keys()
+    return (unused | not_run) - edit.statements
 
 
 def covers_up(edit: Edit, before: Reading, after: Reading) -> bool:
@@ -83,13 +86,12 @@ def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:
         deep = exercise.draw().deep if outcome.gain is Gain.PASSES and exercise.deep else []
         shallow = not all(mender.rerun(Trial(exercise, Run(args, args))).right for args in deep)
     odd = {event.statement for event, exact in after.exact.items() if not exact}
-    signs = ODD_VALUE * len(odd) + GROWTH * growth(edit)
     skipped = bypassed(edit, before, after)
-    signs += BYPASS * bool(skipped) + SHALLOW * shallow
     # An optimizer whose cost is NaN may still end up in the right place, but that is no repair.
     broken = any(np.isnan(array).any() for event in after.trace.events for array in event.arrays)
-    doubtful = covers_up(edit, before, after) or broken
-    return Choice(edit, outcome.gain, edit.cost + signs + BYPASS * broken, 0, doubtful, skipped)
+    cost = edit.cost + ODD_VALUE * len(odd) + GROWTH * growth(edit)
+    cost += BYPASS * bool(skipped) + SHALLOW * shallow + NOT_A_NUMBER * broken
+    return Choice(edit, outcome.gain, cost, 0, covers_up(edit, before, after) or broken, skipped)
 
 
 def choose(outcomes: list[Outcome], failure: Failure, mender: Mender) -> Choice:
@@ -100,6 +102,7 @@ def choose(outcomes: list[Outcome], failure: Failure, mender: Mender) -> Choice:
     likeliest = [outcome for group in by_statement.values() for outcome in group[:MOST_WEIGHED]]
     choices = [weighed(outcome, failure, mender) for outcome in likeliest]
     order = {statement: i for i, statement in enumerate(failure.reading.trace.runs)}
+    # Costs are rounded, so that two sums of the same signs tie.
     choices.sort(key=lambda c: (round(c.cost, 6), order.get(c.edit.changes[0].statement, 0)))
     best = choices[0]
     rivals = [c.cost for c in choices if c.edit.statements.isdisjoint(best.edit.statements)]

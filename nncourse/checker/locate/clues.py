@@ -21,12 +21,14 @@ class Truth(Enum):
 
 
 class Clues(NamedTuple):
+    """What the learner's loss can tell about their gradients."""
+
     wrong: Collection[int]  # the indices of the result's wrong arrays
     loss: Program
     truth_of: Callable[[Array], Truth]
 
     def constants(self) -> dict[str, float]:
-        """The settings that the loss reads from outside, such as a stride. Backprop needs them."""
+        """Return the settings that the loss reads from outside, such as a stride."""
         read = {
             name: part.function.__globals__.get(name)
             for part in self.loss.parts
@@ -43,7 +45,7 @@ class WrongStep(NamedTuple):
 
 
 def truths_of(event: Event, clues: Clues) -> set[Truth]:
-    """What is known of the arrays that an event made. Others in the same dict are not its own."""
+    """Return what is known of the arrays that an event made, and not of others in their dict."""
     shares_a_container = event.writes and len(event.arrays) > 1
     arrays = [event.result] if shares_a_container else [event.result, *event.arrays]
     return {clues.truth_of(array) for array in arrays if getattr(array, "size", 0) > 1}
@@ -52,6 +54,7 @@ def truths_of(event: Event, clues: Clues) -> set[Truth]:
 def first_wrong_step(
     trace: Trace, clues: Clues, suspects: Collection[ast.stmt]
 ) -> WrongStep | None:
+    """Return the first of the suspects' steps that is given a true delta, and gives none."""
     truths = {event: truths_of(event, clues) for event in trace.events}
     deltas = {event for event in truths if Truth.DELTA in truths[event]}
     # What led to a true delta is right. That does not hold for the others in a tuple or a dict.
@@ -59,7 +62,7 @@ def first_wrong_step(
     sound |= {event for event in truths if Truth.FORWARD in truths[event]}
 
     def is_sound(event: Event) -> bool:
-        """A loop's head and a total that starts at 0 count as right."""
+        """Return whether an event is known to be right, is a loop's head, or starts a total."""
         zeros = bool(event.arrays) and not any(array.any() for array in event.arrays)
         return event in sound or zeros or isinstance(event.statement, ast.For)
 
@@ -72,7 +75,8 @@ def first_wrong_step(
 
 
 def is_one_of_two(event: Event, trace: Trace) -> bool:
-    """Whether its variable is built up over two lines. A missing path could belong on either."""
+    """Return whether a variable is built up over two lines, so that either could lack a path."""
     readers = [later for later in trace.events if event in later.parents]
     sums = [e for e in [*event.parents, *readers] if any(array.any() for array in e.arrays)]
-    return any(e.statement is not event.statement and e.names == event.names != [] for e in sums)
+    others = (other for other in sums if other.statement is not event.statement)
+    return bool(event.names) and any(other.names == event.names for other in others)

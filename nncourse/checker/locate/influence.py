@@ -35,13 +35,14 @@ class Influence(NamedTuple):
     wrong_step: WrongStep | None = None
 
     def cost(self, edit: Edit) -> float:
+        """Return what to add to an edit's cost, for where it is."""
+        if not self.costs:
+            return 0
         return min(self.costs.get(statement, 0) for statement in edit.statements)
 
 
 def worked_out_by(statement: ast.stmt) -> list[ast.expr]:
-    """Return what a statement sets or returns, the sums inside a tuple of those, or what it
-    appends.
-    """
+    """Return what a statement sets, returns or appends. Of a tuple, return each calculation."""
     match statement:
         case ast.Expr(ast.Call(args=[*_, last])):
             return [last]
@@ -73,7 +74,7 @@ def is_unmoved(old: Array, new: Array) -> bool:
 
     Rounding is all that is left where the scale cancels, as in a softmax.
     """
-    return old.shape == new.shape and np.allclose(old, new, 1e-5, 1e-12, equal_nan=True)
+    return old.shape == new.shape and np.allclose(old, new, atol=1e-12, equal_nan=True)
 
 
 def influence_of(mender: Mender, trace: Trace, clues: Clues) -> Influence:
@@ -85,9 +86,8 @@ def influence_of(mender: Mender, trace: Trace, clues: Clues) -> Influence:
         moved = [moved_by(statement, slot, mender, trace) for slot in places]
         if wrong in moved:
             suspects.append(statement)
-            only_renames = isinstance(getattr(statement, "value", None), ast.Name)
-            only_renames &= isinstance(statement, ast.Assign)
-            costs[statement] = ONLY_RENAMES if only_renames else 0
+            renames = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Name)
+            costs[statement] = ONLY_RENAMES if renames else 0
         elif moved and all(arrays - wrong for arrays in moved):
             costs[statement] = CLEARED
         else:

@@ -24,7 +24,7 @@ from nncourse.checker.trials import Trial, contained
 from nncourse.checker.verdict import Finding
 from nncourse.checker.watching import WATCHER
 
-MOST_STEPS = 500_000  # for the whole search, which is two or three seconds
+MOST_STEPS = 500_000  # for the whole search, which is about two seconds
 STEPS_BESIDE_A_CAUSE = 70_000  # the learner has something to go on, and should not wait long
 # A network of the learner's own has no values to guide the search, and its loops make edits dear.
 LONG_RUN, STEPS_FOR_LOOPS = 100, 2 * MOST_STEPS

@@ -46,6 +46,7 @@ class Part:
     familiar: bool  # it is a helper that gives what some neuron does, under another name
 
     def line(self, number: int) -> str:
+        """Return a line of the function's cell or file, as the learner typed it."""
         return linecache.getline(self.code.co_filename, number).rstrip()
 
     def install(self, tree: ast.FunctionDef) -> None:
@@ -72,11 +73,13 @@ class Part:
 
 
 def last_function_in(code: CodeType) -> CodeType:
+    """Return the code of the last function that this code defines. Its defaults come before it."""
     return [constant for constant in code.co_consts if isinstance(constant, CodeType)][-1]
 
 
 @cache
 def tick_of(steps: int) -> ast.stmt:
+    """Return the statement that calls `Program.tick`."""
     return ast.parse(f"tick_({steps})").body[0]
 
 
@@ -85,14 +88,15 @@ def is_familiar(helper: Function) -> bool:
     if helper.__code__.co_argcount != 1:
         return False
     each = np.vectorize(helper, otypes=[float])
-    alike = (e for e in EXERCISES.values() if len(e.parameters) == 1 and not (e.judge or e.through))
-    return any(Trial(e, bare_run(e, each, e.example)).right for e in alike)
+    for exercise in EXERCISES.values():
+        is_plain = len(exercise.parameters) == 1 and not (exercise.judge or exercise.through)
+        if is_plain and Trial(exercise, bare_run(exercise, each, exercise.example)).right:
+            return True
+    return False
 
 
 def functions_of(answer: Function, run: Run) -> list[Any]:
-    """Return the answer, and then the learner's own functions and methods that it called in this
-    run.
-    """
+    """Return the answer, and then the learner's functions and methods that it called in a run."""
     found, classes, waiting = list[Any](), list[type](), [answer]
     while waiting:
         function = source.unwrapped(waiting.pop())
@@ -129,6 +133,7 @@ class Program:
         self.last_step, self.deadline = self.steps + steps, time.process_time() + BACKSTOP
 
     def tick(self, steps: int) -> None:
+        """Count some steps of the learner's code, and stop it if it has had all it is allowed."""
         self.steps += steps
         if self.steps > self.last_step or time.process_time() > self.deadline:
             raise Endless

@@ -53,15 +53,15 @@ class Reading:
 
     @cached_property
     def made(self) -> Array:
-        """Return the magnitudes of the different right numbers that the answer made, sorted."""
+        """The magnitudes of the different right numbers that the answer made, sorted."""
         made = [self.numbers[event] for event, matched in self.matched.items() if matched]
         return np.unique(abs(np.concatenate([np.empty(0), *made])))
 
     def is_news(self, numbers: Array) -> bool:
         """Return whether these are right numbers, which no statement has made so far."""
-        return bool(numbers.size and self.is_usual(numbers)) and not all(
-            among(abs(numbers), self.made)
-        )
+        if not (numbers.size and self.is_usual(numbers)):
+            return False
+        return not among(abs(numbers), self.made).all()
 
     def wrong_events(self, is_right: dict[Event, bool]) -> list[Event]:
         """Return the events that are not right, lead to the outcome, and lead to nothing right."""
@@ -73,12 +73,12 @@ class Reading:
 
     @cached_property
     def astray(self) -> list[Event]:
-        """Return the events whose values are in no usual form, and lead to nothing right."""
+        """The events whose values are in no usual form, and lead to nothing right."""
         return self.wrong_events(self.matched)
 
     @cached_property
     def unusual(self) -> list[Event]:
-        """Return the events that are not exactly right.
+        """The events that are not exactly right.
 
         This is a weaker sign than `astray`: their values may be right ones, scaled or negated.
         """
@@ -86,14 +86,12 @@ class Reading:
 
     @cached_property
     def right_statements(self) -> set[ast.stmt]:
-        """Return the statements that made telling numbers, and only exactly right ones."""
+        """The statements that made telling numbers, and only exactly right ones."""
         doubtful = {event.statement for event, exact in self.exact.items() if not exact}
         return {event.statement for event in self.exact} - doubtful
 
     def is_sound(self, event: Event) -> bool:
-        """Return whether an event is beyond doubt: it is exactly right, or only reads the
-        arguments.
-        """
+        """Return whether an event is exactly right, or only fetches something that is."""
         if event in self.exact:
             return self.exact[event]
         value = right_side(event.statement)
@@ -105,18 +103,14 @@ class Reading:
         return only_reads and all(map(self.is_sound, event.parents))
 
     def right_before(self, statement: ast.stmt | None) -> list[str]:
-        """Return the answer's own arrays that hold exactly right values when a statement first
-        runs.
-        """
+        """Return the answer's own arrays that are exactly right when a statement first runs."""
         is_right: dict[str, bool] = {}
         for event in self.trace.events:
             if event.statement is statement:
                 break
             if event.caller is None and not event.lasting:
-                worked_out = (
-                    isinstance(event.statement, ast.Assign) and event.statement in self.computing
-                )
-                right = event.statement in self.right_statements and worked_out
+                is_new = isinstance(event.statement, ast.Assign)
+                right = is_new and event.statement in self.computing & self.right_statements
                 for name in event.names:
                     is_right.pop(name, None)  # so that the latest come last
                     is_right[name] = right and np.size(self.numbers.get(event, [])) > 1

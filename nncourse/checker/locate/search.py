@@ -14,10 +14,10 @@ from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
 from nncourse.checker.locate.edits.option import RARE, SLIP, About
 from nncourse.checker.locate.influence import Influence
-from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome, digest
-from nncourse.checker.locate.reading import Reading
+from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome
 from nncourse.checker.locate.syntax import names_in
 from nncourse.checker.locate.trace import Trace, ancestors
+from nncourse.checker.locate.values import digest
 
 MOST_FAULTS = 3  # a longer chain of edits is a rewriting, and no hint
 MOST_LEADS = 3  # from one round; each takes as long to follow as the round itself took
@@ -31,7 +31,7 @@ NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a sen
 
 
 class Search:
-    """A search within a limit of `steps`."""
+    """A search for a repair, which gives up after `steps` steps of work."""
 
     def __init__(self, mender: Mender, influence: Influence, steps: int) -> None:
         self.mender, self.program, self.influence = mender, mender.program, influence
@@ -40,27 +40,24 @@ class Search:
 
     def likeliest_first(self, failure: Failure) -> list[Edit]:
         """Return every edit, in the order in which to try them."""
-        distance = distances(failure.reading)
+        influence, distance = self.influence, distances(failure.reading)
         tree = self.program.parts[0].tree
         unused = {argument.arg for argument in tree.args.args} - names_in(tree)
-        scaled = lacking_a_factor(failure.reading)
-
-        weighed = bool(self.influence.costs)
+        scaled = lacking_a_factor(failure)
 
         def turn(edit: Edit) -> float:
+            """Return an edit's place in the queue: its cost, moved by what the values suggest."""
             if edit.changes[0].brings_in(unused):
                 return edit.cost - UNUSED
-            if (
-                weighed and self.influence.cost(edit) > 0
-            ):  # it waits for even the rare slips of a suspect
+            if influence.cost(edit) > 0:  # it waits for even the rare slips of a suspect
                 return edit.cost + RARE - SLIP
             if edit.about == About.DIVISOR and edit.statements <= scaled:
                 return edit.cost - SCALED
             return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
 
         edits = candidates(failure.reading)
-        if weighed:
-            edits = [edit._replace(cost=edit.cost + self.influence.cost(edit)) for edit in edits]
+        if influence.costs:
+            edits = [edit._replace(cost=edit.cost + influence.cost(edit)) for edit in edits]
         self.program.steps += STEPS_TO_LIST * len(edits)
         if failure.trial.values_right:  # all that is wrong is that it changes an argument
             edits = [edit for edit in edits if edit.about == About.COPY]
@@ -97,8 +94,9 @@ class Search:
                 yield outcome
 
     def repair(self, failure: Failure, earlier: list[Edit]) -> list[Choice]:
-        """Return an edit for each fault, as far as they are proved: the last passes at least a
-        stage.
+        """Return an edit for each fault that is left after the `earlier` edits.
+
+        The list is empty unless, with all of them, the answer passes at least one stage.
         """
         outcomes = self.try_each(failure, earlier)
         for lead in leads(outcomes)[:MOST_LEADS]:
@@ -118,7 +116,7 @@ class Search:
         mender = self.mender
         with choice.edit.made(), choice.edit.installed():
             trial = mender.rerun(before.trial)
-            if trial.right:
+            if trial.right:  # so go on with the first case that still fails
                 trial = mender.rerun(mender.trials[mender.cases_passed() % len(mender.trials)])
             failure = mender.failure(Trace(self.program, trial))
             if failure.cases_passed < before.cases_passed:
@@ -129,8 +127,11 @@ class Search:
             return self.repair(failure, [*earlier, choice.edit])
 
 
-def lacking_a_factor(reading: Reading) -> set[ast.stmt]:
+def lacking_a_factor(failure: Failure) -> set[ast.stmt]:
     """Return the statements on the way to a value that may be right but for a factor."""
+    reading = failure.reading
+    if failure.trial.got and failure.off_by_a_factor:  # in one term, which could be anywhere
+        return set(reading.trace.runs)
     nearly = [event for event in reading.unusual if reading.matched[event]]
     if reading.exact and not reading.unusual:  # the result is an earlier step of the solution
         nearly = reading.trace.events[-1:]
@@ -165,19 +166,24 @@ def is_padded(edit: Edit, outcomes: list[Outcome]) -> bool:
     """Return whether one of an edit's changes is known to be enough without the others."""
     if len(edit.changes) == 1 or edit.move:
         return False
-    enough = [o.edit.changes for o in outcomes if o.gain is Gain.PASSES]
-    return any({*map(id, changes)} < {*map(id, edit.changes)} for changes in enough)
+    own = set(map(id, edit.changes))  # twins are made of the single edits' own changes
+    enough = (outcome.edit.changes for outcome in outcomes if outcome.gain is Gain.PASSES)
+    return any(set(map(id, changes)) < own for changes in enough)
 
 
 def leads(outcomes: list[Outcome]) -> list[list[Outcome]]:
     """Return the edits in groups that achieve the same, with the most promising group first."""
     groups: dict[Any, list[Outcome]] = defaultdict(list)
     for outcome in outcomes:
-        if outcome.gain <= Gain.MENDS_THE_CASE:
-            result: Any = None
-        elif outcome.trial.got is None:
-            result = repr(outcome.trial.run.error), outcome.edit.changes[0].statement
-        else:
-            result = f"{digest(outcome.trial.got):.8g}", outcome.trial.misshapen
-        groups[outcome.gain, result].append(outcome)
+        groups[outcome.gain, what_it_gives(outcome)].append(outcome)
     return sorted(groups.values(), key=lambda group: group[0].gain)
+
+
+def what_it_gives(outcome: Outcome) -> Any:
+    """Return a key that is equal for edits which lead to the same result, or the same error."""
+    trial = outcome.trial
+    if outcome.gain <= Gain.MENDS_THE_CASE:
+        return "the right result"
+    if trial.got is None:
+        return repr(trial.run.error), outcome.edit.changes[0].statement
+    return f"{digest(trial.got):.8g}", trial.misshapen  # to eight digits, for rounding

@@ -48,13 +48,16 @@ class Event:
 
     @property
     def writes(self) -> bool:
-        """Return whether the statement may have changed an array in place."""
+        """Whether the statement may have changed an array in place."""
         into_part = any(isinstance(t, ast.Subscript) for t in targets_of(self.statement))
         return into_part or isinstance(self.statement, ast.AugAssign | ast.Expr)
 
 
 def ancestors(events: Iterable[Event], through_loops: bool = True) -> set[Event]:
-    """Return the events that these depend on, however indirectly."""
+    """Return the events that these depend on, however indirectly.
+
+    Without `through_loops`, what a `for` loops over does not count as feeding its variable.
+    """
     found: set[Event] = set()
     waiting = [parent for event in events for parent in event.parents]
     while waiting:
@@ -92,6 +95,7 @@ def snapshot(value: Any) -> Any:
 
 
 def is_watched(statement: ast.stmt) -> bool:
+    """Return whether a statement is of a kind that is recorded, and that may be edited."""
     works_out = isinstance(statement, SIMPLE | ast.Return | ast.If | ast.While | ast.For)
     return isinstance(statement, JUMP) or (works_out and right_side(statement) is not None)
 
@@ -266,6 +270,6 @@ class Trace(Watcher):
 
     @cached_property
     def feeding(self) -> set[Event]:
-        """Return the events that lead to the outcome, be it a result or an error."""
+        """The events that lead to the outcome, be it a result or an error."""
         last = (self.unfinished or self.events[-1:]) + [e for e in self.events if e.lasting]
         return ancestors(last) | set(last)

@@ -8,12 +8,14 @@ example or for all, or with the bias unit. Whole numbers are left out, since the
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from nncourse.checker.definition import Args, Exercise, worked_solutions
+from nncourse.checker.results import Parts
 from nncourse.checker.trials import bare_run
 from nncourse.checker.watching import Watcher
 from nncourse.neurons import SIGMOID
@@ -56,19 +58,17 @@ def among(numbers: Array, known: Array) -> Array:
 
 
 def signature(array: Array, axis: int | tuple[int, ...] | None = None) -> Array:
-    """Return one number that stands for the telling numbers along an axis, in whatever order they
-    come.
+    """Return one number that stands for the numbers along an axis, in any order.
 
     It is a sum of a curved function of each, because a plain sum would not change if `h - y` paired
-    each h with another's y. Adding pi makes it count the numbers as well.
+    each h with another's y. Adding pi makes it count the numbers as well. Whole ones are left out.
     """
-    return np.ravel(np.where(array != array.round(), np.arcsinh(array) + np.pi, 0).sum(axis))
+    terms = np.where(array != array.round(), np.arcsinh(array) + np.pi, 0)
+    return np.ravel(terms.sum(axis))
 
 
 def usual_pieces(array: Array) -> Iterator[Array]:
-    """Yield signatures of the whole and of its entries, rows and columns, with and without the
-    bias.
-    """
+    """Yield signatures of an array and its entries, rows and columns, also without the bias."""
     yield signature(array, ())
     if array.ndim:
         for part in (array, array[..., 1:]):
@@ -79,15 +79,19 @@ def usual_pieces(array: Array) -> Iterator[Array]:
 def running_totals(array: Array) -> Iterator[Array]:
     """Yield every total that a loop over the array might pass through."""
     for axis in range(array.ndim):
-        yield from (array.cumsum(axis), np.flip(array, axis).cumsum(axis), array.sum(axis).cumsum())
-    yield from (array.cumsum(), array.T.cumsum())
+        yield array.cumsum(axis)
+        yield np.flip(array, axis).cumsum(axis)  # a loop that runs backwards
+        yield array.sum(axis).cumsum()  # a loop that adds a whole row or column in each round
+    yield array.cumsum()
+    yield array.T.cumsum()
 
 
 def usual_factors(args: Args) -> Array:
     """Return what a value is multiplied by in an average, a half or a penalty, or to undo those."""
     lengths = {len(a) for a in args if isinstance(a, np.ndarray) and a.ndim} - {0}
     settings = {a for a in args if isinstance(a, float) and a}
-    factors = np.array([a * b / c for a in (1, 2) for b in (1, *lengths) for c in (1, *settings)])
+    choices = product((1, 2), (1, *lengths), (1, *settings))
+    factors = np.array([two * m / lam for two, m, lam in choices])
     return np.concatenate([factors, 1 / factors])
 
 
@@ -104,7 +108,7 @@ class RightValues(Watcher):
         self.related = [array**2 for array in self.arrays]
         self.pieces: list[Array] = []
         self.totals: dict[ast.expr, list[float]] = defaultdict(list)  # in each round of its loop
-        self.latest: dict[ast.expr, Any] = {}
+        self.latest: dict[ast.expr, Any] = {}  # what each expression gave last
         watched = self.watched_copy(exercise.worked, worked_solutions())
         self.arrays += float_arrays(bare_run(exercise, watched, args).value)
         self.related += [np.cumsum(totals) for totals in self.totals.values()]
@@ -143,11 +147,34 @@ class RightValues(Watcher):
         return bool((among(found, self.signatures) | (found == 0)).all())
 
     def has(self, numbers: Array) -> bool:
-        """Return whether each number is the solution's or a related one, up to sign and a usual
-        factor.
+        """Return whether the solution has each of these numbers, or a related one.
+
+        The sign does not count, and nor does one of the `usual_factors`.
         """
         for some in (numbers[:2], numbers):  # two are enough to turn most wrong values away
             others = abs(some[~among(abs(some), self.sizes)])
             if not among(others[:, None] * self.factors, self.sizes).any(axis=1).all():
                 return False
         return True
+
+
+def fingerprint(value: Any) -> Any:
+    """Return a key that is equal for equal values."""
+    if isinstance(value, list | tuple):
+        return tuple(map(fingerprint, value))
+    if isinstance(value, dict):
+        return tuple(value), fingerprint(list(value.values()))
+    if isinstance(value, np.ndarray):
+        return type(value), value.shape, value.dtype.kind, hash(value.tobytes())
+    if isinstance(value, int | float | np.number | range):
+        return type(value), value
+    return object()  # equal to nothing else
+
+
+def digest(result: Parts | None) -> Array:
+    """Return one number that stands for a result, in whatever layout.
+
+    The arctangent keeps a huge entry from drowning the others. It is an odd function, so without
+    the shift, which could be any number, entries of opposite sign would cancel.
+    """
+    return np.array(sum(np.arctan(part + 0.3).sum() for part in result or []))

@@ -14,22 +14,23 @@ from nncourse.checker.locate.syntax import right_side
 from nncourse.checker.locate.trace import Event, Trace, maker_of
 from nncourse.checker.verdict import Prose, enumerated
 
+MOST_NAMED = 3  # of the variables that are right
 FEED_THE_WRONG = "go into every wrong array, and into no right one"
 
 
 def place_of(event: Event) -> str:
+    """Name the line of an event."""
     return where(event.part, event.statement)
 
 
 def at_event(event: Event, text: str) -> Location:
+    """Blame the line of an event, in these words."""
     return located(text, marked(event.part, event.statement))
 
 
 def right_before(reading: Reading, statement: ast.stmt | None) -> str:
-    """Return a sentence that names the last three right arrays before a statement, if there are
-    any.
-    """
-    names = reading.right_before(statement)[-3:]
+    """Return a sentence on the last few right arrays before a statement, if there are any."""
+    names = reading.right_before(statement)[-MOST_NAMED:]
     return f"{enumerated(names)} {'are' if names[1:] else 'is'} right. " if names else ""
 
 
@@ -41,7 +42,7 @@ def outermost(event: Event) -> Event:
 def right_so_far(reading: Reading) -> str:
     """Say how far the values are right, for a verdict that blames no line."""
     trouble = reading.astray[:1] or reading.trace.unfinished[:1] or reading.unusual[:1]
-    names = reading.right_before(outermost(trouble[0]).statement if trouble else None)[-3:]
+    names = reading.right_before(outermost(trouble[0]).statement if trouble else None)[-MOST_NAMED:]
     if not names:
         return ""
     return f"The numbers in {enumerated(names)} are also in the worked solution."
@@ -101,11 +102,8 @@ def in_words(edit: Edit) -> str:
 
 def by_values(reading: Reading, event: Event) -> Location:
     """Blame the event that turned right values into a wrong one."""
-    what = (
-        f"`{event.names[0]}`, on {place_of(event)},"
-        if event.names
-        else f"What {place_of(event)} gives"
-    )
+    place = place_of(event)
+    what = f"`{event.names[0]}`, on {place}," if event.names else f"What {place} gives"
     text = f"{what} is the first value that I cannot match with any step of a right solution."
     text = right_before(reading, outermost(event).statement) + text
     return located(text, marked(event.part, right_side(event.statement)))
@@ -160,12 +158,14 @@ def without_blame(reading: Reading, repair: list[Choice]) -> Location:
 
 
 def by_influence(trace: Trace, suspect: ast.stmt) -> Location:
+    """Blame the only statement whose numbers reach just the wrong arrays."""
     part = trace.part_of[suspect]
     text = f"Look at {where(part, suspect)}. Only its numbers {FEED_THE_WRONG}."
     return located(text, marked(part, suspect))
 
 
 def among_suspects(trace: Trace, suspects: Sequence[ast.stmt]) -> Location:
+    """List the statements whose numbers reach just the wrong arrays, and blame none."""
     places = ", ".join(where(trace.part_of[suspect], suspect) for suspect in suspects)
     text = f"I blame no one line. Start with those whose numbers {FEED_THE_WRONG}: {places}."
     return Location([Prose(text)])

@@ -10,6 +10,7 @@ from nncourse.checker.locate.syntax import Slot, blocks, read_by, set_by, statem
 
 Block = list[ast.stmt]
 FURTHEST = 4  # statements; a misplaced line is nearly always this close to its place
+MOST_TOTALS = 2  # that are moved above a loop together
 SEVERAL = 0.25  # added to the cost if more than one statement moves
 
 
@@ -61,8 +62,8 @@ def moves_across(part: Part, block: Block, owner: ast.For | ast.While | ast.If) 
         inside, outside = body + after[:k], [*before, owner, *after[k:]]
         yield move(part, SLIP, after[:k], f"into {name}", (body, inside), (block, outside))
 
-    for k in range(len(body) - 1):  # one or two totals start again in every round
-        for end in range(k + 1, min(k + 3, len(body))):
+    for k in range(len(body) - 1):  # totals start again in every round
+        for end in range(k + 1, min(k + 1 + MOST_TOTALS, len(body))):
             moved, inside = body[k:end], body[:k] + body[end:]
             outside = [*before, *moved, owner, *after]
             yield move(part, OMISSION, moved, f"above {name}", (body, inside), (block, outside))

@@ -24,7 +24,7 @@ from nncourse.checker.locate.edits.scope import (
 from nncourse.checker.locate.syntax import Slot, text
 from nncourse.checker.locate.values import is_array
 
-LARGE = 10
+LARGE = 10  # a number from here up is nearly always a size written out
 LOOK_ALIKES = [
     group.split()
     for group in (
@@ -59,12 +59,11 @@ def constants(value: Any, scope: Scope) -> Iterator[Option]:
         yield from (Option(RARE, About.NUMBER, repr(new)) for new in (value * 100, value / 100))
         if value in (0, 1):  # a running maximum starts too high
             yield Option(OMISSION, About.START, "-np.inf")
-        # 1 and 2 belong in many formulas. A large number is nearly always a size written out.
         if value >= LARGE:
             cost = GIVEAWAY
         elif value > 2:
             cost = SLIP
-        else:
+        else:  # 1 and 2 belong in many formulas
             cost = OMISSION
         for option in stand_ins(value, scope):
             yield Option(cost, About.FIXED, option.code)

@@ -57,11 +57,12 @@ class Scope:
 
     @cached_property
     def counts(self) -> list[str]:
+        """The names of the whole numbers at hand, such as sizes and indices."""
         return self.of_kind("count")
 
     @cached_property
     def items(self) -> dict[str, Any]:
-        """Return the arrays in the lists and dicts at hand, by the code that fetches each."""
+        """The arrays in the lists and dicts at hand, by the code that fetches each."""
         indices = {"0": 0, "1": 1, "-1": -1, "-2": -2}
         for count in self.counts:
             i = self.variables[count]

@@ -29,6 +29,7 @@ def twins(singles: list[Edit]) -> Iterator[Edit]:
             sources[node] = text(node)
         for likeness in likenesses(statement, slot, sources[statement], sources[slot.node], new):
             groups[likeness].setdefault(slot.node, edit)
+    # Edits may be alike in several ways, and should still be tried together only once.
     different = {tuple(map(id, group.values())): list(group.values()) for group in groups.values()}
     for group in different.values():
         if 2 <= len(group) <= MOST_TWINS:
@@ -41,7 +42,8 @@ def likenesses(
 ) -> Iterator[tuple[Any, ...]]:
     """Yield keys for the ways in which a change can be like another.
 
-    Changes that share one are twins.
+    Changes that share one are twins. `line`, `old` and `new` are the source of the statement, and
+    of the slot before and after the change.
     """
     change = without_layers(old), without_layers(new)
     if isinstance(slot.node, ast.Name | ast.Constant):
@@ -57,9 +59,11 @@ def likenesses(
 
 @lru_cache(4096)
 def without_layers(code: str) -> str:
+    """Return code in which `Theta1` and `Theta2` look the same."""
     return LAYER_NUMBER.sub("", code)
 
 
 @lru_cache(4096)
 def without_names(code: str) -> str:
+    """Return code in which all variables look the same."""
     return VARIABLE_NAME.sub("v", without_layers(code))
