@@ -132,7 +132,7 @@ def reshape(vector: Array, layer_sizes: list[int]) -> list[Array]:
     mistakes=[
         Mistake(
             "missing-two",
-            "That is twice the slope. Your two points are two steps apart, so divide by both.",
+            "That is twice the measured slope. Your two points are two steps apart.",
             result=lambda slope: 2 * slope,
         ),
         Mistake(

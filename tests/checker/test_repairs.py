@@ -1,9 +1,12 @@
 """Of the edits that would make an answer pass, the verdict gives the one at the fault."""
 
+import numpy as np
 import pytest
 from checker.test_locating import ONE_VS_ALL
 from exercises.answers import STYLES, define, edited
 
+from nncourse.checker.locate.edits.operations import products
+from nncourse.checker.locate.edits.scope import Scope
 from nncourse.exercises import check
 
 BACKPROP, SLOPE = STYLES["matrices"]["backprop"], "nc.sigmoid_gradient(Z2)"
@@ -36,6 +39,13 @@ def predict(thetas, X):
     H = nc.feedforward(thetas, X)
     return H.argmax(axis=1)"""
     assert check(define("predict", source)).lines[0] == "X = nc.with_bias(X)"
+
+
+@pytest.mark.parametrize(("shape", "offered"), [((5,), True), ((5, 1), True), ((5, 3), False)])
+def test_no_outer_product_of_matrices_is_tried(shape, offered):
+    """For a network of the digits' size, one would take gigabytes."""
+    scope = Scope({}, {}, {"A": np.ones(shape), "d": np.ones(4)})
+    assert any("outer" in option.code for option in products("A", "d", scope)) == offered
 
 
 def test_a_helper_that_is_right_is_not_bent_to_suit_its_caller():

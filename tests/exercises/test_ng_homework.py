@@ -157,6 +157,19 @@ def test_a_missing_division_is_repaired_though_two_lines_could_take_it(homework)
     assert "to `d3.T.dot(a2) / m`" in verdict.repair
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "starts"),
+    [
+        ("lambda_ / m * Theta", "lambda_ * Theta", ["Theta1_grad[:, 1:]", "Theta2_grad[:, 1:]"]),
+        ("np.log(1 - a3)) / m", "np.log(1 - a3))", ["J = -np.sum"]),
+    ],
+)
+def test_a_division_that_only_one_place_can_take_gets_its_line(homework, old, new, starts):
+    verdict = check(homework({old: new}).nnCostFunction)
+    assert len(verdict.lines) == len(starts), verdict
+    assert all(map(str.startswith, verdict.lines, starts)), verdict
+
+
 def test_the_line_is_found_while_the_penalties_are_unwritten(homework):
     verdict = check(homework({"d3.T.dot(a2) / m": "d3.T.dot(a2**3) / m"}, "13").nnCostFunction)
     assert verdict.lines[0].startswith("Theta2_grad = d3.T.dot(a2**3)")

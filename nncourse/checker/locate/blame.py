@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Sequence
 from itertools import takewhile
-from math import inf
 
 from nncourse.checker import errors
 from nncourse.checker.locate.change import Edit
@@ -32,6 +31,7 @@ from nncourse.checker.verdict import Finding
 
 # An edit's line is blamed if any other line is less likely by a margin, on the scale of `edits`.
 # These were chosen on the sets of faults, to keep innocent lines rare.
+WIDE_MARGIN = 2.0  # as good as having no rival
 CLEAR_MARGIN = 1.0
 SLIGHT_MARGIN = 0.25  # enough if there is another sign that points to the same line
 MOST_SUSPECTS = 5  # a longer list of lines is no help
@@ -95,7 +95,7 @@ def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[a
         return choice.margin >= (SLIGHT_MARGIN if agreed or pointed else CLEAR_MARGIN)
     # A line adds little to a cause, so beside one it is shown only if it is beyond doubt.
     bends_a_helper = edit.changes[0].part.is_helper and bool(reading.astray) and not agreed
-    unrivalled = choice.margin == inf and not bends_a_helper
+    unrivalled = choice.margin >= WIDE_MARGIN and not bends_a_helper
     sure = unrivalled or (agreed and choice.margin >= CLEAR_MARGIN)
     return sure and choice.gain is Gain.PASSES
 

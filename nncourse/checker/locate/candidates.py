@@ -114,7 +114,7 @@ def is_for_show(statement: ast.stmt) -> bool:
 def distances(reading: Reading) -> dict[ast.stmt, float]:
     """Return how far each statement is from the first sign of trouble, as a cost."""
     trace = reading.trace
-    trouble = reading.astray[:1] or trace.unfinished or reading.unusual[:1]
+    trouble = reading.astray[:1] or trace.unfinished or reading.unusual[:1] or reading.stops_short
     if not trouble:
         return {}
     costs = dict.fromkeys(trace.runs, ELSEWHERE)

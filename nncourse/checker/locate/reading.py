@@ -84,6 +84,11 @@ class Reading:
         """
         return self.wrong_events(self.exact)
 
+    @property
+    def stops_short(self) -> list[Event]:
+        """The last event, if no value is wrong: the result is then an earlier step's value."""
+        return self.trace.events[-1:] if self.exact and not self.unusual else []
+
     @cached_property
     def right_statements(self) -> set[ast.stmt]:
         """The statements that made telling numbers, and only exactly right ones."""

@@ -132,9 +132,7 @@ def lacking_a_factor(failure: Failure) -> set[ast.stmt]:
     reading = failure.reading
     if failure.trial.got and failure.off_by_a_factor:  # in one term, which could be anywhere
         return set(reading.trace.runs)
-    nearly = [event for event in reading.unusual if reading.matched[event]]
-    if reading.exact and not reading.unusual:  # the result is an earlier step of the solution
-        nearly = reading.trace.events[-1:]
+    nearly = [event for event in reading.unusual if reading.matched[event]] or reading.stops_short
     return {event.statement for event in (*nearly, *ancestors(nearly))}
 
 
