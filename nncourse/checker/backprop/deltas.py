@@ -16,8 +16,8 @@ import numpy as np
 
 from nncourse.checker.backprop.slopes import DIRECTIONS, TOLERANCE, typical
 from nncourse.checker.locate.clues import Truth
-from nncourse.checker.locate.values import fingerprint
 from nncourse.checker.locate.program import Program
+from nncourse.checker.locate.values import fingerprint
 from nncourse.checker.watching import WATCHER, Watcher
 from nncourse.support.inputs import Array
 
