@@ -24,6 +24,7 @@ from nncourse.checker.commands import ASSIGNMENT, CHECKED, Checked
 from nncourse.checker.limited import best_of
 from nncourse.checker.scratch import Listing, listing, working_in
 from nncourse.checker.source import is_own
+from nncourse.progress import progress_bar
 
 IN_HANDOUT = False  # a handout shows nobody's answers
 # A kernel tests and loads each answer once. These hold all that could change the result.
@@ -143,6 +144,13 @@ class Attempts(SavedAttempts):
                 yield attempt_from(checked, EXERCISES[name])
         yield from super().attempts(name)
 
+    def test_all(self, names: list[str]) -> None:
+        """Choose the answers to these exercises now, with a progress bar if that takes long."""
+        with progress_bar("Checking your answers", len(names)) as bar:
+            for name in names:
+                self.get(name)
+                bar.update()
+
     def lend(self, name: str) -> Any:
         attempt = self.passing(name)
         return self.best(name) if attempt and not attempt.saved else super().lend(name)
@@ -177,6 +185,8 @@ def named(answer: Any, exercise: Exercise) -> Any:
 
 def existing(folder: str | os.PathLike[str]) -> Path:
     """Return a folder's full path, or raise an error that tells a learner what to give."""
+    if not isinstance(folder, str | os.PathLike):
+        raise TypeError(f"Give the folder that holds your notebooks, or nothing, not {folder!r}.")
     path = Path(folder).expanduser().resolve()
     if not path.is_dir():
         raise NotADirectoryError(f"{path} is not a folder. Give the one that holds your notebooks.")

@@ -43,8 +43,10 @@ def export(attempts: Attempts, path: Path) -> str:
 def portable(attempts: Attempts) -> tuple[dict[str, Answer], list[str]]:
     """Return the functions that pass from their source alone, and the names of others that pass."""
     answers, left_out, typed = {}, [], typed_work()
-    for name, exercise in EXERCISES.items():
-        if exercise.by_hand or not (attempt := attempts.passing(name)):
+    functions = {name: exercise for name, exercise in EXERCISES.items() if not exercise.by_hand}
+    attempts.test_all(list(functions))
+    for name, exercise in functions.items():
+        if not (attempt := attempts.passing(name)):
             continue
         written = [attempt.saved] if attempt.saved else attempts_at([typed], exercise)
         written += attempts_at(attempts.works, exercise)

@@ -12,7 +12,7 @@ from nncourse.answers.choice import Attempt
 from nncourse.answers.export import export
 from nncourse.answers.saved import find_answers
 from nncourse.answers.typed import defined_without_a_check
-from nncourse.checker import EXERCISES
+from nncourse.checker import EXERCISES, Exercise
 from nncourse.checker.commands import CHECKED, check, exercise_for
 from nncourse.checker.source import is_own, unwrapped
 
@@ -82,7 +82,7 @@ class MyAnswers:
     def loops(self, *names: str) -> bool:
         """Return whether any that `use` gives for these goes through the examples one at a time."""
         attempts = Attempts(self._folder)
-        return any(attempts.loops(exercise_for(name)) for name in names)
+        return any(attempts.loops(exercise_named(name)) for name in names)
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write your passing functions as one Python file. An earlier file is kept beside it."""
@@ -96,7 +96,17 @@ def my_answers(folder: str | os.PathLike[str] = ".") -> MyAnswers:
 
 def passing(name: str, attempts: Attempts) -> Attempt | None:
     """Return the answer to an exercise if it passes. A name that is no exercise's is an error."""
-    return attempts.passing(exercise_for(name).name)
+    return attempts.passing(exercise_named(name).name)
+
+
+def exercise_named(name: str) -> Exercise:
+    """Return the exercise of a name that a learner has given to `mine`."""
+    if not isinstance(name, str):
+        raise TypeError(
+            'Give each exercise\'s name in quotes, as in mine.use("cost", "backprop"), and not a '
+            f"{type(name).__name__}."
+        )
+    return exercise_for(name)
 
 
 def running(names: list[str], attempts: Attempts) -> str:

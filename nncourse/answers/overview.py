@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from nncourse.answers.attempts import Attempts, existing
 from nncourse.checker import EXERCISES, frozen, runner
-from nncourse.progress import progress_bar
 
 if TYPE_CHECKING:
     from nncourse.plots.table import Table
@@ -26,7 +25,8 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
     if attempts.assignment:
         withheld = [n for n in attempts.assignment.names if frozen.is_withheld(EXERCISES[n])]
         names = [name for name in attempts.assignment.names if name not in withheld]
-    status = status_of(names, attempts)
+    attempts.test_all(names)
+    status = {name: status_of(name, attempts) for name in names}
     lessons: dict[str, Status] = {}
     for name in names:
         lessons.setdefault(heading(name, attempts), {})[name] = status[name]
@@ -39,15 +39,10 @@ def progress(folder: str | os.PathLike[str] = ".") -> Table:
     return Table(HEADER, rows, "\n".join(notes))
 
 
-def status_of(names: list[str], attempts: Attempts) -> Status:
-    """Test the answers to these exercises, with a progress bar if that takes long."""
-    status: Status = {}
-    with progress_bar("Checking your answers", len(names)) as bar:
-        for name in names:
-            attempt = attempts.get(name)
-            status[name] = attempt.verdict.status if attempt else "not attempted"
-            bar.update()
-    return status
+def status_of(name: str, attempts: Attempts) -> str:
+    """Return "passed", "failed" or "not attempted" for an exercise."""
+    attempt = attempts.get(name)
+    return attempt.verdict.status if attempt else "not attempted"
 
 
 def heading(name: str, attempts: Attempts) -> str:

@@ -384,3 +384,15 @@ def test_a_lesson_without_exercises_is_not_skipped(write_notebook):
             cell = new_code_cell("x = 1", execution_count=count)
             write_notebook("ten.ipynb", cell, nncourse={"lesson": "10"})
             assert f"Next: {step}" in progress().note
+
+
+@pytest.mark.parametrize("method", ["use", "owns", "any_depth", "loops"])
+@pytest.mark.parametrize("given", [nc.cost, ["cost", "backprop"]])
+def test_what_is_not_a_name_is_explained(method, given):
+    with pytest.raises(TypeError, match="name in quotes"):
+        getattr(my_answers(), method)(given)
+
+
+def test_a_lessons_number_is_not_a_folder():
+    with pytest.raises(TypeError, match="folder that holds your notebooks"):
+        progress(6)
