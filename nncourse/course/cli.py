@@ -18,8 +18,17 @@ def points(text: str) -> tuple[str, float]:
 
 
 def parser() -> argparse.ArgumentParser:
+    """Return the parser of the whole command line."""
     top = argparse.ArgumentParser(prog="nncourse", description="A course on neural networks.")
     commands = top.add_subparsers(dest="command", required=True)
+    add_learners_commands(commands)
+    add_page_commands(commands)
+    add_homework_commands(commands)
+    return top
+
+
+def add_learners_commands(commands: argparse._SubParsersAction) -> None:
+    """Add `lab`, `copy`, `progress` and `update`."""
     commands.add_parser(
         "lab",
         help="copy the lessons into a work folder and open them in JupyterLab",
@@ -52,6 +61,9 @@ def parser() -> argparse.ArgumentParser:
         default = f"default: {FOLDER} if there is one here, else this folder"
         command.add_argument("folder", nargs="?", type=Path, metavar="DIR", help=default)
 
+
+def add_page_commands(commands: argparse._SubParsersAction) -> None:
+    """Add `handouts` and `worksheets`."""
     handouts = commands.add_parser(
         "handouts",
         help="run the lessons and write them as HTML pages that work offline",
@@ -82,6 +94,9 @@ def parser() -> argparse.ArgumentParser:
     )
     option("--seed", type=int, help="gives the same papers again (default: random, see the key)")
 
+
+def add_homework_commands(commands: argparse._SubParsersAction) -> None:
+    """Add `assign` and `mark`."""
     assign = commands.add_parser(
         "assign",
         help="write notebooks as homework, with no answers in them",
@@ -130,7 +145,6 @@ def parser() -> argparse.ArgumentParser:
     option("--unconfined", action="store_true", help="run students' code with no sandbox")
     for command in (assign, mark):
         command.add_argument("--exercises", type=Path, metavar="FILE.py", help="your own exercises")
-    return top
 
 
 def expanded(patterns: list[str]) -> list[Path]:

@@ -7,24 +7,23 @@ the teacher's. One of those gives an answer away if its code, which may be in a 
 - passes one, under any name, or
 - defines something that an answer uses, wherever that answer is.
 
-So does a cell that calls itself an answer, by a tag or in its first words, and a cell that shows an
-answer when it runs. Such a cell stops the build until it is tagged: `worked` keeps it back, and
-`shown` lets it go out.
+So does a cell that calls itself an answer, by a tag or a label, and one that lists an answer's
+source. Such a cell stops the build until it is tagged: `worked` keeps it back, and `shown` lets it
+go out. `handouts/printed.py` applies the rule to what cells print.
 """
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_code_cell
 
 from nncourse.answers.released import is_released
 from nncourse.answers.statements import Statement, nodes_in, parse, split_cell
 from nncourse.answers.work import Work
 from nncourse.checker import Exercise
-from nncourse.checker.grading import grade
 from nncourse.course import CourseError, notebooks, quoted_code
 from nncourse.course.notebooks import tags
 from nncourse.course.passing import exercises_passed, makes_function, rests_on
@@ -52,9 +51,6 @@ SECRET_LABEL = re.compile(
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
-# With fewer than three significant digits, or among many others, a number may be right by chance.
-TELLING_NUMBER = re.compile(r"-?(?<![\w.])(?=[0.]*[1-9](?:\.?\d){2})\d+(?:\.\d+)?")
-MOST_NUMBERS = 10
 
 
 def set_in(notebook: NotebookNode, exercises: Exercises) -> list[str]:
@@ -76,38 +72,6 @@ def refuse_giveaways(made: dict[Path, NotebookNode], exercises: Exercises) -> No
             advice = [ADVICE]
     if problems:
         raise CourseError("\n".join([*map(str, problems), *advice]))
-
-
-def refuse_printed_answers(
-    made: dict[Path, NotebookNode], printed: Mapping[Path, Mapping[int, str]], exercises: Exercises
-) -> None:
-    """Raise an error that names every cell of the teacher's that has printed an answer.
-
-    `printed` has the text that each cell's run has put on the page, by the cell's index.
-    """
-    secret, problems = secrets(made.values(), exercises), []
-    for path, notebook in made.items():
-        for index, text in printed[path].items():
-            if goes_out_unjudged(notebook.cells[index]):
-                continue
-            if reason := answer_in_output(text, secret, path.parent):
-                problems.append(notebooks.cell_error(path, notebook, index, f"it prints {reason}."))
-    if problems:
-        raise CourseError("\n".join([*map(str, problems), ADVICE]))
-
-
-def answer_in_output(text: str, secret: list[Exercise], folder: Path) -> str | None:
-    """Say which answer a cell's output holds, if any: a function, or a number asked for by hand."""
-    numbers = TELLING_NUMBER.findall(text)
-    for exercise in secret:
-        if quotes_solution(text, exercise):
-            return f"the solution of {exercise.name}"
-        for number in numbers if exercise.by_hand and len(numbers) <= MOST_NUMBERS else []:
-            if grade(exercise, float(number), locate=False):
-                return f"{number}, which is the answer to {exercise.name}"
-    functions = [code for code in quoted_code.in_text(text) if re.search(r"\b(def|lambda) ", code)]
-    reasons = giveaways([new_markdown_cell("\n".join(functions))], secret, folder)
-    return f"code that {reasons[0]}" if reasons else None
 
 
 def secrets(made: Collection[NotebookNode], exercises: Exercises) -> list[Exercise]:

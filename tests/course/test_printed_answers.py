@@ -7,7 +7,8 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell
 
 from nncourse.course import cli
-from nncourse.course.giveaways import answer_in_output
+from nncourse.course.handouts.live.tasks import written_out
+from nncourse.course.handouts.printed import answer_in_output
 from nncourse.exercises import EXERCISES
 
 SECRET = [EXERCISES["sigmoid"], EXERCISES["cost_by_hand"]]
@@ -53,3 +54,9 @@ def test_a_printed_answer_stops_a_handout_until_its_cell_is_tagged(tmp_path, wri
     page = BeautifulSoup((tmp_path / "out/quiz.html").read_bytes(), "html.parser")
     assert page.text.count("A.mean(axis=1)") == 1
     assert "Mind the axis." in page.select_one(".stub").text  # its own cell has imported it
+
+
+def test_a_live_page_does_not_import_a_module_that_stays_with_the_teacher(tmp_path):
+    (tmp_path / "mine.py").write_text(OWN)
+    statements = written_out("import numpy as np\nimport mine\nsize = 3", tmp_path, set())
+    assert [statement.text for statement in statements] == ["import numpy as np", "size = 3"]

@@ -12,7 +12,7 @@ from nncourse.checker import EXERCISES, Exercise
 from nncourse.course import CourseError, notebooks
 from nncourse.course.editions import Edition, Editor
 from nncourse.course.execution import complete
-from nncourse.course.giveaways import refuse_giveaways, refuse_printed_answers
+from nncourse.course.giveaways import refuse_giveaways
 from nncourse.course.handouts import links
 from nncourse.course.handouts.folders import (
     INDEX,
@@ -25,6 +25,7 @@ from nncourse.course.handouts.layout import templates
 from nncourse.course.handouts.live import runtime
 from nncourse.course.handouts.live.tasks import page_data
 from nncourse.course.handouts.pages import Page, bad_formulas, convert
+from nncourse.course.handouts.printed import refuse_printed_answers
 from nncourse.support.files import write_atomically
 
 MEMORY_EACH = 10**9  # bytes to allow for each notebook that runs
@@ -69,7 +70,7 @@ def build(
     for path in paths:
         page = pages[path]
         page.remarks += links.redirect(page.body, path.parent, known)
-        data = page_data(page, exercises, python[runtime.SCRIPT]) if live else None
+        data = page_data(page, path.parent, exercises, python[runtime.SCRIPT]) if live else None
         files[page.name] = page.html(listed, data)
         for line in Editor(kind, exercises).report(originals[path]):
             print(f"{path.name}, {line}.")

@@ -12,6 +12,8 @@ from nncourse.plots.picture import Picture, encode
 from nncourse.plots.strips import smallest_text, strips
 from nncourse.widgets.live import Live
 
+POINTS_PER_INCH = 72
+
 
 def record_figure(figure: Picture | Live) -> dict[str, Any]:
     """Return all that a handout needs in order to show a figure or a widget, as plain data."""
@@ -56,7 +58,7 @@ def record_frames(
         parts = [store(image.crop((left, 0, right, height))) for left, right in edges]
         recorded.append({"at": at, "images": parts, "caption": caption})
     scale = picture.screen_width / picture.bbox.width
-    text = smallest_text(picture) / 72 * picture.dpi * scale
+    text = smallest_text(picture) / POINTS_PER_INCH * picture.dpi * scale
     alike = {"height": height * scale, "text": text if math.isfinite(text) else None}
     sizes = [{"width": (right - left) * scale} | alike for left, right in edges]
     return {"alt": picture.alt, "strips": sizes, "images": images, "frames": recorded}

@@ -45,6 +45,7 @@ def enclosures(notebook: NotebookNode, folder: Path) -> dict[str, Path]:
     found: dict[str, Path] = {}
 
     def enclose(name: str) -> bool:
+        """Add a file to those found, and return whether it is there, and is new."""
         name = posixpath.normpath(name)
         outside = Path(name).anchor or any(part.startswith(".") for part in Path(name).parts)
         if outside or name in found or not os.path.isfile(folder / name):
@@ -57,7 +58,8 @@ def enclosures(notebook: NotebookNode, folder: Path) -> dict[str, Path]:
     for code in waiting:
         strings, modules = named_in(code)
         names |= strings
-        waiting += [[found[m].read_text("utf-8-sig", "replace")] for m in filter(enclose, modules)]
+        for module in filter(enclose, modules):  # which may need further files
+            waiting.append([found[module].read_text("utf-8-sig", "replace")])
     for name in names:
         if not name.lower().endswith(MAY_HOLD_ANSWERS):
             enclose(name)

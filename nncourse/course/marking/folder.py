@@ -145,7 +145,7 @@ class MarksFolder:
         names, pages, for_moodle = reports.page_names(self.record.entries), {}, {}
         for grade in grades:
             page = reports.feedback(grade, self.homework)
-            pages[grade.name] = output.write(names[grade.name], page)
+            pages[grade.name] = self.put(output, names[grade.name], page)
             if grade.entry.student.platform == "Moodle" and grade.entry.student.number:
                 for_moodle[grade.entry.student] = page
         files = {
@@ -158,17 +158,11 @@ class MarksFolder:
             files["feedback.zip"] = feedback_zip(for_moodle)
         if gradebook:
             files["gradebook.csv"] = gradebook.table.to_bytes()
-        written = {name: output.write(name, content) for name, content in files.items()}
+        written = {name: self.put(output, name, content) for name, content in files.items()}
         self.record.sheets[written["marks.csv"]] = read_sheet(self.path / written["marks.csv"])
         self.record.save(self.path)
         output.remove_stale()
 
-        for name, instead in [*written.items(), *((names[row], pages[row]) for row in pages)]:
-            if instead != name:
-                self.notes.append(
-                    f"{self.path / name} has your edits in it, so it is kept as it is. "
-                    f"The current one is {instead}."
-                )
         if unread:
             self.notes.append(
                 f"Written answers to read: {unread}. They are in "
@@ -177,6 +171,15 @@ class MarksFolder:
             )
         see = ", ".join([*written.values(), "feedback/"])
         self.notes.append(f"Students marked: {len(grades)}. In {self.path}, see {see}")
+
+    def put(self, output: Output, name: str, content: bytes) -> str:
+        """Write a file, beside the teacher's if they have edited it, and return the name it got."""
+        if (instead := output.write(name, content)) != name:
+            self.notes.append(
+                f"{self.path / name} has your edits in it, so it is kept as it is. "
+                f"The current one is {instead}."
+            )
+        return instead
 
     def ask_for_marks(self, grades: list[Grade]) -> int:
         """Give each unread answer a row in changes.csv, and return how many there are."""

@@ -186,7 +186,8 @@ def canvas(
     people = [row for row in rows[1:] if cell(row, ids).isdigit()]
     titles = {i: m for i, title in enumerate(header) if (m := CANVAS_ASSIGNMENT.fullmatch(title))}
     sought = letters(wanted or homework)
-    places = [i for i, m in titles.items() if sought in map(letters, [m[0], m[1], m[2]])]
+    # A column goes by its whole title, its name or its number: "Week 5 (71)", "Week 5" or "71".
+    places = [i for i, m in titles.items() if sought in map(letters, [m[0], *m.groups()])]
     if not (places or wanted) and len(titles) == 1:  # unless it holds another week's marks
         places = [i for i in titles if not any(cell(row, i) for row in people)]
     if len(places) != 1:

@@ -93,6 +93,7 @@ class Cell(NamedTuple):
 
 
 def pictures_in(cell: dict[str, Any]) -> list[str]:
+    """Return the pictures that have been pasted into a cell, as data URLs."""
     bundles = (cell.get("attachments") or {}).values()
     return [
         f"data:{kind};base64,{''.join(bundle[kind])}"

@@ -133,6 +133,7 @@ class Survey:
         folders_name_people = names_kept or any(count > 1 for count in uses.values())
 
         def objection(own: list[File]) -> str:
+            """Say why a folder may not be one student's, or return ""."""
             places, labels = sorted(self.places(own, depth)), self.labels(own, depth)
             folder = stem(own[0], depth)
             if is_late(folder):

@@ -5,6 +5,7 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
@@ -12,6 +13,7 @@ from nbformat import NotebookNode
 from nncourse.answers.statements import Statement, split_cell
 from nncourse.checker import Exercise, frozen
 from nncourse.checker.definition import copied
+from nncourse.course.giveaways import is_teachers_work
 from nncourse.course.handouts.layout import WORKER
 from nncourse.course.handouts.live.runtime import SCRIPT
 from nncourse.course.handouts.pages import Page
@@ -26,7 +28,9 @@ NOT_IN_A_BROWSER = {
 }
 
 
-def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any] | None:
+def page_data(
+    page: Page, folder: Path, exercises: Exercises, runtime: bytes
+) -> dict[str, Any] | None:
     """Return what `live.js` and `inside.py` read, or None for a page with nothing to answer.
 
     Each of its `cells` is an exercise, with `names`, or else the `statements` of an ordinary cell
@@ -45,7 +49,9 @@ def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any
         if is_task(cell):
             entries.append(task(cell, exercises, obstacles))
         elif cell.cell_type == "code" and "worked" not in tags(cell):
-            texts = [s.text for s in written_out(cell.source, computed) if s.lends not in names]
+            texts = [
+                s.text for s in written_out(cell.source, folder, computed) if s.lends not in names
+            ]
             if texts:
                 entries.append({"statements": list(dict.fromkeys(texts))})
     checkable = [exercises[name] for name in dict.fromkeys(names) if name not in obstacles]
@@ -61,11 +67,15 @@ def page_data(page: Page, exercises: Exercises, runtime: bytes) -> dict[str, Any
     }
 
 
-def written_out(source: str, computed: set[str]) -> Iterator[Statement]:
-    """Yield the statements that need no computing. The names that others bind join `computed`."""
+def written_out(source: str, folder: Path, computed: set[str]) -> Iterator[Statement]:
+    """Yield the statements that need no computing, and no module from the teacher's `folder`.
+
+    The names that the others bind are added to `computed`.
+    """
     for statement in split_cell(source):
         rests_on_one = statement.kind == "constant" and computed.intersection(statement.needs)
-        if statement.kind in ("computed", "broken") or rests_on_one:
+        stays_behind = statement.kind == "import" and is_teachers_work(statement, folder)
+        if statement.kind in ("computed", "broken") or rests_on_one or stays_behind:
             computed.update(statement.binds)
         else:
             computed.difference_update(statement.binds)
