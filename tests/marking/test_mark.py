@@ -145,7 +145,7 @@ def test_the_class_page(out):
     )
     row = [cell.text for cell in summary.select("tr")[2].select("th, td")]
     assert row == ["cost", "0.21", "1", "2", "3", "10", "2", ""]
-    heading = next(h for h in summary.select("h3") if "bias" in h.find_next("details").b.text)
+    heading = next(h for h in summary.select("h3") if h["data-mistake"] == "bias-penalized")
     assert heading.text == "2 students, in cost"  # the mistake's name is folded, for the lecture
     assert heading.find_next("pre").text.endswith(BIAS)
     assert "damaged: damaged.ipynb cannot be read" in summary.select_one(".problems").text
@@ -236,7 +236,7 @@ def test_a_mistake_with_no_name_is_counted_by_its_words(tmp_path, teachers):
     marked(tmp_path, {"ada.ipynb": wrong, "bob.ipynb": wrong}, ["row_means"], teachers)
     heading = page(tmp_path / "out/class.html").h3
     assert heading.text == "2 students, in row_means"
-    assert heading.find_next("details").b.text == "You add up, and do not average."
+    assert "You add up, and do not average." in heading.find_next("details").text
 
 
 @pytest.mark.slow
