@@ -1,6 +1,6 @@
 """Lesson 12's own training cells beside PyTorch.
 
-`python -m benchmarks.convolution --epochs 200` makes the long run instead, without PyTorch.
+`python -m benchmarks.convolution --epochs 100` makes the long run instead, without PyTorch.
 """
 
 import argparse
@@ -46,15 +46,15 @@ def train_in_pytorch(lesson: dict[str, Any], epochs: int, layout: Any) -> list[n
     for i in (0, 2):
         weights[i] = weights[i].permute(0, 3, 1, 2).clone(memory_format=layout)
     F1, b1, F2, b2, W3, b3, W4, b4 = (w.requires_grad_() for w in weights)
-    optimizer = torch.optim.SGD(weights, lr=0.1, momentum=0.9)
+    optimizer = torch.optim.SGD(weights, lr=0.07, momentum=0.9)
     digits, targets = lesson["digits"].astype(np.float32), torch.tensor(lesson["targets"])
-    for rate in steps(np.linspace(0.1, 0, epochs, endpoint=False)):
+    for rate in steps(np.linspace(0.07, 0, epochs, endpoint=False)):
         optimizer.param_groups[0]["lr"] = rate
         X = torch.from_numpy(nc.distort(digits, 1, rng)).reshape(-1, 1, 20, 20)
-        for rows in rng.permutation(5000).reshape(-1, 50):
+        for rows in rng.permutation(5000).reshape(-1, 25):
             A = F.relu(F.max_pool2d(F.conv2d(X[rows].to(memory_format=layout), F1, b1), 2))
             A = F.relu(F.max_pool2d(F.conv2d(A, F2, b2), 2))
-            Z = F.linear(F.relu(F.linear(A.permute(0, 2, 3, 1).flatten(1), W3, b3)), W4, b4)
+            Z = F.linear(F.relu(F.linear(A.amax((2, 3)), W3, b3)), W4, b4)
             optimizer.zero_grad()
             F.cross_entropy(Z, targets[rows]).backward()
             optimizer.step()
@@ -84,7 +84,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--epochs", type=int, default=200)
+    parser.add_argument("--epochs", type=int, default=100)
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     options, cells = parser.parse_args(), lesson_12()
     for seed in options.seeds:

@@ -73,7 +73,7 @@ CLAIMS = {
     ],
     "08": [
         "abs(J(start) - 6.93) < 0.6 and verdict.passed",
-        "lbfgs[33] < descent[-1]",
+        "len(every_tenth) == len(descent) == 8 and lbfgs[20] < descent[-1]",
         "0.91 < np.mean(predict(trained, X_val) == y_val) < 0.935",
         "np.mean(predict(by_descent, X_val) == y_val) > 0.8",
         "max(lines['100 units']) > max(lines['25 units']) > max(lines['10 units'])",
@@ -84,8 +84,8 @@ CLAIMS = {
     ],
     "09": [
         "0.91 < scores['25 sigmoid units'] < 0.94",
-        "0.015 < scores['300 sigmoid units'] - scores['25 sigmoid units'] < 0.035",
-        "-0.005 < scores['300 rectified units'] - scores['300 sigmoid units'] < 0.015",
+        "0.012 < scores['300 sigmoid units'] - scores['25 sigmoid units'] < 0.03",
+        "0.002 < scores['300 rectified units'] - scores['300 sigmoid units'] < 0.02",
         "valley['μ = 0'][-1] > 1000 * valley['μ = 0.9'][-1]",
         "trial[100, 0] > trial[4000, 0] + 0.1 and trial[100, 0.9] > trial[100, 0] + 0.01",
         "abs(scores['+ mini-batches, momentum'] - scores['300 rectified units']) < 0.01",

@@ -22,15 +22,16 @@ CLAIMS = {
     "12": [
         "abs(as_written - shuffled) < 0.015",
         "best == [1, 1, 1, 6, 6, 6, 6] and agree",
-        "[F.size + len(F) for F in weights[::2]] == [416, 6_960, 55_424, 1_290]",
-        "sum(array.size for array in weights) == 64_090",
+        "[F.size + len(F) for F in weights[::2]] == [416, 38_496, 12_416, 1_290]",
+        "sum(array.size for array in weights) == 52_618",
         "sum(array.size for array in runs['dense'][1]) == 123_310",
         "{array.dtype.name for array in weights} == {'float32'}",
         "test_accuracy >= 0.985",
         *(f"0.33 < {MISTAKES.format(d)} < 0.6" for d in ["", " + distortions"]),
         "all(scores[f'{n} + distortions'][0] > scores[n][0] for n in ['dense', 'convolutional'])",
-        "all(0 < -np.diff(scores[f'convolutional{d}']) < -np.diff(scores[f'dense{d}']) / 2"
+        "all(-np.diff(scores[f'convolutional{d}']) < -np.diff(scores[f'dense{d}']) / 5"
         " for d in ['', ' + distortions'])",
+        "0.92 < scores['convolutional'][1] < scores['convolutional'][0]",
         "score(convolutional, train(convolutional, digits[:, shuffle], epochs, 0),"  # question 2
         " X_test[:, shuffle]) < scores['convolutional'][0] - 0.02",
     ],

@@ -188,8 +188,8 @@ def test_a_cell_that_cuts_down_the_training_set_would_be_noticed():
 
 
 def test_the_final_recipe_is_the_readers_own():
-    (recipe,) = (cell.source for cell in stored("09").cells if '"The recipe"' in cell.source)
+    (recipe,) = (cell.source for cell in stored("09").cells if "refinements" in cell.source)
     assert "three hidden layers" in recipe
     assert len(training.train_digit_reader.__kwdefaults__["hidden"]) == 3
-    manual = LESSONS["09"].parents[1] / re.search(r"`(docs/.*?)`", recipe)[1]
-    assert "\n## The recipe\n" in manual.read_text("utf-8")
+    assert "four smaller refinements, which `help(nc.train_digit_reader)` lists" in recipe
+    assert len(re.findall(r"^ *- ", training.train_digit_reader.__doc__, re.M)) == 4

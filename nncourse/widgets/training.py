@@ -20,8 +20,8 @@ from nncourse.widgets.examples import Examples, course_digits
 from nncourse.widgets.job import Job
 from nncourse.widgets.live import Experiment, Live
 
-ITERATIONS = 60
-SCORED = {1, 4, 7, 10, 14, 19, 25, 32, 40, 50}  # scoring every iteration would double the wait
+ITERATIONS = 40
+SCORED = {1, 3, 5, 7, 10, 14, 19, 25, 32}  # scoring every iteration would double the wait
 MISTAKES_SHOWN, RUNS_KEPT = 7, 8
 COLUMNS = ["", "λ", "units", "layers", "examples", "training", "validation"]
 Settings = tuple[float, int, int, int]  # λ, units, layers and examples

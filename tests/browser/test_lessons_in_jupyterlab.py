@@ -138,7 +138,7 @@ def work_through(notebook, lesson):
 
 def reach_the_finale(notebook, folder):
     assert "Your own code trained this network" in "".join(map(printed, notebook.cells()))
-    assert digits_seen(notebook, "relu_backprop") >= 40 * 5000
+    assert digits_seen(notebook, "relu_backprop") >= 32 * 5000
     before = digits_seen(notebook, "relu_feedforward")
     use_the_pad(notebook.widgets()[0], folder)
     assert digits_seen(notebook, "relu_feedforward") > before
@@ -160,8 +160,8 @@ def test_a_learner_builds_the_network_that_reads_their_drawing(browser, tmp_path
                     work_through(notebook, lesson)
                     if lesson == "03":  # 400 steps for the 3s at most, and then all ten classifiers
                         assert digits_seen(notebook, "logistic_gradient") > 600 * 4000
-                    elif lesson == "08":  # 100 steps for each side of the race
-                        assert digits_seen(notebook, "backprop") > 200 * 4000
+                    elif lesson == "08":  # 70 steps for each side of the race
+                        assert digits_seen(notebook, "backprop") > 140 * 4000
                     elif lesson == "10":
                         reach_the_finale(notebook, tmp_path)
 

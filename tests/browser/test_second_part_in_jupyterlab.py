@@ -59,5 +59,5 @@ def test_a_learner_who_skipped_the_optional_lessons_trains_on_a_raw_table(browse
         work_through(notebook, "13")
         cells = notebook.cells()
         assert "Your own code prepared this table" in "".join(map(printed, cells))
-        faulty, own = (str(c["outputs"]) for c in cells if "check_backprop(" in str(c["source"]))
-        assert "for_b = np.sum(errors)" in faulty and "Passed" in own
+        (own,) = (str(c["outputs"]) for c in cells if "check_backprop(" in str(c["source"]))
+        assert "Passed" in own

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 from widgets.sweeps import assert_fits_a_phone, assert_inside_the_axes
 
 import nncourse as nc
@@ -57,6 +58,21 @@ def test_each_rules_picture_works_out_the_slope_that_backprop_gives():
         _, working, result = line.replace("−", "-").replace("×", "*").split(" = ")
         assert float(result) == round(slope, 3)
         assert eval(working) == pytest.approx(slope, abs=0.003)
+
+
+@pytest.mark.parametrize("sizes", [[2, 2, 2], [3, 3, 2]])
+def test_each_weight_is_written_on_its_own_wire_in_its_colour(sizes):
+    thetas = nc.reshape(np.arange(sum(map(np.size, nc.random_weights(sizes)))), sizes)
+    (axes,) = plots.network(thetas, "Alt.").axes
+    wires = axes.collections[0]
+    written = {text.get_text(): text for text in axes.texts if text.get_bbox_patch()}
+    weights = np.concatenate(thetas, axis=None)
+    for weight, ends, colour in zip(weights, wires.get_segments(), wires.get_colors(), strict=True):
+        text = written[f"{weight:+g}"]
+        x, y = text.get_position()
+        assert np.interp(x, *ends.T, left=np.nan, right=np.nan) == pytest.approx(y)
+        assert text.get_bbox_patch().get_edgecolor() == tuple(colour)
+    assert pdist([text.get_position() for text in written.values()]).min() > 0.15
 
 
 def test_the_balls_and_walls_list_each_term_once():
