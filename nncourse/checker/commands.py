@@ -14,7 +14,7 @@ from typing import Any
 from nncourse.checker import frozen, ports, runner
 from nncourse.checker.definition import EXERCISES, Exercise
 from nncourse.checker.limited import Tell, best_of, grade_within_limits, surely
-from nncourse.checker.showing import Screen, ShownProse, running_cell, show
+from nncourse.checker.showing import ShownProse, running_cell, screen_for, show
 from nncourse.checker.source import Function
 from nncourse.checker.verdict import Prose, Verdict
 
@@ -65,9 +65,9 @@ def exercise_for(which: str | Function) -> Exercise:
     text = f"There is no exercise called {name!r}. The nearest are: {', '.join(nearest)}."
     if callable(which):
         if alike := with_the_arguments_of(which):
-            text += f" These have the same arguments: {', '.join(alike)}."
+            text += f"\nThese have the same arguments: {', '.join(alike)}."
         text += (
-            ' For a function under another name, say which: check(my_cost, "cost"). '
+            '\nFor a function under another name, say which: check(my_cost, "cost").\n'
             "For the backprop of a network of your own, use check_backprop."
         )
     raise UnknownExercise(text)
@@ -117,11 +117,8 @@ def check(function: Any, name: str | None = None) -> Verdict:
             f"but it was given a value of type {type(function).__name__}. For a problem worked by "
             'hand, give its name too: check(0.25, "its_name").'
         )
-    with Screen(caller=sys._getframe(1)) as screen:
-        try:
-            return screen.finish(verdict_on(function, name, screen.tell))
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt from None  # without the traceback of our waiting
+    with screen_for(sys._getframe(1)) as screen:
+        return screen.finish(verdict_on(function, name, screen.tell))
 
 
 def verdict_on(function: Any, name: str | None, tell: Tell) -> Verdict:

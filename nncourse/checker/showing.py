@@ -8,7 +8,8 @@ check is running, then holds the verdict's first words, and at last the whole.
 import ast
 import inspect
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
@@ -16,6 +17,7 @@ from nncourse.checker.source import parse_file
 from nncourse.checker.verdict import Prose, Verdict
 
 CHECKING = Verdict("checking", (), (Prose("Your code is running."),))
+INTERRUPTED = "KeyboardInterrupt: the check was stopped before it had a verdict."
 _unshown: list[tuple[int, Verdict]] = []  # the last verdict, and the cell run that it came from
 
 
@@ -27,11 +29,11 @@ class Shown:
 
 
 class ShownProse(Shown, Prose):
-    pass
+    """A hint that is on the screen already."""
 
 
 class ShownVerdict(Shown, Verdict):
-    pass
+    """A verdict that is on the screen already."""
 
 
 def notebook() -> Any:
@@ -39,9 +41,9 @@ def notebook() -> Any:
     return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-def display(*things: object, **options: Any) -> Any:
-    """Call IPython's `display`. Only a notebook has IPython loaded, and only it comes here."""
-    return sys.modules["IPython.display"].display(*things, **options)
+def ipython_display() -> Any:
+    """Return `IPython.display`, which a notebook has loaded already, and a script need not load."""
+    return sys.modules["IPython.display"]
 
 
 def cell_id() -> str | None:
@@ -61,7 +63,7 @@ def show(*things: object) -> None:
     if shell := notebook():
         hidden = [verdict for run, verdict in _unshown if run == shell.execution_count]
         _unshown.clear()
-        display(*hidden, *things)
+        ipython_display().display(*hidden, *things)
 
 
 def gives_the_cells_value(caller: FrameType) -> bool:
@@ -75,21 +77,10 @@ def gives_the_cells_value(caller: FrameType) -> bool:
     return False
 
 
-@dataclass
 class Screen:
-    """A screen shows one check, which `caller` has called. Use it in a `with` statement."""
+    """A screen shows one check's verdict as it grows. `screen_for` makes one."""
 
-    caller: FrameType
     place: Any = None  # IPython's handle on the output, while that is still to be replaced
-
-    def __enter__(self) -> "Screen":
-        if cell_id() and gives_the_cells_value(self.caller):
-            self.place = display(CHECKING, display_id=True)
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self.place:  # an error or an interrupt has come, and no verdict will
-            self.place.update({"text/plain": ""}, raw=True)
 
     def tell(self, first_words: Verdict) -> None:
         """Show a verdict's first words, if anyone is waiting for them."""
@@ -106,3 +97,22 @@ class Screen:
         if shell := notebook():
             _unshown.append((shell.execution_count, verdict))  # in case a hint follows
         return verdict
+
+
+@contextmanager
+def screen_for(caller: FrameType) -> Iterator[Screen]:
+    """Give a screen to the check that this frame has called, and clear it if no verdict comes."""
+    __tracebackhide__ = True
+    screen = Screen()
+    try:
+        if cell_id() and gives_the_cells_value(caller):
+            screen.place = ipython_display().DisplayHandle()
+            screen.place.display(CHECKING)
+        yield screen
+    except KeyboardInterrupt:
+        interrupt: Any = KeyboardInterrupt()
+        interrupt._render_traceback_ = lambda: [INTERRUPTED]  # IPython shows this, and not our code
+        raise interrupt from None
+    finally:
+        if screen.place:
+            screen.place.update({"text/plain": ""}, raw=True)

@@ -16,7 +16,7 @@ from nncourse.checker.commands import is_homework
 from nncourse.checker.definition import Args
 from nncourse.checker.limited import Tell, best_of
 from nncourse.checker.results import describe
-from nncourse.checker.showing import Screen
+from nncourse.checker.showing import screen_for
 from nncourse.checker.source import Function, is_stub
 from nncourse.checker.verdict import Prose, Verdict
 
@@ -68,11 +68,9 @@ def check_backprop(gradients: Function, loss: Function, weights: Any, *data: Any
                 f"is {describe(function)}. The call is {CALL}."
             )
     require_usable(weights)
-    with Screen(caller=sys._getframe(1)) as screen:
+    with screen_for(sys._getframe(1)) as screen:
         try:
             return screen.finish(verdict_on(gradients, loss, weights, data, screen.tell))
-        except KeyboardInterrupt:
-            raise KeyboardInterrupt from None  # without the traceback of our waiting
         except NotALoss as error:
             raise ValueError(error) from None
 
