@@ -9,6 +9,7 @@ import pytest
 from checker.scoring import samples
 from checker.scoring_networks import NETWORKS, verdict_on
 
+from nncourse.checker.backprop.checking import verdicts
 from nncourse.exercises import check_backprop
 
 SIZES = (5, 5, 3)  # square, so that a transpose goes unnoticed by NumPy
@@ -78,6 +79,12 @@ def in_float32(function):
     return rounded
 
 
+def status_of(gradients, loss, weights, *data):
+    """The verdict's status, without waiting for the search for the line, which cannot change it."""
+    found = verdicts(gradients, loss, weights, data)
+    return next(verdict for verdict in found if not verdict.unfinished).status
+
+
 def test_a_right_backprop_passes_in_the_learners_own_names():
     verdict = check_backprop(gradients, loss, *network())
     assert verdict
@@ -137,7 +144,7 @@ def test_one_wrong_entry_in_a_large_network_is_seen_without_nudging_each_weight(
 
     big = network((784, 100, 10), m=64, scale=0.05)
     assert check_backprop(relu_gradients, counted, *big)
-    assert check_backprop(spoiled(one_entry, relu_gradients), relu_loss, *big).status == "failed"
+    assert status_of(spoiled(one_entry, relu_gradients), relu_loss, *big) == "failed"
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -148,7 +155,7 @@ def test_kinks_and_float32_raise_no_false_alarm_and_hide_no_fault(cast, seed):
     assert check_backprop(cast(relu_gradients), cast(relu_loss), weights, X, y)
     if seed == 0:
         wrong = spoiled(lambda g, w: 1.2 * g, relu_gradients)
-        assert check_backprop(cast(wrong), cast(relu_loss), weights, X, y).status == "failed"
+        assert status_of(cast(wrong), cast(relu_loss), weights, X, y) == "failed"
 
 
 def test_at_a_minimum_the_right_gradient_passes_and_zeros_do_not():
@@ -176,7 +183,7 @@ def test_zero_biases_hide_no_fault():
     def forgets_the_bias(w, X, y):
         return gradients(w | {"b1": 0}, X, y)
 
-    assert check_backprop(forgets_the_bias, loss, *network()).status == "failed"
+    assert status_of(forgets_the_bias, loss, *network()) == "failed"
 
 
 @pytest.mark.parametrize(

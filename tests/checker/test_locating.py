@@ -134,6 +134,10 @@ def one_vs_all(X, y, num_classes, lam):
     return W"""
 
 
+def test_one_vs_all_passes_before_it_is_spoiled():
+    assert check(define("one_vs_all", ONE_VS_ALL))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
@@ -144,7 +148,6 @@ def one_vs_all(X, y, num_classes, lam):
     ],
 )
 def test_one_vs_all_gets_advice_that_fits(old, new, words):
-    assert check(define("one_vs_all", ONE_VS_ALL))
     verdict = check(define("one_vs_all", ONE_VS_ALL.replace(old, new)))
     assert words in verdict.message and set(verdict.mistakes) <= {"raises"}, verdict
     # A broken cost can still lead an optimizer to the best weights, so edits prove less here.
@@ -187,7 +190,7 @@ def test_a_missing_import_is_named():
     ],
 )
 def test_an_answer_that_would_not_do_for_the_lessons_fails(style, name, old, new):
-    assert check(edited(style, name, (old, new))).status == "failed"
+    assert grade(EXERCISES[name], edited(style, name, (old, new)), locate=False).status == "failed"
 
 
 def test_a_tie_may_go_either_way():

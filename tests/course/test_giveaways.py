@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from tagged_cells import tagged
 
 from nncourse.course import CourseError, cli, notebooks
 from nncourse.course.editions import Editor, edition
@@ -19,10 +20,6 @@ SQUASH = "def squash(z):\n    return 1 / (1 + np.exp(-z))"
 WRONG = "def sigmoid(z):\n    return 4711"
 WORKING = "first = -np.log(0.8) - np.log(0.7)\nsecond = -np.log(0.6) - np.log(0.5)"
 markdown = new_markdown_cell
-
-
-def tagged(tag, source, **metadata):
-    return new_code_cell(source, metadata={"tags": [tag], **metadata})
 
 
 def quiz(*cells, sigmoid="check(sigmoid)", by_hand="cost_by_hand = 0.892"):

@@ -10,7 +10,8 @@ from urllib.request import urlopen
 import psutil
 import pytest
 from bs4 import BeautifulSoup
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_markdown_cell
+from tagged_cells import tagged
 
 from nncourse.course import cli
 from nncourse.exercises import EXERCISES, my_answers
@@ -38,10 +39,6 @@ def read(path):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
-def tagged(tag, source):
-    return new_code_cell(source, metadata={"tags": [tag]})
 
 
 @pytest.fixture(scope="module")

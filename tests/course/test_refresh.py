@@ -48,7 +48,8 @@ def test_outputs_are_stored_clean_and_only_when_they_change(tmp_path, write_note
     ],
 )
 def test_an_error_names_its_cell(tmp_path, write_notebook, small_widget, source, problem):
-    path = write_notebook(tmp_path / "a.ipynb", small_widget, source)
+    first = small_widget if "widget" in source else "x = 1"
+    path = write_notebook(tmp_path / "a.ipynb", first, source)
     before = path.read_bytes()
     with pytest.raises(CourseError, match=rf"a\.ipynb, cell 2 .*{problem}"):
         refresh(path)

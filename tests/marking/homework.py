@@ -60,6 +60,10 @@ def write(folder, files):
     return folder
 
 
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 def rows_in(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return {row.pop("student"): row for row in csv.DictReader(file)}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from marking.homework import ONE_HOT, ROW_MEANS, TEACHERS, marks_in, write
 from nbformat.v4 import new_code_cell, new_markdown_cell
+from tagged_cells import tagged
 
 from nncourse.checker import frozen
 from nncourse.course import CourseError, execution, notebooks
@@ -21,16 +22,12 @@ FIXTURE = Path(__file__).parents[1] / "fixtures/assignment_v1.npz"
 OPENING = "import numpy as np\nimport my_exercises\nfrom nncourse.exercises import check"
 
 
-def task(source):
-    return new_code_cell(source, metadata={"tags": ["exercise"]})
-
-
 @pytest.fixture
 def quiz(tmp_path, write_notebook):
     """A teacher's notebook, with their own answers typed into it."""
     cells = [
-        task(f"{ROW_MEANS}\ncheck(row_means)"),
-        task('weights_in_all = 7919.25\ncheck(weights_in_all, "weights_in_all")'),
+        tagged("exercise", f"{ROW_MEANS}\ncheck(row_means)"),
+        tagged("exercise", 'weights_in_all = 7919.25\ncheck(weights_in_all, "weights_in_all")'),
     ]
     return lambda *more: write_notebook(tmp_path / "quiz.ipynb", OPENING, *more, *cells)
 
@@ -83,7 +80,10 @@ def test_a_student_checks_without_the_solution(
             "solution of row_",
         ),
         ("print(my_exercises.weights_in_all())", "uses my_exercises.py, which students do not get"),
-        (task("def other(A):\n    return A\ncheck(other)"), "cell 2 .* is unknown.*--exercises"),
+        (
+            tagged("exercise", "def other(A):\n    return A\ncheck(other)"),
+            "cell 2 .* is unknown.*--exercises",
+        ),
     ],
 )
 def test_a_cell_that_would_spoil_it_is_named(tmp_path, quiz, teachers, cell, message):
@@ -110,7 +110,7 @@ def test_a_file_that_cannot_be_frozen(tmp_path, quiz, teachers, old, new, messag
 
 def test_answers_in_untagged_cells(tmp_path, quiz, teachers, write_notebook):
     with pytest.raises(CourseError, match="cell 2 .* it defines one_hot"):
-        assign([quiz(ONE_HOT, task("check(one_hot)"))], tmp_path / "out", teachers)
+        assign([quiz(ONE_HOT, tagged("exercise", "check(one_hot)"))], tmp_path / "out", teachers)
     path = write_notebook(tmp_path / "own.ipynb", OPENING, f"{ROW_MEANS}\ncheck(row_means)")
     with pytest.raises(CourseError, match="it defines row_means.*\n.* tag it `exercise`"):
         assign([path], tmp_path / "out", teachers)
@@ -124,7 +124,7 @@ def test_a_file_of_solutions_is_not_handed_out_as_a_module(tmp_path, teachers, w
 
 def test_a_module_that_the_answer_uses_goes_out_only_if_shown(tmp_path, write_notebook, capsys):
     (tmp_path / "tools.py").write_text("def bottom(z):\n    return 1 + 2.718**-z")
-    answer = task("def sigmoid(z):\n    return 1 / bottom(z)\ncheck(sigmoid)")
+    answer = tagged("exercise", "def sigmoid(z):\n    return 1 / bottom(z)\ncheck(sigmoid)")
     path = write_notebook(tmp_path / "own.ipynb", "from tools import bottom", answer)
     with pytest.raises(CourseError, match="defines bottom, which the answer in cell 2 uses"):
         assign([path], tmp_path / "out")
@@ -163,7 +163,7 @@ def test_a_lesson_that_has_lost_its_metadata_gives_nothing_away(tmp_path):
 @pytest.mark.parametrize("start", ["", "# "])
 def test_a_stock_answer_in_prose_or_a_comment_is_named(tmp_path, quiz, teachers, start):
     text = textwrap.indent(EXERCISES["backprop"].solution, start)
-    path = quiz(task("check(backprop)"), text if start else new_markdown_cell(text))
+    path = quiz(tagged("exercise", "check(backprop)"), text if start else new_markdown_cell(text))
     with pytest.raises(CourseError, match="defines backprop"):
         assign([path], tmp_path / "out", teachers)
 

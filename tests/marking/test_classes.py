@@ -8,7 +8,7 @@ from io import BytesIO
 from unittest.mock import Mock
 
 import pytest
-from marking.homework import notebook, rows_in, write
+from marking.homework import notebook, rows_in, snapshot, write
 
 from nncourse.checker import frozen
 from nncourse.course import CourseError
@@ -70,10 +70,6 @@ def packed(files):
                 archive.writestr(name, text)
         plain[path] = content.getvalue()
     return plain
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def is_right(names, deserved):

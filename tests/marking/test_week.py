@@ -10,7 +10,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
-from marking.homework import COST, ONE_HOT, marked, marks_in, notebook, rows_in, write
+from marking.homework import COST, ONE_HOT, marked, marks_in, notebook, rows_in, snapshot, write
 
 from nncourse.course import CourseError
 from nncourse.course.cli import main
@@ -32,10 +32,6 @@ WORKSHEET = (
 
 def text_of(path):
     return " ".join(BeautifulSoup(path.read_text("utf-8"), "html.parser").main.text.split())
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def download(name, students):
