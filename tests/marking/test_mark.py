@@ -174,6 +174,7 @@ def test_a_teachers_own_exercises(tmp_path, teachers):
     assert marks_in(tmp_path / "out/marks.csv")["bob"] == [1, 0, 1]
 
 
+@pytest.mark.usefixtures("marks_alone")
 def test_of_several_files_the_answer_that_earns_most_counts(tmp_path, capsys):
     files = {"ada/work.ipynb": notebook(cost_that("return 0")), "ada/x.ipynb": notebook(BIAS)}
     assert marked(tmp_path, files, ["cost"]) == {"ada": [0.5, 0.5]}
@@ -246,6 +247,7 @@ def test_every_worked_solution_earns_its_mark(tmp_path):
     assert [name for name, mark in zip(EXERCISES, marks, strict=False) if mark < 1] == []
 
 
+@pytest.mark.usefixtures("marks_alone")
 def test_an_older_wrong_copy_never_wins(tmp_path):
     files = {"ada/work.ipynb": notebook(COST), "ada/old/work.ipynb": notebook(BIAS)}
     files |= {"bob/work.ipynb": notebook(BIAS), "bob/old/work.ipynb": notebook(COST)}

@@ -104,6 +104,7 @@ def again(folder, files, **options):
     return marks_in(folder / "out/marks.csv")
 
 
+@pytest.mark.usefixtures("marks_alone")
 def test_a_correction_is_added_and_the_first_download_does_not_undo_it(tmp_path, capsys):
     first = {"ada.ipynb": notebook(ONE_HOT, BIAS)}
     assert marked(tmp_path, first, ["one_hot", "cost"]) == {"ada": [1, 0.5, 1.5]}
@@ -130,6 +131,7 @@ def test_the_class_page_shows_neither_whose_an_example_is_nor_its_fault(tmp_path
     assert not example.find_next("pre").mark
 
 
+@pytest.mark.usefixtures("marks_alone")
 def test_a_second_download_with_a_corrected_file(tmp_path):
     (tmp_path / "in").mkdir()
     for name, cost in [("all.zip", BIAS), ("all (1).zip", COST)]:
@@ -194,6 +196,7 @@ def test_the_marks_of_0_2_0_open_whole(old_week, capsys):
     assert mistakes and {h["data-mistake"] for h in summary.select("h3")} >= set(mistakes)
 
 
+@pytest.mark.usefixtures("marks_alone")
 def test_late_work_keeps_the_marks_of_0_2_0_and_the_teachers_edits(old_week, tmp_path):
     out, late = old_week / "marks", {"dia.ipynb": notebook(BIAS)}
     sheet = out / "marks.csv"
