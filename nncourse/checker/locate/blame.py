@@ -95,7 +95,7 @@ def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[a
         return choice.margin >= (SLIGHT_MARGIN if agreed or pointed else CLEAR_MARGIN)
     # A line adds little to a cause, so beside one it is shown only if it is beyond doubt.
     bends_a_helper = edit.changes[0].part.is_helper and bool(reading.astray) and not agreed
-    unrivalled = choice.margin >= WIDE_MARGIN and not bends_a_helper
+    unrivalled = choice.margin >= WIDE_MARGIN and not (bends_a_helper or choice.spoils)
     sure = unrivalled or (agreed and choice.margin >= CLEAR_MARGIN)
     return sure and choice.gain is Gain.PASSES
 

@@ -38,6 +38,7 @@ class Choice(NamedTuple):
     margin: float  # by which the best edit on another line costs more
     covers_up: bool  # a wrong value from another line still goes into it, or is skipped
     skipped: set[ast.stmt]  # the other statements that it does without
+    spoils: bool  # its line gave a value of the worked solution's, and no longer does
 
 
 def operations(tree: ast.AST) -> int:
@@ -91,7 +92,9 @@ def weighed(outcome: Outcome, failure: Failure, mender: Mender) -> Choice:
     broken = any(np.isnan(array).any() for event in after.trace.events for array in event.arrays)
     cost = edit.cost + ODD_VALUE * len(odd) + GROWTH * growth(edit)
     cost += BYPASS * bool(skipped) + SHALLOW * shallow + NOT_A_NUMBER * broken
-    return Choice(edit, outcome.gain, cost, 0, covers_up(edit, before, after) or broken, skipped)
+    doubtful = covers_up(edit, before, after) or broken
+    spoils = bool(edit.statements & before.right_statements & odd)
+    return Choice(edit, outcome.gain, cost, 0, doubtful, skipped, spoils)
 
 
 def choose(outcomes: list[Outcome], failure: Failure, mender: Mender) -> Choice:
