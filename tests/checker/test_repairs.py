@@ -48,6 +48,32 @@ def test_no_outer_product_of_matrices_is_tried(shape, offered):
     assert any("outer" in option.code for option in products("A", "d", scope)) == offered
 
 
+def test_a_cost_that_is_not_averaged_is_shown_its_sum():
+    source = """
+def cost(thetas, X, Y, lam):
+    m, H = len(X), nc.feedforward(thetas, X)
+    J = -np.sum(Y * np.log(H) + (1 - Y) * np.log(1 - H))
+    return J + lam / (2 * m) * sum(np.sum(T[:, 1:] ** 2) for T in thetas)"""
+    assert check(define("cost", source)).lines[0].startswith("J = ")
+
+
+def test_a_right_delta_is_not_blamed_for_sums_that_are_not_averaged():
+    source = """
+def backprop(thetas, X, Y, lam):
+    U, V = thetas
+    x = nc.with_bias(X)
+    h = nc.sigmoid(x @ U.T)
+    e = nc.sigmoid(nc.with_bias(h) @ V.T) - Y
+    dV = e.T @ nc.with_bias(h)
+    dU = (e @ V[:, 1:] * h * (1 - h)).T @ x
+    dU[:, 1:] += lam / len(X) * U[:, 1:]
+    dV[:, 1:] += lam / len(X) * V[:, 1:]
+    return [dU, dV]"""
+    verdict = check(define("backprop", source))
+    assert verdict.mistakes == ("not-averaged",)
+    assert not any(line.startswith("e = ") for line in verdict.lines), verdict
+
+
 def test_a_helper_that_is_right_is_not_bent_to_suit_its_caller():
     verdict = check(define("backprop", OWN_SLOPE + BACKPROP.replace(SLOPE, "g_prime(A2[:, 1:])")))
     assert verdict.lines == ("d2 = (d3 @ T2)[:, 1:] * g_prime(A2[:, 1:])",), verdict

@@ -151,9 +151,10 @@ def test_a_mistake_is_named_in_their_words(homework, name, old, new, mistake, st
     assert not any(word in verdict.message for word in ("thetas", "`lam`", "`lam ", "matrix 0"))
 
 
-def test_a_missing_division_is_repaired_though_two_lines_could_take_it(homework):
+def test_a_missing_division_is_shown_where_the_sum_is_made(homework):
     verdict = check(homework({"d3.T.dot(a2) / m": "d3.T.dot(a2)"}, "13").nnCostFunction)
-    assert verdict.mistakes == ("not-averaged",) and not verdict.lines
+    assert verdict.mistakes == ("not-averaged",)
+    assert verdict.lines[0].startswith("Theta2_grad = d3.T.dot(a2)")
     assert "to `d3.T.dot(a2) / m`" in verdict.repair
 
 

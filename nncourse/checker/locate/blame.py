@@ -93,11 +93,21 @@ def is_clear(choice: Choice, reading: Reading, named: bool, suspects: Sequence[a
         return False  # it may help by luck, or the next edit may only undo it
     if not named:
         return choice.margin >= (SLIGHT_MARGIN if agreed or pointed else CLEAR_MARGIN)
-    # A line adds little to a cause, so beside one it is shown only if it is beyond doubt.
-    bends_a_helper = edit.changes[0].part.is_helper and bool(reading.astray) and not agreed
-    unrivalled = choice.margin >= WIDE_MARGIN and not (bends_a_helper or choice.spoils)
-    sure = unrivalled or (agreed and choice.margin >= CLEAR_MARGIN)
-    return sure and choice.gain is Gain.PASSES
+    return choice.gain is Gain.PASSES and is_beyond_doubt(choice, reading, agreed)
+
+
+def is_beyond_doubt(choice: Choice, reading: Reading, agreed: bool) -> bool:
+    """Return whether to show an edit's line beside a named cause, to which a line adds little.
+
+    `agreed` says that the values point to the same line.
+    """
+    if agreed and choice.margin >= CLEAR_MARGIN:
+        return True
+    bends_a_helper = choice.edit.changes[0].part.is_helper and reading.astray and not agreed
+    if bends_a_helper or choice.spoils:
+        return False
+    # A division can always be put off to a later line, so such a rival says little.
+    return choice.margin >= (SLIGHT_MARGIN if choice.edit.about == About.DIVISOR else WIDE_MARGIN)
 
 
 def follows_a_helper(edit: Edit) -> bool:
