@@ -121,6 +121,7 @@ SECOND = BOX.replace("answer 1", "answer 2")
         (["Why?", BOX, "How?", SECOND + "\nThus.", "The end"], ""),
         (["Why?", BOX + "\nBecause.", "How?", SECOND + "\nThus."], "Because."),
         (["Why?", "Because.", "And so.", "How?", SECOND], "Because.\n\nAnd so."),
+        (["[Why](06.ipynb)?", "Because.", "How?", "Thus."], "Because."),  # from a live page
         (["Why? Because.", BOX, "How?"], "Because."),
         (["**Written answer 1** Because.", SECOND + "\nThus."], "Because."),
     ],

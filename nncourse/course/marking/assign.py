@@ -23,7 +23,6 @@ from nncourse.course.marking.output import Output
 from nncourse.course.roles import exercises_in, is_task
 from nncourse.support.paths import NOTEBOOKS
 
-NOTEBOOK_LINK = re.compile(r"\[([^][]*)\]\((?:\./)?([^():#]+\.ipynb)(?:#[^()]*)?\)")
 # Other tools keep anything in metadata, such as a cell's earlier source. Only these keys travel.
 METADATA = {
     *("kernelspec", "language_info", "nncourse", "tags", "version", "lesson", "exercise"),
@@ -96,7 +95,7 @@ def unlink(notebook: NotebookNode, names: list[str]) -> None:
     """Turn links to notebooks other than these into plain text, since they would lead nowhere."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = NOTEBOOK_LINK.sub(
+            cell.source = questions.NOTEBOOK_LINK.sub(
                 lambda m: m[0] if unquote(m[2]) in names else m[1], cell.source
             )
 

@@ -14,6 +14,7 @@ from nncourse.course.notebooks import first_line, tags
 from nncourse.course.roles import is_question, notes
 
 INVITATION = "*Double-click this cell, and write your answer below this line.*"
+NOTEBOOK_LINK = re.compile(r"\[([^][]*)\]\((?:\./)?([^():#]+\.ipynb)(?:#[^()]*)?\)")
 PICTURES = ("image/png", "image/jpeg")
 
 
@@ -103,11 +104,16 @@ def pictures_in(cell: dict[str, Any]) -> list[str]:
     ]
 
 
+def comparable(text: str) -> str:
+    """Return a cell's text with links to notebooks as plain words, as homework may have them."""
+    return NOTEBOOK_LINK.sub(r"\1", text).strip()
+
+
 def cells_in(content: bytes) -> list[Cell]:
     """Return a notebook's cells. A file that is no notebook has none."""
     try:
         return [
-            Cell(str(cell.get("id") or ""), "".join(cell["source"]).strip(), pictures_in(cell))
+            Cell(str(cell.get("id") or ""), comparable("".join(cell["source"])), pictures_in(cell))
             for cell in json.loads(content)["cells"]
         ]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
@@ -122,7 +128,7 @@ def written_in(
     Students write in the cell that is meant for it, in the question's own, or in new cells. So
     the answer is all that is new, from the question down to the next cell that was handed out.
     """
-    question = question.strip()
+    question = comparable(question)
 
     def is_for_answer(cell: Cell) -> bool:
         return cell.id == name or cell.text.startswith(title(name))
