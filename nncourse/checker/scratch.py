@@ -86,7 +86,13 @@ class Scratch:
         self.original: Path | None = None  # the folder that the running job must not change
         self.copied: tuple[Path, Listing] | None = None
         self.as_copied: Listing = {}
-        sys.addaudithook(self.guard)
+
+        # A search raises a great many other events, and Python calls a plain function the fastest.
+        def on_event(event: str, args: tuple[Any, ...]) -> None:
+            if event in CHANGES:
+                self.guard(event, args)
+
+        sys.addaudithook(on_event)
 
     @contextmanager
     def copy_of(self, folder: Path) -> Iterator[None]:
@@ -117,7 +123,7 @@ class Scratch:
 
     def guard(self, event: str, args: tuple[Any, ...]) -> None:
         """Refuse a change that is made by a full path, since that leads past the copy."""
-        if event not in CHANGES or (event == "open" and not args[2] & WRITING):
+        if event == "open" and not args[2] & WRITING:
             return
         for given in args[CHANGES[event]]:
             if not isinstance(given, int) and self.protects(path := Path(os.fsdecode(given))):
