@@ -4,7 +4,7 @@ import io
 import os
 import re
 import shutil
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +12,7 @@ import nbformat
 import pytest
 from answers import untidy
 from bs4 import BeautifulSoup
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
+from checker.watched_kernel import kernel_in
 from marking.homework import marks_in, write
 from nbformat.v4 import new_code_cell
 
@@ -161,12 +160,8 @@ print(not mine.owns("cost") or bool(grade(EXERCISES["cost"], mine.use("cost"), l
 
 
 class Kernel:
-    def __init__(self):
-        self.manager = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        self.manager.start_kernel()
-        self.client = self.manager.client()
-        self.client.start_channels()
-        self.client.wait_for_ready(120)
+    def __init__(self, client):
+        self.client = client
 
     def run(self, source):
         """What a cell shows, and its count."""
@@ -196,10 +191,6 @@ class Kernel:
                     verdicts[called[1]].append(shown)
         nbformat.write(notebook, path)
         return verdicts
-
-    def close(self):
-        self.client.stop_channels()
-        self.manager.shutdown_kernel()
 
 
 def write_habit(path, cells):
@@ -258,15 +249,14 @@ def work_through(learner, root, kernel):
 
 @pytest.fixture(scope="module")
 def outcomes(tmp_path_factory):
-    root, kernel = tmp_path_factory.mktemp("untidy"), Kernel()
+    root = tmp_path_factory.mktemp("untidy")
     lesson = [path for path in notebooks.lessons() if path.name == LESSON.name]
-    try:
+    with kernel_in(root) as started:
+        kernel = Kernel(started.client)
         kernel.run(SET_UP)
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(notebooks, "lessons", lambda: lesson)
             found = {learner: work_through(learner, root, kernel) for learner in LEARNERS}
-    finally:
-        kernel.close()
     write(root / "homework", HANDED_OUT)
     assignment = frozen.to_bytes([LESSON.name], [EXERCISES[name] for name in NAMES])
     (root / "homework/assignment.npz").write_bytes(assignment)
@@ -307,8 +297,9 @@ def test_a_pass_that_outranks_the_exercises_cell_is_named(outcomes):
 
 def test_a_cell_that_is_run_again_replaces_its_earlier_check(tmp_path):
     """JupyterLab sends each cell's id with its code."""
-    with closing(Kernel()) as kernel:
-        kernel.run(f"%cd {tmp_path}\nfrom nncourse.exercises import check, my_answers")
+    with kernel_in(tmp_path) as started:
+        kernel = Kernel(started.client)
+        kernel.run("from nncourse.exercises import check, my_answers")
         for cell, value, counts in [("a", 0.892, True), ("b", 1, True), ("a", 1, False)]:
             content = {"code": f"check({value}, 'cost_by_hand')", "silent": False}
             request = kernel.client.session.msg(
