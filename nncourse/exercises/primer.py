@@ -114,6 +114,7 @@ def row_shares(A: Array) -> Array:
 
 
 def examples_and_weights(rng: Generator, m: int, n: int, K: int) -> Args:
+    """Draw the arguments `X, W`."""
     return rng.normal(size=(m, n)), rng.normal(size=(K, n))
 
 

@@ -17,6 +17,7 @@ Start reading at `locating`, which runs these steps. `blame` decides what they h
     program, syntax    the answer and its helpers as syntax trees, and a count of the work done
     trace, values      what each statement made, and the numbers of the worked solution
     edits, candidates  the kinds of slip, and the list of all the edits to one answer
+    order              which of those to try first
     change, preview    making one edit, and seeing what its line then gives
     mender             running the edited answer, and judging how far it gets
     clues, influence   what guides the search in a learner's own network, which has no solution

@@ -1,7 +1,7 @@
-"""List every edit that the search may try on an answer, and say which to try first.
+"""List every edit that the search may try on an answer.
 
-An edit's cost is that of its kind of slip, which `edits` gives, and its place in the list also
-depends on how far its line is from where the values first go astray.
+`edits` offers the options for each expression and statement. Those that make no sense where they
+stand, or that would be dangerous to run, are left out here.
 """
 
 import ast
@@ -24,12 +24,11 @@ from nncourse.checker.locate.edits.twins import twins
 from nncourse.checker.locate.program import Part
 from nncourse.checker.locate.reading import Reading
 from nncourse.checker.locate.syntax import Slot, blocks, names_in, slots, text
-from nncourse.checker.locate.trace import Trace, Variables, ancestors
+from nncourse.checker.locate.trace import Trace, Variables
 
 # These are added to a cost, on the scale of `edits`, where two kinds of slip differ by 0.5.
 SETTING = 0.5  # a stride of 2 could stand in for any 2, by chance
 FAMILIAR = 1.5  # to bend a helper that is a right sigmoid, say, is a last resort
-NEAR, UPSTREAM, ELSEWHERE = 0.3, 0.6, 0.9  # from the first sign of trouble
 COURSE_FUNCTION = re.compile(r"\bnc\.(\w+)")
 
 
@@ -109,23 +108,6 @@ def is_for_show(statement: ast.stmt) -> bool:
         case ast.Expr(ast.Constant() | ast.Call(ast.Name("print"))):
             return True
     return False
-
-
-def distances(reading: Reading) -> dict[ast.stmt, float]:
-    """Return how far each statement is from the first sign of trouble, as a cost."""
-    trace = reading.trace
-    trouble = reading.astray[:1] or trace.unfinished or reading.unusual[:1] or reading.stops_short
-    if not trouble:
-        return {}
-    costs = dict.fromkeys(trace.runs, ELSEWHERE)
-    costs |= {event.statement: UPSTREAM for event in ancestors(trouble)}
-    costs |= {parent.statement: NEAR for event in trouble for parent in event.parents}
-    costs |= {event.caller.statement: NEAR for event in trouble if event.caller}
-    costs |= {s: NEAR for s in trace.runs if isinstance(s, ast.For | ast.While | ast.If)}
-    costs |= {event.statement: 0 for event in trouble}
-    if reading.astray or trace.unfinished:
-        return costs
-    return {statement: cost / 2 for statement, cost in costs.items()}  # the sign is a weak one
 
 
 def taught(exercise: Exercise, part: Part) -> set[str]:

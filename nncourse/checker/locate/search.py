@@ -9,14 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from nncourse.checker.locate.candidates import candidates, distances
+from nncourse.checker.locate.candidates import candidates
 from nncourse.checker.locate.change import Edit
 from nncourse.checker.locate.choice import Choice, choose
-from nncourse.checker.locate.edits.option import RARE, SLIP, About
+from nncourse.checker.locate.edits.option import About
 from nncourse.checker.locate.influence import Influence
 from nncourse.checker.locate.mender import Failure, Gain, Mender, Outcome
-from nncourse.checker.locate.syntax import names_in
-from nncourse.checker.locate.trace import Trace, ancestors
+from nncourse.checker.locate.order import likeliest_first
+from nncourse.checker.locate.trace import Trace
 from nncourse.checker.locate.values import digest
 
 MOST_FAULTS = 3  # a longer chain of edits is a rewriting, and no hint
@@ -24,8 +24,6 @@ MOST_LEADS = 3  # from one round; each takes as long to follow as the round itse
 # After an edit that proves something, this much dearer ones are still tried, since they could turn
 # out likelier once all are weighed.
 WINDOW = 0.75
-UNUSED = 0.5  # an edit is tried this much sooner if it brings in an argument that is never used
-SCALED = 0.5  # and this much, if it divides on the way to a value that is right but for a factor
 STEPS_TO_LIST = 5  # for each edit
 NOT_PYTHON = (SyntaxError, ValueError, AttributeError, IndexError)  # what a senseless edit raises
 
@@ -38,34 +36,13 @@ class Search:
         self.last_step = self.program.steps + steps
         self.for_rivals = steps // 2  # once an edit has proved something, whatever is left
 
-    def likeliest_first(self, failure: Failure) -> list[Edit]:
-        """Return every edit, in the order in which to try them."""
-        influence, distance = self.influence, distances(failure.reading)
-        tree = self.program.parts[0].tree
-        unused = {argument.arg for argument in tree.args.args} - names_in(tree)
-        scaled = lacking_a_factor(failure)
-
-        def turn(edit: Edit) -> float:
-            """Return an edit's place in the queue: its cost, moved by what the values suggest."""
-            if edit.changes[0].brings_in(unused):
-                return edit.cost - UNUSED
-            if influence.cost(edit) > 0:  # it waits for even the rare slips of a suspect
-                return edit.cost + RARE - SLIP
-            if edit.about == About.DIVISOR and edit.statements <= scaled:
-                return edit.cost - SCALED
-            return edit.cost + min(distance.get(statement, 0) for statement in edit.statements)
-
+    def try_each(self, failure: Failure, earlier: list[Edit]) -> list[Outcome]:
+        """Try single edits until one proves something, and then try its rivals."""
         edits = candidates(failure.reading)
-        if influence.costs:
-            edits = [edit._replace(cost=edit.cost + influence.cost(edit)) for edit in edits]
         self.program.steps += STEPS_TO_LIST * len(edits)
         if failure.trial.values_right:  # all that is wrong is that it changes an argument
             edits = [edit for edit in edits if edit.about == About.COPY]
-        return sorted(edits, key=turn)
-
-    def try_each(self, failure: Failure, earlier: list[Edit]) -> list[Outcome]:
-        """Try single edits until one proves something, and then try its rivals."""
-        edits = self.likeliest_first(failure)
+        edits = likeliest_first(edits, failure, self.influence)
         waiting = (edit for edit in edits if not any(reworks(edit, other) for other in earlier))
         outcomes = []
         for outcome in self.attempts(waiting, failure, self.last_step):
@@ -125,15 +102,6 @@ class Search:
             if doubtful and len(failure.reading.made) <= len(before.reading.made):
                 return []  # it made no more right numbers, so it was no step forward
             return self.repair(failure, [*earlier, choice.edit])
-
-
-def lacking_a_factor(failure: Failure) -> set[ast.stmt]:
-    """Return the statements on the way to a value that may be right but for a factor."""
-    reading = failure.reading
-    if failure.trial.got and failure.off_by_a_factor:  # in one term, which could be anywhere
-        return set(reading.trace.runs)
-    nearly = [event for event in reading.unusual if reading.matched[event]] or reading.stops_short
-    return {event.statement for event in (*nearly, *ancestors(nearly))}
 
 
 def reworks(edit: Edit, earlier: Edit) -> bool:
