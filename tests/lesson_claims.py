@@ -10,7 +10,7 @@ from nncourse.course import notebooks
 CLAIMS = {
     "00": [
         "net.accuracy(X_val, y_val) > 0.9",
-        "np.any(answers != y_val[:15])",
+        "np.any(answers != y_val[55:70])",
         "0.05 < np.mean(nc.predict(untrained, X_val) == y_val) < 0.15",
         "abs(slope - 4) < 0.3 and abs(intercept + 20) < 6",
         "plays.argmax() == np.argmax(chances) == 1",
