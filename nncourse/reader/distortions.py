@@ -41,7 +41,9 @@ def bumps() -> Array:
 BUMPS = bumps()
 MIDDLE = (SIDE - 1) / 2
 # Each pixel's distance below the middle, its distance to the right of it, and a 1.
-PLACES = np.float32([*np.indices((SIDE, SIDE)).reshape(2, -1) - MIDDLE, np.ones(SIDE * SIDE)])
+PLACES = np.vstack(
+    [np.indices((SIDE, SIDE)).reshape(2, -1) - MIDDLE, np.ones(SIDE * SIDE)], dtype=np.float32
+)
 ENLARGE = keys_cubic(FINE[:, None] - np.arange(SIDE)).astype(np.float32)
 SLOPE = (np.eye(SIDE, k=1, dtype=np.float32) - np.eye(SIDE, k=-1, dtype=np.float32)) / 2
 
