@@ -228,7 +228,10 @@ def main(argv: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         dispatch(arguments, rest)
-    except (CourseError, OSError) as error:
+    except CourseError as error:
         sys.exit(f"nncourse: {error}")
+    except OSError as error:
+        reason = f"{error.filename}: {error.strerror}" if error.filename else error
+        sys.exit(f"nncourse: {reason}")
     except KeyboardInterrupt:
         sys.exit("nncourse: interrupted.")

@@ -65,6 +65,7 @@ def copy_lessons(folder: Path) -> list[str]:
     """Copy the lessons that `folder` lacks, without outputs, and return their names."""
     notebooks.make_folder(folder)
     if is_homework(folder):
+        print(f"{folder.resolve()} is homework, so no lessons were added to it.")
         return []
     works = read_all(notebooks_in(folder))[0]
     present, copied, kept = lessons_among(works), [], []

@@ -184,12 +184,18 @@ def check_few(classes: Array, m: int, name: str = "y") -> None:
     fractions = numbers and (classes % 1 != 0).any()
     scattered = numbers and (np.diff(classes) != 1).any()  # numbered classes have no holes
     fewest_examples = 4 if scattered else 2  # of each class, on average
-    if K > MOST_CLASSES or (K > FEW_CLASSES and (fractions or m / K < fewest_examples)):
-        raise ValueError(
-            f"{name} has {K:,} different values in {m:,} rows, but a classifier needs a few "
-            f"classes (the limit is {MOST_CLASSES:,}), with several examples of each. Predict "
-            "something else, or group the values with pd.cut."
-        )
+    if K > MOST_CLASSES:
+        need = f"a few classes (the limit is {MOST_CLASSES:,})"
+    elif K > FEW_CLASSES and fractions:
+        need = "a few classes, not measurements"
+    elif K > FEW_CLASSES and m / K < fewest_examples:
+        need = f"a few classes, with at least {fewest_examples} examples of each on average"
+    else:
+        return
+    raise ValueError(
+        f"{name} has {K:,} different values in {m:,} rows, but a classifier needs {need}. "
+        "Predict something else, or group the values with pd.cut."
+    )
 
 
 def as_classes(y: ArrayLike, m: int) -> tuple[Array, Array]:

@@ -240,7 +240,7 @@ def test_dark_mode_follows_the_device_and_stays_legible(browser, folder):
 
 def page_of(markdown, folder):
     body = cells.render(new_markdown_cell(markdown), Typesetter(folder))
-    page = Page("a.html", "A page", "", False, body)
+    page = Page("a.html", "A page", "", False, body, cells=[], printed={}, remarks=[])
     (folder / page.name).write_text(page.html([page]), "utf-8")
     return folder / page.name
 

@@ -25,3 +25,16 @@ def test_a_star_is_expanded_where_the_shell_leaves_it(built):
 def test_a_pattern_that_matches_nothing_does_not_mean_all_the_lessons(built):
     with pytest.raises(SystemExit, match=r"No file matches \*.ipynb"):
         cli.main(["handouts", "*.ipynb"])
+
+
+@pytest.mark.parametrize("command", ["assign", "handouts"])
+def test_a_missing_notebook_is_named_in_plain_words(command):
+    with pytest.raises(SystemExit, match=r"^nncourse: .*nope.ipynb: No such file or directory$"):
+        cli.main([command, "nope.ipynb", "--out", command])
+
+
+def test_copy_says_why_it_adds_nothing_to_homework(tmp_path, capsys):
+    (tmp_path / "assignment.npz").touch()
+    cli.main(["copy", str(tmp_path)])
+    assert "is homework, so no lessons" in capsys.readouterr().out
+    assert not list(tmp_path.glob("*.ipynb"))

@@ -208,3 +208,17 @@ def test_a_callback_gets_thetas_that_know_their_neuron():
     other = nc.train(X, y, activation="relu", iterations=1)
     with pytest.raises(ValueError, match="different neurons"):
         nc.predict([net.thetas[0], other.thetas[1]], X)
+
+
+@pytest.mark.parametrize(
+    ("y", "reason"),
+    [
+        (np.arange(2002) // 2, "the limit is 1,000"),
+        (np.arange(300) // 10 / 4, "not measurements"),
+        (np.arange(90) // 3 * 10, "at least 4 examples"),
+        (np.arange(30), "at least 2 examples"),
+    ],
+)
+def test_too_many_classes_are_refused_by_the_rule_that_applies(y, reason):
+    with pytest.raises(ValueError, match=reason):
+        nc.train(np.zeros((len(y), 1)), y)
