@@ -78,7 +78,7 @@ def around_the_port() -> None:
 
     def draw(lam: float) -> Any:
         thetas = ports.train(ports.Problem(data.X, data.y, start, lam, 1.01 * targets[lam]))
-        view = LabView(data, np.arange(10))
+        view = LabView(data, np.arange(10), images=True)
         view.show(thetas, {ITERATIONS: data.accuracies(thetas)})
         return view.picture
 

@@ -80,7 +80,13 @@ def nbgrader(folder: Path, students: int, bare: bool) -> float:
             (course / place / name).write_text(for_nbgrader(notebook, bare))
     generate = ["nbgrader", "generate_assignment", "week"]
     subprocess.run(generate, cwd=course, check=True, capture_output=True)
-    return measure(["nbgrader", "autograde", "week"], course)[0] / students
+    seconds = measure(["nbgrader", "autograde", "week"], course)[0]
+    # It also ends without complaint, and much sooner, if its kernels cannot run the lessons.
+    subprocess.run(["nbgrader", "export"], cwd=course, check=True, capture_output=True)
+    with (course / "grades.csv").open(encoding="utf-8") as file:
+        if not any(float(row["score"]) for row in csv.DictReader(file)):
+            raise RuntimeError("nbgrader gave no points. Is nncourse installed beside it?")
+    return seconds / students
 
 
 def run(arguments) -> None:

@@ -23,7 +23,8 @@ def distorted_in_torch(images, alike):
     images = images.view(-1, alike, 20, 20)
     groups, bumps, slope = len(images), torch.from_numpy(D.BUMPS), torch.from_numpy(D.SLOPE)
     turn, slant, taller, wider, down, right, pen = torch.randn(7, groups, 1, 1)
-    bend_down, bend_right, fade = bumps @ torch.randn(3, groups, 7, 7) @ bumps.T
+    smooth_noise = torch.randn(3, groups, len(bumps)) @ bumps
+    bend_down, bend_right, fade = smooth_noise.view(3, groups, 20, 20)
     v, u = torch.from_numpy(np.indices((20, 20), np.float32) - 9.5)
     rows = v * (D.STRETCH * taller).exp() + u * D.TURN * turn + D.SHIFT * down
     columns = (
@@ -34,7 +35,7 @@ def distorted_in_torch(images, alike):
     darkest = images.amax((2, 3), keepdim=True)
     inked = (images + D.PEN * pen[:, None] * edges).clamp(images.clamp(max=0), darkest)
     moved = torch.nn.functional.grid_sample(inked, grid, "bicubic", align_corners=False)
-    return (moved * (1 + D.FADE * fade[:, None]).clamp(0, 1.15)).view(-1, 400)
+    return (moved * (1 + D.FADE * fade[:, None]).clamp(0, D.DARKEST)).view(-1, 400)
 
 
 def layers_in_torch(inputs):
