@@ -17,6 +17,7 @@ from nncourse.plots.images import Gallery
 from nncourse.plots.picture import Picture, label
 from nncourse.reader.reading import read_drawing
 from nncourse.support.inputs import Array
+from nncourse.support.threads import one_blas_thread
 from nncourse.widgets.captions import paragraphs
 from nncourse.widgets.controls import Control
 from nncourse.widgets.examples import course_digits
@@ -35,7 +36,8 @@ def distortions() -> Live:
     gallery = Gallery(picture.panels()[0], 400, columns=10, rows=4)
 
     def update(job: Job, strength: float) -> str:
-        copies = nc.distort(np.tile(originals, (3, 1)), strength, seed=0)
+        with one_blas_thread():  # or its threads spin on, while the browser needs the core
+            copies = nc.distort(np.tile(originals, (3, 1)), strength, seed=0)
         gallery.show(np.vstack([originals, copies]))
         below = f"copies distorted with strength {strength:g}" if strength else "exact copies"
         return paragraphs(f"Top row: the originals. Below: {below}.")
