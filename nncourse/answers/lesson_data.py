@@ -6,7 +6,7 @@ from nncourse.answers.released import is_stock
 from nncourse.answers.statements import Statement
 
 LOADS_OR_TRAINS = re.compile(
-    r"\b(load_(digits|penguins|mnist|network|course_\w+)|toy_data|bars|train(_\w+)?|one_vs_all)\("
+    r"load_(digits|penguins|mnist|network|course_\w+)|toy_data|bars|train(_\w+)?|one_vs_all"
 )
 
 
@@ -34,7 +34,8 @@ def makes_data(statement: Statement, called: list[Statement], by_hand: bool) -> 
     """Return whether a statement loads, trains, or is one of the lesson's own computations."""
     if statement.kind != "computed" or statement.makes_a_generator:
         return False
-    loads = any(LOADS_OR_TRAINS.search(part.code) for part in [statement, *called])
+    names = statement.calls | {name for other in called for name in (*other.binds, *other.calls)}
+    loads = any(LOADS_OR_TRAINS.fullmatch(name) for name in names)
     return loads or (not by_hand and is_stock(statement.code))
 
 
@@ -44,7 +45,7 @@ def functions_called(statement: Statement, latest: dict[str, Statement]) -> list
     Those that it only wraps are left out.
     """
     reached = {statement: None}
-    waiting = [name for name in statement.needs if re.search(rf"\b{name}\(", statement.code)]
+    waiting = [name for name in statement.needs if name in statement.calls]
     while waiting:
         other = latest.get(waiting.pop())
         if other and other.kind == "definition" and other not in reached:

@@ -73,6 +73,15 @@ class Statement:
                 return sorted(set(read_at_once(tree)) & set(self.needs))
         return self.needs
 
+    @cached_property
+    def calls(self) -> set[str]:
+        """Return the names of the functions and methods that the code calls anywhere."""
+        tree = parse(self.text)
+        nodes = ast.walk(tree) if tree else []
+        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        functions = {node.id for node in called if isinstance(node, ast.Name)}
+        return functions | {node.attr for node in called if isinstance(node, ast.Attribute)}
+
     @property
     def runs_a_file(self) -> bool:
         """Return whether this is a `%run`."""
