@@ -76,9 +76,7 @@ class Statement:
     @cached_property
     def calls(self) -> set[str]:
         """Return the names of the functions and methods that the code calls anywhere."""
-        tree = parse(self.text)
-        nodes = ast.walk(tree) if tree else []
-        called = [node.func for node in nodes if isinstance(node, ast.Call)]
+        called = [node.func for node in nodes_in(self.text) if isinstance(node, ast.Call)]
         functions = {node.id for node in called if isinstance(node, ast.Name)}
         return functions | {node.attr for node in called if isinstance(node, ast.Attribute)}
 
