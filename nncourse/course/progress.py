@@ -1,4 +1,4 @@
-"""`nncourse progress`. It imports no nbformat, which would add a second to its start."""
+"""`nncourse progress`. It does not import nbformat, so that it starts quickly."""
 
 from pathlib import Path
 
